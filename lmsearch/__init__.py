@@ -1,0 +1,44 @@
+"""Language-model search for syntactic machine translation."""
+
+from lmsearch.errors import DataWarning, Error, FormatError, InputError, LimitError
+from lmsearch.forest.derivation import Derivation, Step
+from lmsearch.forest.edges import Bundle, Cell, Edge
+from lmsearch.forest.forest import Forest
+from lmsearch.forest.weights import Weights
+from lmsearch.lm.fragments import Fragment, State
+from lmsearch.lm.loading import load
+from lmsearch.lm.model import LanguageModel
+from lmsearch.scfg.grammar import Grammar
+from lmsearch.search.decoding import Chart, decode
+from lmsearch.search.result import Result, Stats
+from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
+from lmsearch.tokens import BOS, EOS
+
+__all__ = [
+    "BOS",
+    "EOS",
+    "Bundle",
+    "Cell",
+    "Chart",
+    "CubePruning",
+    "DataWarning",
+    "Derivation",
+    "Edge",
+    "Error",
+    "Exhaustive",
+    "Forest",
+    "FormatError",
+    "Fragment",
+    "Grammar",
+    "Incremental",
+    "InputError",
+    "LanguageModel",
+    "LimitError",
+    "Result",
+    "State",
+    "Stats",
+    "Step",
+    "Weights",
+    "decode",
+    "load",
+]

@@ -1,0 +1,1 @@
+"""The hot loops, in Cython. Nothing here is public."""

@@ -1,0 +1,47 @@
+"""Numeric types and machine hints that every module shares."""
+
+from libc.stdint cimport uint32_t, uint64_t
+
+ctypedef uint32_t Index  # A position in one of the flat arrays.
+ctypedef uint32_t Word  # A position in a vocabulary.
+
+cdef struct Range:
+    Index begin
+    Index end
+
+cdef extern from *:
+    """
+    #include <stdint.h>
+    #include <sys/mman.h>
+    static inline uint64_t lms_scale(uint64_t hash, uint64_t size) {
+        return (uint64_t)(((unsigned __int128)hash * size) >> 64);
+    }
+    static inline void lms_prefer_huge_pages(void* start, size_t bytes) {
+    #ifdef MADV_HUGEPAGE
+        const uintptr_t offset = (uintptr_t)start % 4096;
+        if (bytes >= (4u << 20)) madvise((char*)start - offset, bytes + offset, MADV_HUGEPAGE);
+    #endif
+    }
+    """
+    const Index NONE "UINT32_MAX"
+    const uint64_t GOLDEN "0x9E3779B97F4A7C15ULL"  # 2**64 over the golden ratio; odd.
+
+    # Maps a hash onto range(size), keeping the order of hashes.
+    uint64_t scale "lms_scale"(uint64_t hash, uint64_t size) noexcept nogil
+    void prefer_huge_pages "lms_prefer_huge_pages"(void* start, size_t bytes) noexcept nogil
+    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+
+cdef enum:
+    PREFETCH_DISTANCE = 16  # How many lookups ahead a batch asks for memory.
+
+
+cdef inline uint64_t hash_pair(Index first, Index second) noexcept nogil:
+    return ((<uint64_t>first << 32) | second) * GOLDEN
+
+
+cdef inline Py_ssize_t as_index(size_t size, size_t limit=NONE) except -1 nogil:
+    """The size of an array, as the index of the next item."""
+    if size >= limit:
+        with gil:
+            raise MemoryError(f"an internal table outgrew its {limit:,} items")
+    return size

@@ -1,0 +1,71 @@
+"""Numbers the n-grams that one search meets, so that the store is asked about each only once.
+
+A left or right state is then a single number whatever the order, states compare exactly in one
+instruction, and every kind of store searches at nearly the same speed.
+"""
+
+from .basics cimport as_index
+from .store cimport EXTENDS_LEFT, EXTENDS_RIGHT, Query
+from .vocabulary cimport SENTENCE_END, SENTENCE_START
+
+
+cdef class GramCache:
+    def __cinit__(self, Store store not None, size_t expected):
+        self.store = store
+        self.matches.reset(expected)
+        self.grams.reserve(expected)
+        self.grams.resize(NO_WORDS + 1)
+        self.sentence_end = match(self, NO_WORDS, SENTENCE_END)
+        cdef Index start = match(self, NO_WORDS, SENTENCE_START)
+        self.sentence_start = self.grams[start].context
+
+    cdef Py_ssize_t discover(self, Index context, Word word) except -1 nogil:
+        cdef Gram before = self.grams[context]
+        cdef Index gram = NO_WORDS
+        cdef Entry entry
+        if context == NO_WORDS:
+            self.queries += 1
+            self.store.find(1, Query(0, word), &entry)
+            gram = self.add(NO_WORDS, NO_WORDS, word, &entry)
+        else:
+            gram = match(self, before.suffix, word)
+            if could_be_stored(&before, &self.grams[gram]):
+                self.queries += 1
+                self.store.find(
+                    before.length + 1, Query(self.grams[gram].handle, before.first), &entry
+                )
+                if entry.handle != NONE:
+                    gram = self.add(context, gram, word, &entry)
+        return self.matches.setdefault(context, word, gram)
+
+    cdef Py_ssize_t add(
+        self, Index prefix, Index suffix, Word last, const Entry* entry
+    ) except -1 nogil:
+        cdef Index number = as_index(self.grams.size(), MAX_GRAMS)
+        cdef Gram gram
+        gram.prob = entry.prob
+        gram.rest = entry.rest
+        gram.handle = entry.handle
+        gram.prefix = prefix
+        gram.suffix = suffix
+        gram.first = last if prefix == NO_WORDS else self.grams[prefix].first
+        gram.last = last
+        gram.length = self.grams[prefix].length + 1
+        gram.extends = entry.extends if gram.length < self.store.order else 0
+        gram.backoffs = self.grams[suffix].backoffs + entry.backoff
+        gram.context = number if gram.extends & EXTENDS_RIGHT else self.grams[suffix].context
+        if last == SENTENCE_END:
+            # Nothing continues past the end, but the right state must show that it is there.
+            gram.extends &= ~EXTENDS_RIGHT
+            gram.backoffs = 0
+            gram.context = number if suffix == NO_WORDS else self.sentence_end
+        self.grams.push_back(gram)
+        return number
+
+
+cdef inline bint could_be_stored(const Gram* prefix, const Gram* suffix) noexcept nogil:
+    return (
+        suffix.length == prefix.length
+        and suffix.extends & EXTENDS_LEFT
+        and prefix.extends & EXTENDS_RIGHT
+    )

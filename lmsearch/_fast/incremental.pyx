@@ -1,0 +1,170 @@
+"""Incremental search (Heafield, Koehn and Lavie, 2013).
+
+A queue entry is a rule whose gaps point at nodes of the children's state trees. Popping it splits
+its least revealed gap in two: the best child, whose new words are rescored, and a breadcrumb for
+the other children. An entry whose gaps are all leaves joins the beam.
+"""
+
+cimport cython
+from libcpp.vector cimport vector
+
+from .basics cimport NONE, Index, as_index
+from .cell_search cimport CellSearch
+from .graph cimport Bundle
+from .heap cimport Heap, HeapItem
+from .rule_scores cimport Piece
+from .space cimport Space, child_beam, keep
+from .state cimport OPEN, State, join, reach_of, same_state
+from .state_tree cimport LEAF, Node, StateTrees
+
+cdef struct Gap:
+    Index node
+    Index skipped  # How many of the node's children other entries have taken.
+    State before  # The known words that lead up to the gap.
+    double correction  # What the words revealed in this gap have changed.
+
+cdef struct Entry:
+    Index rule  # A position in `RuleScores.sorted`.
+    Index gaps  # Where they start in `IncrementalSearch.gaps`, in target order.
+    Index arity
+
+
+@cython.final
+cdef class IncrementalSearch(CellSearch):
+    cdef StateTrees trees
+    cdef Heap queue  # Items are (entry, NONE), or (bundle, rule) for a rule not yet begun.
+    cdef vector[Entry] entries
+    cdef vector[Gap] gaps
+    cdef size_t gaps_used
+    cdef vector[Index] children
+
+    def __cinit__(self, Space space, beam):
+        self.trees = StateTrees(space)
+
+    cdef int search(self) except -1 nogil:
+        cdef HeapItem best
+        cdef size_t pops = 0
+        cdef Index index
+        self.queue.items.clear()
+        self.entries.clear()
+        self.gaps_used = 0
+        for index in self.space.live:
+            self.push_rule(index, self.space.graph.bundles[index].rules.begin)
+        while pops < self.beam and not self.queue.empty():
+            best = self.queue.pop()
+            index = best.what if best.which == NONE else self.begin_rule(best.what, best.which)
+            pops += self.advance(index, best.score)
+        return 0
+
+    cdef int push_rule(self, Index index, Index rule) except -1 nogil:
+        """A bundle's rules are sorted, so the queue needs only the best that is left."""
+        cdef const Bundle* bundle = &self.space.graph.bundles[index]
+        cdef double score = self.space.rules.sorted[rule].score
+        cdef Index child
+        for child in range(bundle.arity):
+            score += self.space.beams.hypotheses[child_beam(self.space, bundle, child).begin].score
+        return self.queue.push(score, index, rule)
+
+    cdef Py_ssize_t begin_rule(self, Index index, Index rule) except -1 nogil:
+        """Makes the entry whose gaps point at the roots."""
+        cdef const Bundle* bundle = &self.space.graph.bundles[index]
+        cdef const Piece* pieces = &self.space.rules.pieces[self.space.rules.sorted[rule].pieces]
+        cdef Index entry = self.add_entry(rule, bundle.arity)
+        cdef Gap* gaps = self.gaps.data() + self.entries[entry].gaps
+        cdef Index gap, cell
+        for gap in range(bundle.arity):
+            cell = self.space.graph.children[bundle.children + pieces[gap].child]
+            gaps[gap] = Gap(self.trees.root(cell), 0, pieces[gap].words, 0)
+        if rule + 1 < bundle.rules.end:
+            self.push_rule(index, rule + 1)
+        return entry
+
+    cdef inline Py_ssize_t add_entry(self, Index rule, Index arity) except -1 nogil:
+        self.entries.push_back(Entry(rule, self.gaps_used, arity))
+        self.gaps_used += arity
+        if self.gaps_used > self.gaps.size():
+            self.gaps.resize(2 * as_index(self.gaps_used))
+        return as_index(self.entries.size() - 1)
+
+    cdef bint advance(self, Index index, double score) except -1 nogil:
+        """Splits an entry for as long as it is the best. True if it joined the beam."""
+        cdef Entry entry = self.entries[index]
+        cdef Index gap
+        while True:
+            self.space.interrupts.tick()
+            gap = self.least_revealed(entry)
+            if gap == NONE:
+                self.complete(entry)
+                return True
+            self.split(entry, gap, &score)
+            if self.queue.beats(score):
+                self.queue.push(score, index, NONE)
+                return False
+
+    cdef inline Index least_revealed(self, Entry entry) noexcept nogil:
+        """The gap to split, or NONE if all are leaves."""
+        cdef Index least = NONE
+        cdef int fewest = LEAF
+        cdef int revealed
+        cdef Index gap
+        for gap in range(entry.arity):
+            revealed = self.trees.nodes[self.gaps[entry.gaps + gap].node].revealed
+            if revealed < fewest:
+                least = gap
+                fewest = revealed
+        return least
+
+    cdef inline int split(self, Entry entry, Index gap, double* score) except -1 nogil:
+        """Moves a gap to its best child that is left, and leaves a breadcrumb for the others."""
+        cdef Gap old = self.gaps[entry.gaps + gap]
+        if self.trees.nodes[old.node].children.end == 0:
+            self.trees.split(old.node)
+        cdef const Node* nodes = self.trees.nodes.data()
+        cdef Index child = nodes[old.node].children.begin + old.skipped
+        if child + 1 < nodes[old.node].children.end:
+            self.leave_breadcrumb(entry, gap, score[0] + nodes[child + 1].score - nodes[child].score)
+        self.gaps[entry.gaps + gap].node = child
+        self.gaps[entry.gaps + gap].skipped = 0
+        return self.rescore(entry, gap, score)
+
+    cdef inline int leave_breadcrumb(self, Entry entry, Index gap, double score) except -1 nogil:
+        cdef Index crumb = self.add_entry(entry.rule, entry.arity)
+        cdef Gap* copy = &self.gaps[self.entries[crumb].gaps]
+        cdef Index other
+        for other in range(entry.arity):
+            copy[other] = self.gaps[entry.gaps + other]
+        copy[gap].skipped += 1
+        return self.queue.push(score, crumb, NONE)
+
+    cdef inline int rescore(self, Entry entry, Index first, double* score) except -1 nogil:
+        """Rescores the junctions of a gap, and of later gaps only if its words reach them."""
+        cdef const Piece* pieces = &self.space.rules.pieces[self.space.rules.sorted[entry.rule].pieces]
+        cdef Gap* gaps = &self.gaps[entry.gaps]
+        cdef const Node* node
+        cdef double correction
+        cdef State state = gaps[first].before
+        cdef Index gap
+        for gap in range(first, entry.arity):
+            if gap != first and same_state(gaps[gap].before, state):
+                break
+            gaps[gap].before = state
+            node = &self.trees.nodes[gaps[gap].node]
+            correction = 0
+            join(self.space.scorer, &state, State(node.left, node.right), &correction)
+            if reach_of(node.left) != OPEN:
+                state = node.context
+            join(self.space.scorer, &state, pieces[gap + 1].words, &correction)
+            score[0] += self.space.rules.computed.language_model * (correction - gaps[gap].correction)
+            gaps[gap].correction = correction
+        return 0
+
+    cdef int complete(self, Entry entry) except -1 nogil:
+        cdef const Piece* pieces = &self.space.rules.pieces[self.space.rules.sorted[entry.rule].pieces]
+        cdef Index gap, member
+        self.children.resize(entry.arity)
+        for gap in range(entry.arity):
+            member = self.trees.nodes[self.gaps[entry.gaps + gap].node].members.begin
+            self.children[pieces[gap].child] = self.trees.members[member]
+        return keep(
+            self.space, &self.space.rules.sorted[entry.rule], self.children.data(), entry.arity
+        )

@@ -1,0 +1,94 @@
+"""The fast store: a hash table per order, with ordered linear probing and exact keys."""
+
+cimport cython
+
+from .arrays cimport address
+from .basics cimport NONE, PREFETCH_DISTANCE, prefetch
+from .store cimport MAX_ORDER, Entry, Query, Store
+from .vocabulary cimport Vocabulary
+
+cdef enum:
+    CELLS_PER_CACHE_LINE = 16
+
+
+@cython.final
+cdef class ProbingStore(Store):
+    """Each of `tables` has `rows`, `homes`, `has_backoff` and `has_rest`. Unigrams go by number."""
+
+    cdef Table[MAX_ORDER + 1] by_length
+    cdef readonly tuple tables
+
+    def __cinit__(self, Vocabulary vocabulary not None, tables):
+        self.vocabulary = vocabulary
+        self.tables = tuple(tables)
+        self.order = len(self.tables)
+        if not 1 <= self.order <= MAX_ORDER or len(self.tables[0].rows) <= len(vocabulary):
+            raise ValueError("the tables do not fit the vocabulary")
+        for length, table in enumerate(self.tables, 1):
+            self.by_length[length] = view_table(table)
+
+    cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
+        if length == 1:
+            read_row(&self.by_length[1], query.first, entry)
+        else:
+            probe(&self.by_length[length], key_of(query.suffix, query.first), entry)
+        return 0
+
+    cdef int find_many(
+        self, int length, size_t count, const Query* queries, Entry* entries
+    ) except -1 nogil:
+        cdef Table table = self.by_length[length]
+        cdef size_t index
+        if length == 1:
+            for index in range(count):
+                read_row(&table, queries[index].first, &entries[index])
+            return 0
+        for index in range(min(count, <size_t>PREFETCH_DISTANCE)):
+            expect(&table, queries[index])
+        for index in range(count):
+            if index + PREFETCH_DISTANCE < count:
+                expect(&table, queries[index + PREFETCH_DISTANCE])
+            probe(&table, key_of(queries[index].suffix, queries[index].first), &entries[index])
+        return 0
+
+
+cdef Table view_table(source) except *:
+    cdef Table table
+    cdef bint has_backoff = source.has_backoff
+    cdef bint has_rest = source.has_rest
+    table.homes = source.homes
+    table.width = PROB_CELL + 1 + has_backoff + has_rest
+    table.backoff_cell = PROB_CELL + 1 if has_backoff else 0
+    table.rest_cell = table.width - 1 if has_rest else PROB_CELL
+    row_count = len(source.rows)
+    table.cells = <uint32_t*>address(source.rows, "uint32", row_count * table.width)
+    # The empty last row ends every probe, whatever the other rows hold.
+    if not table.homes < row_count < NONE or key_at(
+        table.cells + table.width * <size_t>(row_count - 1)
+    ) != EMPTY_KEY:
+        raise ValueError("a table has no end")
+    return table
+
+
+cdef inline void expect(const Table* table, Query query) noexcept nogil:
+    cdef const uint32_t* home = home_of(table, key_of(query.suffix, query.first))
+    prefetch(home)
+    prefetch(home + CELLS_PER_CACHE_LINE)
+
+
+cdef inline void probe(const Table* table, uint64_t key, Entry* entry) noexcept nogil:
+    cdef size_t row = scale(key, table.homes)
+    while key_at(table.cells + table.width * row) < key:
+        row += 1
+    read_row(table, row, entry)
+    if key_at(table.cells + table.width * row) - key > FLAG_MASK:
+        entry.handle = NONE
+
+
+cdef inline void read_row(const Table* table, size_t row, Entry* entry) noexcept nogil:
+    cdef const uint32_t* cells = table.cells + table.width * row
+    entry.handle = row
+    entry.extends = key_at(cells) & FLAG_MASK
+    entry.prob = float_at(cells + PROB_CELL)
+    entry.backoff = float_at(cells + table.backoff_cell) if table.backoff_cell else 0
+    entry.rest = float_at(cells + table.rest_cell)

@@ -1,0 +1,47 @@
+from libcpp.vector cimport vector
+
+from .basics cimport Index, Range, Word
+from .rules cimport RuleTable, Token
+from .state cimport Scorer, State
+
+# A run of words in a rule. A rule with n gaps has n + 1, any of which may be empty.
+cdef struct Piece:
+    State words
+    Index child  # Fills the gap after the words; NONE in the last piece.
+
+cdef struct ScoredRule:
+    double score  # Everything that does not depend on the children.
+    Index rule
+    Index pieces  # Where they start in `RuleScores.pieces`.
+
+cdef struct ComputedWeights:
+    double language_model
+    double unknown_word
+    double word
+    double marker
+
+# What the computed features need to know of some words.
+cdef struct Tally:
+    double log_prob
+    size_t words
+    size_t unknown_words
+    size_t markers
+
+
+cdef class RuleScores:
+    cdef RuleTable table
+    cdef Scorer scorer
+    cdef ComputedWeights computed
+    cdef vector[double] weights  # By feature number.
+    cdef vector[Word] model_words  # By token; NONE until needed.
+    cdef vector[ScoredRule] sorted  # Parallel to the table's rules, each bundle best first.
+    cdef vector[char] ready  # At the first rule of each bundle.
+    cdef vector[Piece] pieces
+    cdef dict named_weights
+
+    cdef int catch_up(self) except -1
+    cdef int prepare(self, Range rules) except -1 nogil
+    cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil
+    cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil
+    cdef double weigh(self, const Tally* tally) noexcept nogil
+    cdef dict computed_features(self, const Tally* tally, bint count_markers)

@@ -1,0 +1,121 @@
+"""Scores each rule's own words and features once per search, however many edges use it."""
+
+cimport cython
+from libc.math cimport isfinite, log
+from libcpp cimport bool
+from libcpp.algorithm cimport sort
+
+from .basics cimport NONE, as_index
+from .rules cimport BOS_TOKEN, EOS_TOKEN, Rule, child_of, is_gap
+from .state cimport empty_state
+from .text cimport str_of
+from .vocabulary cimport SENTENCE_END, UNKNOWN
+
+from lmsearch.errors import InputError
+
+LANGUAGE_MODEL = "LanguageModel"
+UNKNOWN_WORDS = "LanguageModel_OOV"
+WORD_PENALTY = "WordPenalty"
+
+cdef double PENALTY_PER_WORD = -1 / log(10)
+
+
+@cython.final
+cdef class RuleScores:
+    def __cinit__(
+        self,
+        RuleTable table not None,
+        Scorer scorer not None,
+        dict weights not None,
+        bint count_markers,
+    ):
+        self.table = table
+        self.scorer = scorer
+        self.named_weights = weights
+        self.computed.language_model = weights.get(LANGUAGE_MODEL, 0)
+        self.computed.unknown_word = weights.get(UNKNOWN_WORDS, 0)
+        self.computed.word = weights.get(WORD_PENALTY, 0) * PENALTY_PER_WORD
+        self.computed.marker = self.computed.word if count_markers else 0
+
+    cdef int catch_up(self) except -1:
+        """Makes room for what the table has gained."""
+        cdef size_t feature
+        for feature in range(self.weights.size(), self.table.feature_names.size()):
+            name = str_of(self.table.feature_names.spelling(feature))
+            self.weights.push_back(self.named_weights.get(name, 0))
+        self.model_words.resize(self.table.words.size(), NONE)
+        self.sorted.resize(self.table.rules.size())
+        self.ready.resize(self.table.rules.size())
+        return 0
+
+    cdef int prepare(self, Range rules) except -1 nogil:
+        """Fills and sorts a bundle's part of `sorted`."""
+        cdef Index rule
+        if not self.ready[rules.begin]:
+            for rule in range(rules.begin, rules.end):
+                self.score_rule(rule, &self.sorted[rule])
+            sort(self.sorted.data() + rules.begin, self.sorted.data() + rules.end, comes_first)
+            self.ready[rules.begin] = True
+        return 0
+
+    cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil:
+        cdef Rule source = self.table.rules[rule]
+        cdef State state = empty_state()
+        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef double score = source.score
+        cdef Index position
+        cdef Token token
+        scored.rule = rule
+        scored.pieces = as_index(self.pieces.size())
+        for position in range(source.tokens.begin, source.tokens.end):
+            token = self.table.tokens[position]
+            if is_gap(token):
+                self.pieces.push_back(Piece(state, child_of(token)))
+                state = empty_state()
+            else:
+                self.append(&state, token, &tally)
+        self.pieces.push_back(Piece(state, NONE))
+        for position in range(source.features.begin, source.features.end):
+            score += (
+                self.weights[self.table.feature_numbers[position]]
+                * self.table.feature_values[position]
+            )
+        scored.score = score + self.weigh(&tally)
+        if not isfinite(scored.score):
+            with gil:
+                raise InputError("an edge's score overflows: its features or weights are too large")
+        return 0
+
+    cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil:
+        """Puts a word or marker after `state`."""
+        if token == BOS_TOKEN:
+            tally.markers += 1
+            return self.scorer.anchor(state, &tally.log_prob)
+        if token == EOS_TOKEN:
+            tally.markers += 1
+            return self.scorer.append(state, SENTENCE_END, &tally.log_prob)
+        if self.model_words[token] == NONE:
+            self.model_words[token] = self.scorer.store.number(self.table.words.spelling(token))
+        tally.words += 1
+        tally.unknown_words += self.model_words[token] == UNKNOWN
+        return self.scorer.append(state, self.model_words[token], &tally.log_prob)
+
+    cdef double weigh(self, const Tally* tally) noexcept nogil:
+        return (
+            self.computed.language_model * tally.log_prob
+            + self.computed.unknown_word * tally.unknown_words
+            + self.computed.word * tally.words
+            + self.computed.marker * tally.markers
+        )
+
+    cdef dict computed_features(self, const Tally* tally, bint count_markers):
+        cdef size_t words = tally.words + (tally.markers if count_markers else 0)
+        return {
+            LANGUAGE_MODEL: tally.log_prob,
+            UNKNOWN_WORDS: float(tally.unknown_words),
+            WORD_PENALTY: words * PENALTY_PER_WORD if words else 0.0,
+        }
+
+
+cdef inline bool comes_first(const ScoredRule& one, const ScoredRule& other) noexcept nogil:
+    return one.score > other.score or (one.score == other.score and one.rule < other.rule)

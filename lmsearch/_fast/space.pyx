@@ -1,0 +1,77 @@
+"""All that one search has built: the state that every strategy shares."""
+
+from .rule_scores cimport Tally
+from .rules cimport BOS_TOKEN, EOS_TOKEN
+from .state cimport ANCHORED, empty_state, reach_of
+from .store cimport Store
+
+cdef enum:
+    MOST_EXPECTED_GRAMS = 1 << 14
+
+
+cdef class Space:
+    """For one thread at a time."""
+
+    def __cinit__(
+        self, Graph graph not None, Store store not None, dict weights, bint count_markers
+    ):
+        self.graph = graph
+        self.scorer = Scorer(store, min(graph.table.tokens.size(), <size_t>MOST_EXPECTED_GRAMS))
+        self.rules = RuleScores(graph.table, self.scorer, weights, count_markers)
+        self.beams = Beams()
+        self.count_markers = count_markers
+
+    def hypotheses(self, Index cell):
+        """The numbers of a cell's hypotheses, best first."""
+        self.catch_up()
+        return range(self.beam_of.at(cell).begin, self.beam_of.at(cell).end)
+
+    def finish(self, Index root):
+        """One hypothesis for all the sentences in a cell, or None if the cell is empty."""
+        hypotheses = self.hypotheses(root)
+        counts = self.beams.pops, self.beams.recombinations
+        self.beams.begin(1)
+        for hypothesis in hypotheses:
+            self.interrupts.tick()
+            self.add_markers(hypothesis, root)
+        self.beams.pops, self.beams.recombinations = counts  # No search was involved.
+        return self.beams.finish().begin if hypotheses else None
+
+    cdef int catch_up(self) except -1:
+        """Makes room for what the graph has gained."""
+        self.beam_of.resize(self.graph.cells.size())
+        return self.rules.catch_up()
+
+    cdef int begin_cell(self, Index cell, size_t expected) except -1 nogil:
+        cdef Range bundles = self.graph.cells[cell].bundles
+        cdef Index index
+        self.cell = cell
+        self.live.clear()
+        for index in range(bundles.begin, bundles.end):
+            self.interrupts.tick()
+            if has_derivation(self, &self.graph.bundles[index]):
+                self.rules.prepare(self.graph.bundles[index].rules)
+                self.live.push_back(index)
+        return self.beams.begin(expected)
+
+    cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil:
+        cdef Hypothesis inner = self.beams.hypotheses[hypothesis]
+        cdef State state = empty_state()
+        cdef Tally tally = Tally(0, 0, 0, 0)
+        if reach_of(inner.state.left) != ANCHORED:
+            self.rules.append(&state, BOS_TOKEN, &tally)
+        join(self.scorer, &state, inner.state, &tally.log_prob)
+        if inner.state.right != self.scorer.sentence_end:
+            self.rules.append(&state, EOS_TOKEN, &tally)
+        cdef Arc arc = Arc(inner.score + self.rules.weigh(&tally), NONE, cell, 0, 1, NONE)
+        return self.beams.add(arc, empty_state(), &hypothesis)
+
+
+cdef bint has_derivation(Space space, const Bundle* bundle) noexcept nogil:
+    cdef Range beam
+    cdef Index child
+    for child in range(bundle.arity):
+        beam = child_beam(space, bundle, child)
+        if beam.begin == beam.end:
+            return False
+    return True

@@ -1,0 +1,38 @@
+"""Checks of the numbers that callers pass in."""
+
+import math
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+from lmsearch.errors import InputError
+
+
+def finite(value: Any, what: str) -> float:
+    try:
+        if math.isfinite(value):
+            return float(value)
+    except TypeError:
+        raise TypeError(f"{what} must be a number, not {value!r}") from None
+    except OverflowError:
+        pass
+    raise InputError(f"{what} must be finite, not {value!r}")
+
+
+def finite_by_name(values: Mapping[str, float], what: str) -> dict[str, float]:
+    checked = {}
+    for name, value in dict(values).items():
+        if not isinstance(name, str):
+            raise TypeError(f"the name of a {what} must be a string, not {name!r}")
+        checked[str.__str__(name)] = finite(value, f"the {what} {name!r}")
+    return checked
+
+
+def at_least(minimum: int, value: Any, what: str) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{what} must be an integer, not {value!r}") from None
+    if number < minimum:
+        raise InputError(f"{what} must be at least {minimum}, not {number}")
+    return number

@@ -1,0 +1,60 @@
+"""The `lmsearch` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+from lmsearch.cli import decode, demo, score
+from lmsearch.cli.console import report
+from lmsearch.errors import DataWarning, Error
+
+COMMANDS = (demo, decode, score)
+SIGNAL_EXIT_BASE = 128
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.showwarning = lambda message, *_, **__: report("warning", message)
+            options.run(options)
+    except KeyboardInterrupt:
+        return SIGNAL_EXIT_BASE + signal.SIGINT
+    except BrokenPipeError:
+        # Python flushes standard output at exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return SIGNAL_EXIT_BASE + signal.SIGPIPE
+    except OSError as error:
+        report("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+    except MemoryError:
+        report("error", "out of memory")
+    except Error as error:
+        report("error", error)
+    else:
+        return 0
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lmsearch",
+        description="Language-model search for syntactic machine translation.",
+        epilog="example: lmsearch demo",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in COMMANDS:
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2],
+            help=module.SUMMARY,
+            description=module.SUMMARY,
+            epilog=f"example:\n  {module.EXAMPLE}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # An abbreviation would break when a later flag shares it.
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,3 @@
+SUMMARY=EXAMPLE=""
+def add_arguments(p): pass
+def run(o): pass

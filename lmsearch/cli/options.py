@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+import argparse
+import os
+from typing import get_args
+
+from lmsearch.files import read_lines
+from lmsearch.lm.rest import RestKind
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a positive whole number, not {text!r}")
+    return int(text)
+
+
+def positive_or_none(text: str) -> int | None:
+    return None if text.lower() == "none" else positive(text)
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input", nargs="?", default="-", help="one sentence a line (default: standard input)"
+    )
+
+
+def count_input(path: str) -> int | None:
+    """The input's lines, if it is a file that can be read twice."""
+    if path == "-" or not os.path.isfile(path):
+        return None
+    with read_lines(path) as lines:
+        return sum(map(len, lines.batches()))
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lm", required=True, help="the language model, an ARPA file")
+
+
+def add_rest_costs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rest", choices=get_args(RestKind), help="the kind of rest costs")
+    parser.add_argument(
+        "--lower",
+        nargs="+",
+        default=(),
+        metavar="ARPA",
+        help="a model for each lower order, from 1 up; implies --rest lower",
+    )

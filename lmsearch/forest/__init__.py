@@ -1,0 +1,1 @@
+"""Hypergraphs: their edges, weights, derivations and files."""

@@ -1,0 +1,117 @@
+"""Our own forest files: a line of JSON for the header, and one for each cell."""
+
+import ast
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from lmsearch._fast.graph import Graph
+from lmsearch._fast.lines import Lines
+from lmsearch.errors import FormatError, InputError
+from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell
+from lmsearch.tokens import BOS, EOS
+
+FORMAT = "lmsearch-forest"
+VERSION = 1
+
+
+def own_lines(graph: Graph, root: int | None, count_markers: bool) -> Iterator[str]:
+    header = {"format": FORMAT, "version": VERSION, "cells": len(graph)}
+    yield _to_json({**header, "root": root, "count_markers": count_markers})
+    numbers: dict[range, int] = {}  # Of the edge lists written so far.
+    for cell in range(len(graph)):
+        bundles = []
+        for rules, children in graph.bundles_of(cell):
+            edges = numbers[rules] if rules in numbers else [_edge_record(graph, r) for r in rules]
+            numbers.setdefault(rules, len(numbers))
+            bundles.append({"children": children, "edges": edges})
+        label, span = graph.annotation(cell)
+        yield _to_json({"label": label, "span": span, "bundles": bundles})
+
+
+def _to_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+
+
+def _edge_record(graph: Graph, rule: int) -> dict[str, Any]:
+    target, score, features, payload = graph.rule(rule)
+    optional = {
+        "bos": BOS in target,
+        "eos": EOS in target,
+        "score": score,
+        "features": features,
+        "payload": payload is not None and _as_literal(payload),
+    }
+    record = {"target": [item for item in target if item is not BOS and item is not EOS]}
+    return record | {key: value for key, value in optional.items() if value}
+
+
+def _as_literal(payload: object) -> str:
+    """A Python literal keeps tuples apart from lists and, unlike a pickle, runs no code."""
+    try:
+        copy = ast.literal_eval(repr(payload))
+        if type(copy) is type(payload) and copy == payload:
+            return repr(payload)
+    except (ValueError, SyntaxError):
+        pass
+    raise InputError(
+        f"the payload {payload!r} cannot be saved: use strings, bytes, finite numbers, "
+        "and tuples, lists, sets and dicts of those"
+    )
+
+
+def read_own(lines: Lines) -> tuple[Graph, int | None, bool]:
+    """The graph, its root if one was set, and whether its markers count as words."""
+    try:
+        return _read_records(lines)
+    except FormatError:
+        raise
+    except json.JSONDecodeError as error:
+        raise lines.error(f"bad JSON at column {error.colno}: {error.msg}") from None
+    except KeyError as error:
+        raise lines.error(f"the field {error} is missing") from None
+    except (TypeError, ValueError, SyntaxError, AttributeError, RecursionError) as error:
+        raise lines.error(f"a malformed record: {error}") from None
+
+
+def _read_records(lines: Lines) -> tuple[Graph, int | None, bool]:
+    header = json.loads(next(lines))
+    if header.get("format") != FORMAT:
+        raise lines.error("not a forest file")
+    if header["version"] != VERSION:
+        cause = f"this forest has version {header['version']}, but this release reads {VERSION}"
+        raise lines.error(cause + "; upgrade lmsearch")
+    graph = Graph()
+    bundles: list[Bundle] = []
+    while lines.peek() is not None:
+        record = json.loads(next(lines))
+        edges = [
+            _read_bundle(bundle["edges"], bundles)(*(_cell(graph, n) for n in bundle["children"]))
+            for bundle in record["bundles"]
+        ]
+        add_cell(graph, edges, record["label"], record["span"])
+    if len(graph) != header["cells"]:
+        raise lines.error(f"the header promises {header['cells']} cells, but {len(graph)} follow")
+    root = None if header["root"] is None else _cell(graph, header["root"]).index
+    return graph, root, bool(header["count_markers"])
+
+
+def _read_bundle(edges: int | list[dict[str, Any]], earlier: list[Bundle]) -> Bundle:
+    if not isinstance(edges, int):
+        earlier.append(Bundle(map(_read_edge, edges)))
+        return earlier[-1]
+    if not 0 <= edges < len(earlier):
+        raise ValueError(f"there is no edge list {edges} yet")
+    return earlier[edges]
+
+
+def _read_edge(record: dict[str, Any]) -> Edge:
+    target = [BOS] * bool(record.get("bos")) + record["target"] + [EOS] * bool(record.get("eos"))
+    payload = ast.literal_eval(record["payload"]) if "payload" in record else None
+    return Edge(target, record.get("score", 0), record.get("features"), payload)
+
+
+def _cell(graph: Graph, number: object) -> Cell:
+    if not isinstance(number, int) or not 0 <= number < len(graph):
+        raise ValueError(f"{number!r} is not an earlier cell, so it dangles or closes a cycle")
+    return Cell(graph, number)

@@ -1,0 +1,1 @@
+"""Language models: their files, stores, rest costs and state."""

@@ -1,0 +1,45 @@
+"""Builds the probing store."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmsearch._fast.probing import ProbingStore
+from lmsearch._fast.probing_layout import lay_out
+from lmsearch.lm.ngrams import ABSENT, Indices, Ngrams
+from lmsearch.lm.rest import Values
+
+KEY_CELLS = 2
+
+
+@dataclass(frozen=True)
+class ProbingTable:
+    """The n-grams of one length, laid out as `_fast/probing.pxd` describes."""
+
+    rows: Indices
+    homes: int
+    has_backoff: bool
+    has_rest: bool
+
+
+def build_probing(ngrams: Ngrams, values: list[Values]) -> ProbingStore:
+    tables = []
+    for level, value in zip(ngrams.levels, values, strict=True):
+        if not tables:
+            rows, homes, handles = _unigram_rows(value), len(level), level.first
+        else:
+            rows, homes, handles = lay_out(
+                handles[level.suffix], level.first, value.extends, value.columns
+            )
+        tables.append(ProbingTable(rows, homes, value.backoff is not None, value.rest is not None))
+    return ProbingStore(ngrams.vocabulary, tables)
+
+
+def _unigram_rows(values: Values) -> Indices:
+    """A row per word, whose key is only its flags, and then the empty row that ends a table."""
+    rows = np.zeros((len(values.prob) + 1, KEY_CELLS + len(values.columns)), np.uint32)
+    rows[:-1, 0] = values.extends
+    for cell, column in enumerate(values.columns, KEY_CELLS):
+        rows[:-1, cell] = column.view(np.uint32)
+    rows[-1] = ABSENT
+    return rows

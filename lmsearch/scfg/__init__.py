@@ -1,0 +1,1 @@
+"""Synchronous context-free grammars."""

@@ -1,0 +1,1 @@
+"""Search: the strategies, and the two ways to run one."""
