@@ -1,0 +1,1 @@
+"""The toy data of `lmsearch demo`. It installs as `lmsearch.grammars`."""

@@ -24,7 +24,7 @@ cdef class Beams:
     cdef vector[Arc] arcs
     cdef vector[Index] arc_children
     cdef PairMap by_state  # For the beam being filled.
-    cdef Index first  # Of the beam being filled.
+    cdef Index first, first_arc, first_child  # Where the finished beams end in the three arrays.
     cdef readonly size_t pops, recombinations
 
     cdef int begin(self, size_t expected) except -1 nogil

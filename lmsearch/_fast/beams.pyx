@@ -18,7 +18,10 @@ cdef class Beams:
     """To fill a beam: `begin`, `add` each hypothesis as it is popped, and `finish`."""
 
     cdef int begin(self, size_t expected) except -1 nogil:
-        self.first = self.hypotheses.size()
+        # Drops what a beam that failed half way left, which may be most of the memory.
+        self.hypotheses.resize(self.first)
+        self.arcs.resize(self.first_arc)
+        self.arc_children.resize(self.first_child)
         return self.by_state.reset(min(expected, <size_t>MOST_EXPECTED))
 
     cdef int add(self, Arc arc, State state, const Index* children) except -1 nogil:
@@ -44,9 +47,12 @@ cdef class Beams:
         return 0
 
     cdef Range finish(self) noexcept nogil:
-        cdef Hypothesis* start = self.hypotheses.data()
-        sort(start + self.first, start + self.hypotheses.size(), comes_first)
-        return Range(self.first, self.hypotheses.size())
+        cdef Range beam = Range(self.first, self.hypotheses.size())
+        sort(self.hypotheses.data() + beam.begin, self.hypotheses.data() + beam.end, comes_first)
+        self.first = beam.end
+        self.first_arc = self.arcs.size()
+        self.first_child = self.arc_children.size()
+        return beam
 
 
 cdef inline bool comes_first(const Hypothesis& one, const Hypothesis& other) noexcept nogil:

@@ -102,7 +102,7 @@ cdef class CubeSearch(CellSearch):
         point[SAME_HASH] = NONE
         cdef Index other = self.pushed.setdefault(index, hash >> 32, start)
         while other != start:
-            if memcmp(&self.points[other + RULE], point + RULE, (width - RULE) * sizeof(Index)) == 0:
+            if not memcmp(&self.points[other + RULE], point + RULE, (width - RULE) * sizeof(Index)):
                 return False
             if self.points[other + SAME_HASH] == NONE:
                 self.points[other + SAME_HASH] = start

@@ -12,10 +12,15 @@ from .basics cimport NONE, Index, as_index
 from .cell_search cimport CellSearch
 from .graph cimport Bundle
 from .heap cimport Heap, HeapItem
-from .rule_scores cimport Piece
+from .rule_scores cimport Piece, pieces_of
 from .space cimport Space, child_beam, keep
 from .state cimport OPEN, State, join, reach_of, same_state
 from .state_tree cimport LEAF, Node, StateTrees
+
+# The partial entries that outscore every complete one can be exponential in the arity. Once this
+# many gaps have been made for one pop, the entry in hand is completed whatever its score.
+cdef enum:
+    PATIENCE = 1 << 16
 
 cdef struct Gap:
     Index node
@@ -35,7 +40,7 @@ cdef class IncrementalSearch(CellSearch):
     cdef Heap queue  # Items are (entry, NONE), or (bundle, rule) for a rule not yet begun.
     cdef vector[Entry] entries
     cdef vector[Gap] gaps
-    cdef size_t gaps_used
+    cdef size_t gaps_used, gaps_at_last_pop
     cdef vector[Index] children
 
     def __cinit__(self, Space space, beam):
@@ -47,7 +52,7 @@ cdef class IncrementalSearch(CellSearch):
         cdef Index index
         self.queue.items.clear()
         self.entries.clear()
-        self.gaps_used = 0
+        self.gaps_used = self.gaps_at_last_pop = 0
         for index in self.space.live:
             self.push_rule(index, self.space.graph.bundles[index].rules.begin)
         while pops < self.beam and not self.queue.empty():
@@ -68,7 +73,7 @@ cdef class IncrementalSearch(CellSearch):
     cdef Py_ssize_t begin_rule(self, Index index, Index rule) except -1 nogil:
         """Makes the entry whose gaps point at the roots."""
         cdef const Bundle* bundle = &self.space.graph.bundles[index]
-        cdef const Piece* pieces = &self.space.rules.pieces[self.space.rules.sorted[rule].pieces]
+        cdef const Piece* pieces = pieces_of(self.space.rules, rule)
         cdef Index entry = self.add_entry(rule, bundle.arity)
         cdef Gap* gaps = self.gaps.data() + self.entries[entry].gaps
         cdef Index gap, cell
@@ -95,9 +100,10 @@ cdef class IncrementalSearch(CellSearch):
             gap = self.least_revealed(entry)
             if gap == NONE:
                 self.complete(entry)
+                self.gaps_at_last_pop = self.gaps_used
                 return True
             self.split(entry, gap, &score)
-            if self.queue.beats(score):
+            if self.queue.beats(score) and self.gaps_used - self.gaps_at_last_pop < PATIENCE:
                 self.queue.push(score, index, NONE)
                 return False
 
@@ -122,7 +128,9 @@ cdef class IncrementalSearch(CellSearch):
         cdef const Node* nodes = self.trees.nodes.data()
         cdef Index child = nodes[old.node].children.begin + old.skipped
         if child + 1 < nodes[old.node].children.end:
-            self.leave_breadcrumb(entry, gap, score[0] + nodes[child + 1].score - nodes[child].score)
+            self.leave_breadcrumb(
+                entry, gap, score[0] + nodes[child + 1].score - nodes[child].score
+            )
         self.gaps[entry.gaps + gap].node = child
         self.gaps[entry.gaps + gap].skipped = 0
         return self.rescore(entry, gap, score)
@@ -138,9 +146,10 @@ cdef class IncrementalSearch(CellSearch):
 
     cdef inline int rescore(self, Entry entry, Index first, double* score) except -1 nogil:
         """Rescores the junctions of a gap, and of later gaps only if its words reach them."""
-        cdef const Piece* pieces = &self.space.rules.pieces[self.space.rules.sorted[entry.rule].pieces]
+        cdef const Piece* pieces = pieces_of(self.space.rules, entry.rule)
         cdef Gap* gaps = &self.gaps[entry.gaps]
         cdef const Node* node
+        cdef double weight = self.space.rules.computed.language_model
         cdef double correction
         cdef State state = gaps[first].before
         cdef Index gap
@@ -154,12 +163,12 @@ cdef class IncrementalSearch(CellSearch):
             if reach_of(node.left) != OPEN:
                 state = node.context
             join(self.space.scorer, &state, pieces[gap + 1].words, &correction)
-            score[0] += self.space.rules.computed.language_model * (correction - gaps[gap].correction)
+            score[0] += weight * (correction - gaps[gap].correction)
             gaps[gap].correction = correction
         return 0
 
     cdef int complete(self, Entry entry) except -1 nogil:
-        cdef const Piece* pieces = &self.space.rules.pieces[self.space.rules.sorted[entry.rule].pieces]
+        cdef const Piece* pieces = pieces_of(self.space.rules, entry.rule)
         cdef Index gap, member
         self.children.resize(entry.arity)
         for gap in range(entry.arity):

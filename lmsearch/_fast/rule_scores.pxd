@@ -45,3 +45,8 @@ cdef class RuleScores:
     cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil
     cdef double weigh(self, const Tally* tally) noexcept nogil
     cdef dict computed_features(self, const Tally* tally, bint count_markers)
+
+
+cdef inline const Piece* pieces_of(RuleScores rules, Index position) noexcept nogil:
+    """The pieces of the rule at a position in `sorted`."""
+    return &rules.pieces[rules.sorted[position].pieces]

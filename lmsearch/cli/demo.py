@@ -1,3 +1,60 @@
-SUMMARY=EXAMPLE=""
-def add_arguments(p): pass
-def run(o): pass
+"""`lmsearch demo`."""
+
+import argparse
+from importlib.resources import files
+from pathlib import Path
+
+from lmsearch.cli.console import emit
+from lmsearch.forest.forest import Forest
+from lmsearch.forest.weights import Weights
+from lmsearch.lm.loading import load
+from lmsearch.lm.model import LanguageModel
+from lmsearch.scfg.grammar import Grammar
+from lmsearch.search.decoding import decode
+from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental, Strategy
+
+SUMMARY = "Translate a few French sentences with toy data, and compare the searches."
+EXAMPLE = "lmsearch demo"
+
+TOY_DATA = Path(str(files("lmsearch.grammars")))
+BEAMS = (1, 3, 30)
+TOLERANCE = 1e-4
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The demo has no options."""
+
+
+def run(options: argparse.Namespace) -> None:
+    lm = load(TOY_DATA / "toy.arpa")
+    grammar = Grammar.load(TOY_DATA / "toy.scfg")
+    weights = Weights.load(TOY_DATA / "toy.weights")
+    emit(f"A grammar of {len(grammar)} rules, and a {lm.order}-gram model of toy English.\n")
+    for sentence in (TOY_DATA / "toy.fr").read_text(encoding="utf-8").splitlines():
+        forest = grammar.parse(sentence)
+        emit(f"\n{sentence}  ({forest.count_derivations():,.0f} derivations)\n")
+        emit("".join(f"  {line}\n" for line in _compare(forest, lm, weights)))
+    emit("\nA search error is a score below the exact search's. Higher scores are better.\n")
+
+
+def _compare(forest: Forest, lm: LanguageModel, weights: Weights) -> list[str]:
+    without_model = {**weights, "LanguageModel": 0, "WordPenalty": 0}
+    [unaided] = decode(forest, lm, without_model, Exhaustive()).kbest(1)
+    [exact] = decode(forest, lm, weights, Exhaustive()).kbest(1)
+
+    def row(name: str, search: Strategy) -> str:
+        result = decode(forest, lm, weights, search)
+        [best] = result.kbest(1)
+        verdict = "  <- search error" if best.score < exact.score - TOLERANCE else ""
+        return f"{name:<22}{best.score:>7.2f}{result.stats.pops:>6}  {best.text}{verdict}"
+
+    return [
+        f"{'':<22}{'score':>7}{'pops':>6}",
+        f"{'without the model':<35}  {unaided.text}",
+        *(
+            row(f"{name}, beam {beam}", strategy(beam))
+            for beam in BEAMS
+            for name, strategy in [("cube pruning", CubePruning), ("incremental", Incremental)]
+        ),
+        row("exact", Exhaustive()),
+    ]

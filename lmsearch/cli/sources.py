@@ -51,7 +51,9 @@ def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
     """Loads the grammar at once, and reads the input only as the jobs are asked for."""
     if options.forests is not None:
         if options.input != "-":
-            raise InputError(f"--forests takes the place of sentences, so {options.input} is unused")
+            raise InputError(
+                f"--forests takes the place of sentences, so {options.input} is unused"
+            )
         files = _forest_files(options.forests)
         return (Job(number, str(path), partial(Forest.load, path)) for number, path in files)
     grammar = Grammar.load(

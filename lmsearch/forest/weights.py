@@ -33,7 +33,7 @@ class Weights(Mapping[str, float]):
     @classmethod
     def load(cls, path: StrPath) -> "Weights":
         """Reads `name value` or `name=value` pairs. `#` starts a comment; the last repeat wins."""
-        weights = {}
+        weights: dict[str, float] = {}
         with read_lines(path) as lines:
             for line in lines:
                 try:

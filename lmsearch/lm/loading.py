@@ -30,9 +30,9 @@ def load(
     values = values_of(ngrams, rests)
     store = build_probing(ngrams, values)
     store.rest = rest
-    store.fingerprint = zlib.crc32(ngrams.vocabulary.spellings)
+    store.fingerprint = zlib.crc32(ngrams.vocabulary.spellings.data)
     for column in (column for level in values for column in level.columns):
-        store.fingerprint = zlib.crc32(column, store.fingerprint)
+        store.fingerprint = zlib.crc32(column.data, store.fingerprint)
     return LanguageModel(store)
 
 

@@ -23,7 +23,7 @@ class ProbingTable:
 
 
 def build_probing(ngrams: Ngrams, values: list[Values]) -> ProbingStore:
-    tables = []
+    tables: list[ProbingTable] = []
     for level, value in zip(ngrams.levels, values, strict=True):
         if not tables:
             rows, homes, handles = _unigram_rows(value), len(level), level.first

@@ -72,7 +72,9 @@ class Grammar:
             raise LimitError(
                 f"the sentence has {len(words):,} words, over the limit of {MAX_SENTENCE_WORDS:,}"
             )
-        span = len(words) if max_span is None else min(at_least(1, max_span, "max_span"), len(words))
+        span = (
+            len(words) if max_span is None else min(at_least(1, max_span, "max_span"), len(words))
+        )
         graph = parse_words(self._index, words, span, self._goal, self._pass_through_label)
         forest = Forest._of(graph)
         if not len(graph):

@@ -1,0 +1,3 @@
+class Beams:
+    pops: int
+    recombinations: int

@@ -1,0 +1,2 @@
+class GramCache:
+    queries: int

@@ -1,0 +1,3 @@
+from .cell_search import CellSearch
+
+class IncrementalSearch(CellSearch): ...

@@ -1,0 +1,5 @@
+LANGUAGE_MODEL: str
+UNKNOWN_WORDS: str
+WORD_PENALTY: str
+
+class RuleScores: ...

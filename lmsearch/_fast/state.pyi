@@ -1,0 +1,3 @@
+from .grams import GramCache
+
+class Scorer(GramCache): ...

@@ -1,0 +1,95 @@
+"""What search should find, worked out by listing everything."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Protocol
+
+from lmsearch.errors import LimitError
+from lmsearch.forest.derivation import Derivation, StepRecord
+from lmsearch.forest.edges import Cell, Edge
+from lmsearch.forest.forest import Forest
+from lmsearch.forest.weights import Weights
+from lmsearch.tokens import Sentence
+
+MAX_DERIVATIONS = 1_000_000
+
+
+class SentenceModel(Protocol):
+    """A `LanguageModel`, a `TinyModel`, or anything else that scores whole sentences."""
+
+    def score(self, sentence: Sentence) -> float: ...
+    def __contains__(self, word: str) -> bool: ...
+
+
+@dataclass(frozen=True)
+class _Partial:
+    words: tuple[str, ...]
+    edges: tuple[Edge, ...]
+    steps: tuple[StepRecord, ...]
+
+
+def brute_force(
+    forest: Forest, lm: SentenceModel, weights: Mapping[str, float], *, unique: bool = False
+) -> list[Derivation]:
+    """Every derivation of a forest, best first, each scored as a whole sentence.
+
+    With `unique`, only the best derivation of each string.
+    """
+    if forest.count_derivations() > MAX_DERIVATIONS:
+        raise LimitError(f"brute force lists at most {MAX_DERIVATIONS:,} derivations")
+    derivations = []
+    for partial in _expand(forest.root):
+        features: dict[str, float] = _computed(partial.words, lm, forest.count_markers)
+        for edge in partial.edges:
+            for name, value in edge.features.items():
+                features[name] = features.get(name, 0.0) + value
+        score = Weights(weights).dot(features) + sum(edge.score for edge in partial.edges)
+        derivations.append(Derivation(partial.words, score, features, partial.steps))
+    derivations.sort(key=lambda derivation: -derivation.score)
+    if unique:
+        best_of: dict[tuple[str, ...], Derivation] = {}
+        return [d for d in derivations if best_of.setdefault(d.words, d) is d]
+    return derivations
+
+
+def rescore(
+    derivation: Derivation,
+    lm: SentenceModel,
+    weights: Mapping[str, float],
+    *,
+    count_markers: bool = False,
+) -> float:
+    """A sentence's weighted features, with the computed ones worked out afresh from its words.
+
+    It should equal `derivation.score`, less any `score` that its edges had.
+    """
+    return Weights(weights).dot(
+        {**derivation.features, **_computed(derivation.words, lm, count_markers)}
+    )
+
+
+def _computed(words: Sequence[str], lm: SentenceModel, count_markers: bool) -> dict[str, float]:
+    return {
+        "LanguageModel": lm.score(words),
+        "LanguageModel_OOV": float(sum(word not in lm for word in words)),
+        "WordPenalty": -(len(words) + 2 * count_markers) / math.log(10),
+    }
+
+
+def _expand(cell: Cell) -> Iterator[_Partial]:
+    for edge in cell.edges:
+        children = [item for item in edge.target if isinstance(item, Cell)]
+        shape: tuple[Any, ...] = tuple(0 if isinstance(i, Cell) else i for i in edge.target)
+        for choice in product(*map(_expand, children)):
+            below = iter(choice)
+            words: list[str] = []
+            for item in edge.target:
+                if isinstance(item, Cell):
+                    words += next(below).words
+                elif isinstance(item, str):
+                    words.append(item)
+            edges = sum((part.edges for part in choice), (edge,))
+            step: StepRecord = (shape, edge.payload, cell.label, cell.span)
+            yield _Partial(tuple(words), edges, sum((part.steps for part in choice), (step,)))

@@ -1,0 +1,84 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import lmsearch as ls
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT.parent / "shared" / "data"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora and peers' outputs, which is not part of the repository."""
+    if not DATA.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{DATA} is missing")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return ROOT / "grammars"
+
+
+@pytest.fixture(scope="session")
+def stored():
+    return ROOT / "tests" / "stored"
+
+
+@pytest.fixture(scope="session")
+def toy_arpa(toy):
+    return toy / "toy.arpa"
+
+
+@pytest.fixture(scope="session")
+def toy_lm(toy_arpa):
+    return ls.load(toy_arpa)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Saves text or bytes, and returns the path."""
+
+    def write(content, name="file"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs `lmsearch` as a user would."""
+
+    def command(*arguments, stdin="", status=0, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "lmsearch", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            **options,
+        )
+        assert "Traceback" not in done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return command

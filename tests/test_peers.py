@@ -1,0 +1,84 @@
+"""Agreement with what KenLM, cdec and lazy printed for the same inputs."""
+
+import csv
+
+import pytest
+from pytest import approx
+
+import lmsearch as ls
+from lmsearch.testing import rescore
+
+
+def table(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def lines(path):
+    return path.read_text(encoding="utf-8").splitlines()
+
+
+@pytest.fixture(scope="module")
+def grammar(data):
+    return ls.Grammar.load(data / "captions/test.scfg.xz")
+
+
+@pytest.fixture(scope="module")
+def weights(data):
+    return ls.Weights.load(data / "captions/weights")
+
+
+@pytest.fixture(scope="module")
+def small_lm(data):
+    return ls.load(data / "arpa/lmplz.arpa")
+
+
+@pytest.mark.parametrize("name", ["lmplz", "lmplz-pruned", "irstlm", "sphinx"])
+def test_scores_match_kenlm(data, name):
+    lm = ls.load(data / f"arpa/{name}.arpa")
+    expected = [float(row[name]) for row in table(data / "arpa/queries.kenlm.tsv")]
+    assert [lm.score(line) for line in lines(data / "arpa/queries.txt")] == approx(
+        expected, abs=1e-4
+    )
+
+
+def test_derivation_counts_match_cdec(data, grammar):
+    counts = [grammar.parse(s, 15).count_derivations() for s in lines(data / "captions/test.en")]
+    expected = [float(row["derivations"]) for row in table(data / "captions/test.forests.tsv")]
+    assert counts == approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("search", [ls.Incremental(3000), ls.CubePruning(3000)], ids=str)
+def test_five_best_match_lazy(data, small_lm, weights, search):
+    records = [line.split(" ||| ") for line in lines(data / "captions/graphs.small-lm.5best.txt")]
+    for number in "012":
+        forest = ls.Forest.load(data / "captions/graphs" / number)
+        found = ls.decode(forest, small_lm, weights, search).kbest(5)
+        expected = [record for record in records if record[0] == number]
+        for derivation, (_, text, features, score) in zip(found, expected, strict=True):
+            values = {name: float(v) for name, v in (f.split("=") for f in features.split())}
+            assert derivation.text == text.strip()
+            assert derivation.score == approx(float(score), abs=1e-4)
+            assert derivation.features == approx(values, abs=1e-3)
+
+
+@pytest.mark.parametrize("search", [ls.Incremental(3000), ls.CubePruning(10_000)], ids=str)
+def test_twenty_captions_match_cdec(data, grammar, small_lm, weights, search):
+    rows = table(data / "captions/test20.small-lm.best.tsv")
+    for sentence, row in zip(lines(data / "captions/test.en")[:20], rows, strict=True):
+        best = ls.decode(grammar.parse(sentence, 15), small_lm, weights, search).best
+        assert best.score == approx(float(row["score"]), abs=2e-3)
+        assert best.score == approx(rescore(best, small_lm, weights), abs=1e-4)
+
+
+def test_a_caption_scores_higher_in_lazys_format_by_its_markers(
+    grammar, small_lm, weights, tmp_path
+):
+    forest = grammar.parse("a man runs .", 15)
+    forest.save(tmp_path / "0", format="lazy")
+    ours, lazys = (
+        ls.decode(f, small_lm, weights, ls.Incremental(1000)).best
+        for f in (forest, ls.Forest.load(tmp_path / "0"))
+    )
+    assert lazys.text == ours.text
+    assert lazys.score - ours.score == approx(0.7991, abs=1e-4)
