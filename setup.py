@@ -8,7 +8,14 @@ from setuptools import Extension, setup
 
 # The level is given here because setuptools drops Python's own when CXXFLAGS is set.
 # Fused multiply-adds would round differently, and so break ties differently, by processor.
-COMPILER_FLAGS = ["-std=c++17", "-O2", "-g0", "-ffp-contract=off", "-Wno-unused-function"]
+COMPILER_FLAGS = [
+    "-std=c++17",
+    "-O2",
+    "-g0",
+    "-ffp-contract=off",
+    "-Wno-unused-function",
+    "-Wno-sign-compare",
+]
 DIRECTIVES = {"language_level": 3, "cdivision": True, "auto_pickle": False, "autotestdict": False}
 
 extensions = [

@@ -5,9 +5,13 @@ from lmsearch.forest.derivation import Derivation, Step
 from lmsearch.forest.edges import Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
+from lmsearch.lm.estimation.discounts import OrderSummary
+from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.fragments import Fragment, State
 from lmsearch.lm.loading import load
+from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.predictions import WordScore
 from lmsearch.scfg.grammar import Grammar
 from lmsearch.search.decoding import Chart, decode
 from lmsearch.search.result import Result, Stats
@@ -34,11 +38,15 @@ __all__ = [
     "InputError",
     "LanguageModel",
     "LimitError",
+    "Mixture",
+    "OrderSummary",
     "Result",
     "State",
     "Stats",
     "Step",
     "Weights",
+    "WordScore",
     "decode",
+    "estimate",
     "load",
 ]

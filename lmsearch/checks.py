@@ -1,8 +1,8 @@
-"""Checks of the numbers that callers pass in."""
+"""Checks of the values that callers pass in."""
 
 import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lmsearch.errors import InputError
@@ -36,3 +36,8 @@ def at_least(minimum: int, value: Any, what: str) -> int:
     if number < minimum:
         raise InputError(f"{what} must be at least {minimum}, not {number}")
     return number
+
+
+def one_of(choices: Sequence[str], value: Any, what: str) -> None:
+    if value not in choices:
+        raise InputError(f"{what} must be one of {', '.join(choices)}, not {value!r}")

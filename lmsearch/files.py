@@ -1,5 +1,6 @@
 """Opens every file, plain or compressed. The path `-` is standard input or output."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -17,17 +18,29 @@ from lmsearch.errors import FormatError
 StrPath = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 18
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def name_of(path: StrPath) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
 
 
 @contextmanager
 def read_lines(path: StrPath) -> Iterator[Lines]:
     """The lines of a UTF-8 file, each as soon as it arrives."""
-    name = "standard input" if path == "-" else os.fspath(path)
+    with read_chunks(path) as chunks:
+        yield Lines(chunks, name_of(path))
+
+
+@contextmanager
+def read_chunks(path: StrPath) -> Iterator[Iterator[bytes]]:
+    """The bytes of a file, decompressed if need be."""
+    name = name_of(path)
     with ExitStack() as stack:
         # A reader of our own: a thread left waiting on `sys.stdin` would abort the exit.
         raw = stack.enter_context(open(0 if path == "-" else path, "rb", closefd=path != "-"))
         stream = stack.enter_context(closing(xopen(raw, "rb", threads=0)))
-        yield Lines(_chunks(cast(BufferedIOBase, stream), name), name)
+        yield _chunks(cast(BufferedIOBase, stream), name)
 
 
 def _chunks(stream: BufferedIOBase, name: str) -> Iterator[bytes]:
@@ -56,7 +69,7 @@ def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        if error.filename == os.fspath(draft):
+        if error.filename == os.fspath(draft) or (error.errno in NO_ROOM and not error.filename):
             error.filename = os.fspath(path)
         raise
     finally:

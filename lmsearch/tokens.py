@@ -1,6 +1,7 @@
 """Words and sentence markers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Final
 
 from lmsearch._fast.text import Marker, is_word, split_words
@@ -8,6 +9,7 @@ from lmsearch.errors import InputError
 
 BOS: Final = Marker.BOS
 EOS: Final = Marker.EOS
+BATCH_SIZE = 4096
 
 Token = str | Marker
 Sentence = str | Iterable[str]
@@ -26,6 +28,19 @@ def words_of(sentence: Sentence) -> tuple[str, ...]:
     if isinstance(sentence, str):
         return tuple(split_words(str.__str__(sentence)))
     return tuple(map(checked_word, sentence))
+
+
+def text_of(sentence: Sentence) -> str:
+    return str.__str__(sentence) if isinstance(sentence, str) else " ".join(words_of(sentence))
+
+
+def text_batches(sentences: Iterable[Sentence]) -> Iterator[tuple[str, ...]]:
+    """Sentences as plain strings, enough at a time to be worth handing to a thread."""
+    if isinstance(sentences, str):
+        raise TypeError("expected several sentences, not one string")
+    remaining = iter(sentences)
+    while batch := [s if type(s) is str else text_of(s) for s in islice(remaining, BATCH_SIZE)]:
+        yield tuple(batch)
 
 
 def check_markers(tokens: Sequence[object]) -> None:

@@ -43,8 +43,10 @@ def stored():
 
 
 @pytest.fixture(scope="session")
-def toy_arpa(toy):
-    return toy / "toy.arpa"
+def toy_arpa(toy, tmp_path_factory):
+    path = tmp_path_factory.mktemp("toy") / "toy.arpa"
+    ls.estimate(toy / "toy.en", 3, path, smoothing="witten-bell")
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -82,3 +82,40 @@ def test_a_caption_scores_higher_in_lazys_format_by_its_markers(
     )
     assert lazys.text == ours.text
     assert lazys.score - ours.score == approx(0.7991, abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def captions_model(data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("captions") / "de.lms"
+    summaries = ls.estimate(data / "multi30k/lm-text.de.xz", 5, path, rest="lower", memory="100M")
+    return path, summaries
+
+
+def test_the_captions_model_matches_lmplz(data, captions_model):
+    path, summaries = captions_model
+    assert [(s.ngrams, s.discounts) for s in summaries] == [
+        (49_222, approx((0.698308, 1.0493, 1.392), abs=1e-5)),
+        (309_546, approx((0.768042, 1.10509, 1.34657), abs=1e-5)),
+        (719_544, approx((0.833588, 1.15917, 1.43995), abs=1e-5)),
+        (1_063_773, approx((0.890386, 1.23458, 1.41149), abs=1e-5)),
+        (1_224_842, approx((0.908104, 1.21305, 1.31112), abs=1e-5)),
+    ]
+    lm, sentences = ls.load(path), lines(data / "multi30k/test2016.de")
+    rows = [line.split() for line in lines(data / "multi30k/test2016.de.kenlm.tsv")]
+    scores = lm.score_batch(sentences)
+    assert scores.tolist() == approx([float(score) for score, _ in rows], abs=1e-3)
+    unknown = [sum(word.unknown for word in lm.explain(sentence)) for sentence in sentences]
+    assert unknown == [int(count) for _, count in rows]
+    assert 10 ** (-scores.sum() / len(lm.encode(sentences))) == approx(43.0891, abs=1e-4)
+
+
+@pytest.mark.parametrize("rest", ["plain", "lower"])
+def test_fragments_match_kenlm(data, captions_model, rest):
+    lm = ls.load(captions_model[0], rest=rest)
+    rows = table(data / "multi30k/fragments.kenlm.tsv")
+    assert len(rows) == 500
+    for row in rows:
+        fragment = lm.fragment(row["fragment"])
+        assert fragment.score == approx(float(row[rest]), abs=1e-3)
+        assert len(fragment.state.left) <= int(row["left"])
+        assert len(fragment.state.right) <= int(row["right"])

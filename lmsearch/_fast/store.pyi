@@ -13,6 +13,7 @@ class Store:
     start_score: float
     rest: str
     fingerprint: int
+    def word_count(self) -> int: ...
     def word_number(self, word: str) -> int: ...
     def lookup(
         self, length: int, suffixes: NDArray[np.uint32], firsts: NDArray[np.uint32]

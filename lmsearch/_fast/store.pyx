@@ -23,6 +23,9 @@ cdef class Store:
     cdef Py_ssize_t number(self, Text word) except -1 nogil:
         return find_word(&self.vocabulary.view, word)
 
+    cpdef size_t word_count(self) noexcept:
+        return self.vocabulary.view.count
+
     cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
         with gil:
             raise NotImplementedError
@@ -40,7 +43,10 @@ cdef class Store:
         return self.number(text_of(word))
 
     def lookup(self, int length, suffixes, firsts):
-        """An `ENTRY` for each suffix handle and first word, all zero but its handle if absent."""
+        """An `ENTRY` for each suffix handle and first word, all zero but its handle if absent.
+
+        The handles must be this store's own, or NONE.
+        """
         entries = np.zeros(len(firsts), ENTRY)
         entries["handle"] = NONE
         if not 1 <= length <= self.order:

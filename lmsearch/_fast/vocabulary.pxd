@@ -3,7 +3,7 @@ from .text cimport Text
 from .words cimport Words, WordView, slot_of
 
 # Every model numbers these three alike.
-cdef enum:
+cpdef enum:
     UNKNOWN = 0
     SENTENCE_START = 1
     SENTENCE_END = 2

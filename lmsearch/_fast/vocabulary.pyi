@@ -1,9 +1,13 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 SPECIAL_WORDS: tuple[str, str, str]
+UNKNOWN: int
+SENTENCE_START: int
+SENTENCE_END: int
+FIRST_PLAIN_WORD: int
 
 class Vocabulary:
     spellings: NDArray[np.uint8]
@@ -14,6 +18,8 @@ class Vocabulary:
     ) -> None: ...
     @staticmethod
     def of(spellings: Iterable[str]) -> Vocabulary: ...
+    def __iter__(self) -> Iterator[str]: ...
     def __len__(self) -> int: ...
     def __getitem__(self, word: int) -> str: ...
+    def find(self, spelling: str) -> int | None: ...
     def numbers_in(self, other: Vocabulary) -> NDArray[np.uint32]: ...

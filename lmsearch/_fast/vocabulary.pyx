@@ -37,6 +37,9 @@ cdef class Vocabulary:
     def __reduce__(self):
         return Vocabulary, (self.spellings, self.starts, self.slots)
 
+    def __iter__(self):
+        return map(self.__getitem__, range(self.view.count))
+
     def __len__(self):
         return self.view.count
 
@@ -44,6 +47,11 @@ cdef class Vocabulary:
         if not 0 <= word < <Py_ssize_t>self.view.count:
             raise IndexError("no word has this number")
         return str_of(spelling_of(&self.view, word))
+
+    def find(self, str spelling not None):
+        """The number of a word or special word, or None."""
+        cdef Word word = self.view.slots[slot_of(&self.view, text_of(spelling))]
+        return None if word == NONE else word
 
     def numbers_in(self, Vocabulary other not None):
         """Each word's number in another vocabulary, as an array."""

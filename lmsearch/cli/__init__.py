@@ -7,16 +7,18 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from lmsearch.cli import decode, demo, score
+from lmsearch.cli import convert, decode, demo, estimate, interpolate, score
 from lmsearch.cli.console import report
 from lmsearch.errors import DataWarning, Error
 
-COMMANDS = (demo, decode, score)
+COMMANDS = (demo, decode, estimate, convert, interpolate, score)
 SIGNAL_EXIT_BASE = 128
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    # As an exception, so that a half-written file is removed on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNAL_EXIT_BASE + number))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)

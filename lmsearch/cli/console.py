@@ -1,8 +1,10 @@
 """Results go to standard output; progress and messages go to standard error."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from lmsearch.progress import Advance, progress_bar
 
 
 def emit(text: str) -> None:
@@ -15,20 +17,7 @@ def report(kind: str, message: object) -> None:
     print(f"lmsearch: {kind}: {message}", file=sys.stderr)
 
 
-@contextmanager
-def progress(unit: str, count_total: Callable[[], int | None]) -> Iterator[Callable[[int], None]]:
-    """Yields a function that advances a bar, which shows only on a terminal.
-
-    Results that go to the terminal are their own sign of progress, and a bar would garble them.
-    """
-    if not sys.stderr.isatty() or sys.stdout.isatty():
-        yield lambda _: None
-        return
-
-    from rich import progress as bars  # Slow to import, and rarely needed in a pipeline.
-    from rich.console import Console
-
-    columns = bars.BarColumn(), bars.MofNCompleteColumn(), unit, bars.TimeElapsedColumn()
-    with bars.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(unit, total=count_total())
-        yield lambda steps: bar.advance(task, steps)
+def progress(unit: str, count_total: Callable[[], int | None]) -> AbstractContextManager[Advance]:
+    """Results that go to the terminal are their own progress, and a bar would garble them."""
+    shown = sys.stderr.isatty() and not sys.stdout.isatty()
+    return progress_bar(unit, count_total() if shown else None, enabled=shown)

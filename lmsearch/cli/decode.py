@@ -5,7 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from lmsearch.cli.console import emit, progress, report
-from lmsearch.cli.options import add_model, add_rest_costs, positive, positive_or_none
+from lmsearch.cli.options import (
+    add_lower_models,
+    add_model,
+    add_rest_kind,
+    positive,
+    positive_or_none,
+)
 from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
 from lmsearch.cli.threads import map_in_order
 from lmsearch.errors import LimitError
@@ -29,7 +35,8 @@ SEARCHES: dict[str, Callable[[int | None], Strategy]] = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
-    add_rest_costs(parser)
+    add_rest_kind(parser)
+    add_lower_models(parser)
     parser.add_argument("--weights", required=True, help="a file of 'name value' lines")
     add_source(parser)
     add = parser.add_argument

@@ -7,7 +7,7 @@ from pathlib import Path
 from lmsearch.cli.console import emit
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
-from lmsearch.lm.loading import load
+from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.model import LanguageModel
 from lmsearch.scfg.grammar import Grammar
 from lmsearch.search.decoding import decode
@@ -17,6 +17,7 @@ SUMMARY = "Translate a few French sentences with toy data, and compare the searc
 EXAMPLE = "lmsearch demo"
 
 TOY_DATA = Path(str(files("lmsearch.grammars")))
+ORDER = 3
 BEAMS = (1, 3, 30)
 TOLERANCE = 1e-4
 
@@ -26,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    lm = load(TOY_DATA / "toy.arpa")
+    # The toy text is too small for Kneser-Ney's discounts.
+    lm = estimate(TOY_DATA / "toy.en", ORDER, smoothing="witten-bell")
     grammar = Grammar.load(TOY_DATA / "toy.scfg")
     weights = Weights.load(TOY_DATA / "toy.weights")
     emit(f"A grammar of {len(grammar)} rules, and a {lm.order}-gram model of toy English.\n")

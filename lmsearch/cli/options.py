@@ -2,10 +2,13 @@
 
 import argparse
 import os
-from typing import get_args
+from typing import Any, get_args
 
+from lmsearch.errors import InputError
 from lmsearch.files import read_lines
+from lmsearch.lm.binary import names_binary
 from lmsearch.lm.rest import RestKind
+from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind
 
 
 def positive(text: str) -> int:
@@ -33,11 +36,14 @@ def count_input(path: str) -> int | None:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lm", required=True, help="the language model, an ARPA file")
+    parser.add_argument("--lm", required=True, help="the language model, an ARPA or .lms file")
 
 
-def add_rest_costs(parser: argparse.ArgumentParser) -> None:
+def add_rest_kind(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rest", choices=get_args(RestKind), help="the kind of rest costs")
+
+
+def add_lower_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lower",
         nargs="+",
@@ -45,3 +51,17 @@ def add_rest_costs(parser: argparse.ArgumentParser) -> None:
         metavar="ARPA",
         help="a model for each lower order, from 1 up; implies --rest lower",
     )
+
+
+def add_store(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--store", choices=get_args(StoreKind), help="probing is faster, and the trie smaller")
+    add("--quantize", type=positive, metavar="BITS", help="round values; implies --store trie")
+    add_rest_kind(parser)
+
+
+def store_options(options: argparse.Namespace, output: str) -> dict[str, Any]:
+    chosen = {name: getattr(options, name) for name in ("store", "quantize", "rest")}
+    if not names_binary(output) and any(chosen.values()):
+        raise InputError(NOT_IN_ARPA)
+    return chosen

@@ -10,7 +10,6 @@ from lmsearch._fast.lines import Lines
 from lmsearch._fast.store import MAX_ORDER
 from lmsearch._fast.vocabulary import SPECIAL_WORDS
 from lmsearch.errors import DataWarning, FormatError
-from lmsearch.files import StrPath, read_lines
 from lmsearch.lm.ngrams import Level, Ngrams
 
 UNLISTED_PROB = -100.0
@@ -19,22 +18,21 @@ MAX_PREAMBLE_LINES = 1000
 _COUNT = re.compile(r"\s*ngram\s+(\d{1,9})\s*=\s*(\d{1,18})\s*", re.ASCII)
 
 
-def read_arpa(path: StrPath) -> Ngrams:
-    with read_lines(path) as lines:
-        _skip_preamble(lines)
-        counts = _read_counts(lines)
-        reader = EntryReader(lines, len(counts))
-        for length, count in enumerate(counts, 1):
-            _expect(lines, f"\\{length}-grams:")
-            found = reader.read_section(length, count)
-            if found != count:
-                cause = f"the header promises {count:,} {length}-grams, but there are {found:,}"
-                raise lines.error(cause)
-            if length == 1:
-                _add_special_words(reader, lines.path)
-        _expect(lines, "\\end\\")
-        if lines.peek() is not None:
-            _warn(lines.path, lines.number + 1, "the text after \\end\\ was ignored")
+def read_arpa(lines: Lines) -> Ngrams:
+    _skip_preamble(lines)
+    counts = _read_counts(lines)
+    reader = EntryReader(lines, len(counts))
+    for length, count in enumerate(counts, 1):
+        _expect(lines, f"\\{length}-grams:")
+        found = reader.read_section(length, count)
+        if found != count:
+            cause = f"the header promises {count:,} {length}-grams, but there are {found:,}"
+            raise lines.error(cause)
+        if length == 1:
+            _add_special_words(reader, lines.path)
+    _expect(lines, "\\end\\")
+    if lines.peek() is not None:
+        _warn(lines.path, lines.number + 1, "the text after \\end\\ was ignored")
     for repair, (first_line, times) in reader.repairs.items():
         _warn(lines.path, first_line, repair + (f" ({times:,} times)" if times > 1 else ""))
     vocabulary, tables = reader.finish()

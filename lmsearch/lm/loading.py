@@ -1,47 +1,62 @@
 """`ls.load`."""
 
-import zlib
+import os
 from collections.abc import Iterator, Sequence
-from typing import get_args
+from dataclasses import replace
+from typing import cast
 
+from lmsearch._fast.store import Store
 from lmsearch.errors import InputError
 from lmsearch.files import StrPath
-from lmsearch.lm.arpa import read_arpa
 from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model_files import is_mappable, read_model
 from lmsearch.lm.ngrams import Floats, Ngrams
-from lmsearch.lm.probing import build_probing
-from lmsearch.lm.rest import RestKind, lower_rests, values_of
+from lmsearch.lm.rest import RestKind, lower_rests
+from lmsearch.lm.stores import StoreKind, StoreOptions, build_store, kind_of, list_ngrams
 
 
 def load(
-    path: StrPath, *, rest: RestKind | None = None, lower: Sequence[StrPath] = ()
+    path: StrPath,
+    *,
+    rest: RestKind | None = None,
+    lower: Sequence[StrPath] = (),
+    store: StoreKind | None = None,
+    quantize: int | None = None,
+    mmap: bool = True,
+    verify: bool | None = None,
 ) -> LanguageModel:
-    """Reads an ARPA model, plain or compressed.
+    """Reads an ARPA or `.lms` model, plain or compressed.
 
-    `lower` names one ARPA file for each order below the model's, and implies `rest="lower"`.
+    `lower` names one model for each order below this one's, and implies `rest="lower"`.
+    `quantize` is the bits for each value, and implies `store="trie"`. An `.lms` file is used as it
+    is, unless these options ask for something else. It is mapped, or with `mmap=False` read into
+    private memory, and its checksum is tested if it is small or `verify` is true.
     """
-    rest = rest or ("lower" if lower else "plain")
-    if rest not in get_args(RestKind):
-        raise InputError(f"rest must be one of {', '.join(get_args(RestKind))}, not {rest!r}")
-    if lower and rest != "lower":
+    options = StoreOptions(store, quantize, rest or ("lower" if lower else None))
+    if lower and options.rest != "lower":
         raise InputError(f"lower-order models are of no use to {rest} rest costs")
-    ngrams = read_arpa(path)
-    rests = list(_read_lower_rests(ngrams, lower)) if rest == "lower" else []
-    values = values_of(ngrams, rests)
-    store = build_probing(ngrams, values)
-    store.rest = rest
-    store.fingerprint = zlib.crc32(ngrams.vocabulary.spellings.data)
-    for column in (column for level in values for column in level.columns):
-        store.fingerprint = zlib.crc32(column.data, store.fingerprint)
-    return LanguageModel(store)
+    source = read_model(path, mmap=mmap, verify=verify)
+    if isinstance(source, Store):
+        held = StoreOptions(kind_of(source), None, cast(RestKind, source.rest))
+        options = StoreOptions(
+            store or ("trie" if quantize else held.store), quantize, options.rest or held.rest
+        )
+        if options == held and not lower:
+            lm = LanguageModel(source)
+            lm._mapped_path = os.path.realpath(path) if mmap and is_mappable(path) else None
+            return lm
+        source = list_ngrams(source)
+    if lower:
+        source = replace(source, lower_rests=list(_read_lower_rests(source, lower)))
+    return LanguageModel(build_store(source, options))
 
 
 def _read_lower_rests(ngrams: Ngrams, paths: Sequence[StrPath]) -> Iterator[Floats]:
     need = f"lower-order rest costs need one model for each order below {ngrams.order}, in order"
-    if isinstance(paths, str) or len(paths) != ngrams.order - 1:
+    if isinstance(paths, str | os.PathLike) or len(paths) != ngrams.order - 1:
         raise InputError(need)
     for order, path in enumerate(paths, 1):
-        lower = read_arpa(path)
+        lower = load(path, rest="plain")
         if lower.order != order:
             raise InputError(f"{need}, but {path} has order {lower.order} and not {order}")
-        yield lower_rests(ngrams, build_probing(lower, values_of(lower)))
+        yield lower_rests(ngrams, lower._store)

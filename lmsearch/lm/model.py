@@ -1,14 +1,36 @@
 """The language model as users see it."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lmsearch._fast import word_ids
 from lmsearch._fast.fragments import join_states, score_tokens
+from lmsearch._fast.next_words import score_all_next, score_next
 from lmsearch._fast.sentences import SentenceScorer
 from lmsearch._fast.store import Store
 from lmsearch._fast.text import Marker
+from lmsearch._fast.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN
+from lmsearch.checks import at_least
 from lmsearch.errors import InputError
+from lmsearch.files import StrPath
 from lmsearch.lm.fragments import Fragment, State
-from lmsearch.tokens import Sentence, Token, check_markers, checked_word, words_of
+from lmsearch.lm.model_files import write_model
+from lmsearch.lm.pickling import Recipe, recipe_for
+from lmsearch.lm.predictions import Scores, WordScore, best_words
+from lmsearch.parallel import map_ahead, workers_for
+from lmsearch.tokens import (
+    Sentence,
+    Token,
+    check_markers,
+    checked_word,
+    text_batches,
+    text_of,
+    words_of,
+)
 
 
 class LanguageModel:
@@ -18,9 +40,23 @@ class LanguageModel:
         if not isinstance(backend, Store):
             raise TypeError(f"{backend!r} is not a backend; to read a model file, use ls.load")
         self._store = backend
+        self._mapped_path: str | None = None
 
     def __repr__(self) -> str:
         return f"<LanguageModel of order {self.order} with {self.rest} rest costs>"
+
+    def __getstate__(self) -> tuple[Recipe, str | None]:
+        return recipe_for(self._store, self._mapped_path), self._mapped_path
+
+    def __setstate__(self, state: tuple[Recipe, str | None]) -> None:
+        (make_store, arguments), self._mapped_path = state
+        self._store = make_store(*arguments)
+
+    def __copy__(self) -> "LanguageModel":
+        return self  # It is immutable.
+
+    def __deepcopy__(self, memo: Any) -> "LanguageModel":
+        return self
 
     @property
     def order(self) -> int:
@@ -31,13 +67,74 @@ class LanguageModel:
         """The kind of rest costs that fragments and searches use."""
         return self._store.rest
 
+    @cached_property
+    def vocabulary(self) -> tuple[str, ...]:
+        """The words by id: `<unk>`, `<s>`, `</s>`, and then the others."""
+        return tuple(self._store.vocabulary)
+
     def __contains__(self, word: str) -> bool:
         """Whether the model knows a word. It does not know `<unk>`, `<s>` or `</s>` as words."""
-        return isinstance(word, str) and self._store.word_number(str.__str__(word)) != 0
+        return isinstance(word, str) and self._store.word_number(str.__str__(word)) != UNKNOWN
+
+    def save(self, path: StrPath) -> None:
+        """Writes a binary model if the name ends in `.lms`, and otherwise an ARPA file."""
+        write_model(path, self._store)
 
     def score(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> float:
         """The sentence's log10 probability, after `<s>` and with `</s>` unless told otherwise."""
-        return SentenceScorer(self._store, bos, eos).score(_as_text(sentence))
+        return self._scorer(bos, eos).score(text_of(sentence))
+
+    def score_batch(
+        self, sentences: Iterable[Sentence], *, bos: bool = True, eos: bool = True, threads: int = 1
+    ) -> Scores:
+        """Each sentence's `score`, as an array."""
+
+        def score_some(texts: tuple[str, ...]) -> Scores:
+            return self._scorer(bos, eos).totals(texts)["score"]
+
+        workers = workers_for(at_least(1, threads, "threads"))
+        return np.concatenate(
+            [np.zeros(0), *map_ahead(score_some, text_batches(sentences), workers)]
+        )
+
+    def explain(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
+        """An account of each word's score, and then of that of `</s>`."""
+        store = self._per_word_store()
+        words = [(word, store.word_number(word)) for word in words_of(sentence)]
+        context: tuple[int, ...] = (SENTENCE_START,) if bos else ()
+        accounts = []
+        for word, number in words + [("</s>", SENTENCE_END)] * bool(eos):
+            prob, length, backoffs, _ = score_next(store, context, number)
+            score = prob + sum(backoffs)
+            accounts.append(WordScore(word, score, prob, length, backoffs, number == UNKNOWN))
+            context = (*context, number)[-self.order :]
+        return accounts
+
+    def distribution(self, context: Sentence = (), *, bos: bool = True) -> Scores:
+        """The score of each word of `vocabulary` after some words. That of `<s>` is -inf."""
+        store = self._per_word_store()
+        numbers = [store.word_number(word) for word in words_of(context)[-self.order :]]
+        return score_all_next(store, (SENTENCE_START,) * bool(bos) + tuple(numbers))
+
+    def top_words(
+        self, context: Sentence = (), k: int = 10, *, bos: bool = True
+    ) -> list[tuple[str, float]]:
+        """The `k` likeliest next words and their scores, best first."""
+        return best_words(self.vocabulary, self.distribution(context, bos=bos), k)
+
+    def encode(self, sentences: Iterable[Sentence]) -> NDArray[np.uint32]:
+        """The ids of the sentences' words, end to end, with that of `</s>` after each sentence."""
+        texts = (text for batch in text_batches(sentences) for text in batch)
+        return word_ids.encode(self._store, texts)
+
+    def score_ids(self, ids: ArrayLike) -> NDArray[np.float32]:
+        """The score of each id in an array like `encode`'s. Each sentence follows an `<s>`."""
+        given = np.asarray(ids)
+        if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
+            raise TypeError("expected a flat array of word ids")
+        if given.size and not 0 <= given.min() <= given.max() < self._store.word_count():
+            raise InputError("a word id is not in the model's vocabulary")
+        return word_ids.score_ids(self._per_word_store(), given.astype(np.uint32))
 
     def fragment(self, words: str | Iterable[Token]) -> Fragment:
         """Scores a piece of a sentence, which may start with `ls.BOS` or end with `ls.EOS`."""
@@ -66,6 +163,13 @@ class LanguageModel:
             raise InputError("this fragment's state comes from another model")
         return state.left, state.right, state.closed, state.anchored
 
+    def _scorer(self, bos: bool, eos: bool) -> SentenceScorer:
+        return SentenceScorer(self._store if eos else self._per_word_store(), bos, eos)
 
-def _as_text(sentence: Sentence) -> str:
-    return str.__str__(sentence) if isinstance(sentence, str) else " ".join(words_of(sentence))
+    def _per_word_store(self) -> Store:
+        if self.rest == "pessimistic":
+            raise InputError(
+                "a model with pessimistic rest costs has lost its separate probabilities: "
+                "it scores only sentences that end, and fragments"
+            )
+        return self._store

@@ -36,6 +36,7 @@ class Ngrams:
 
     vocabulary: Vocabulary
     levels: list[Level]
+    lower_rests: list[Floats] | None = None  # For each level below the top, if they are known.
 
     @property
     def order(self) -> int:
@@ -53,6 +54,14 @@ class Ngrams:
             right[above.suffix[flags[0] & EXTENDS_RIGHT != 0]] = True
             flags.insert(0, left | right * np.uint8(EXTENDS_RIGHT))
         return flags
+
+    def last_words(self) -> Iterator[Indices]:
+        """For each level, each n-gram's last word."""
+        words = self.levels[0].first
+        yield words
+        for level in self.levels[1:]:
+            words = words[level.suffix]
+            yield words
 
     def scores_under(self, store: Store) -> Iterator[Floats]:
         """For each level, another model's score of each n-gram's last word given the others."""

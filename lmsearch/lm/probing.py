@@ -1,4 +1,4 @@
-"""Builds the probing store."""
+"""Builds and lists the probing store."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ from lmsearch.lm.ngrams import ABSENT, Indices, Ngrams
 from lmsearch.lm.rest import Values
 
 KEY_CELLS = 2
+FLAG_BITS = np.uint64(2)
+KEY_INVERSE = np.uint64(pow(0x9E3779B97F4A7C15, -1, 1 << 64))  # Undoes `key_of`'s multiplication.
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,15 @@ def build_probing(ngrams: Ngrams, values: list[Values]) -> ProbingStore:
             )
         tables.append(ProbingTable(rows, homes, value.backoff is not None, value.rest is not None))
     return ProbingStore(ngrams.vocabulary, tables)
+
+
+def list_probing(store: ProbingStore, length: int) -> tuple[Indices, Indices]:
+    """The suffix's handle and the first word of each n-gram of a length above 1."""
+    keys = np.ascontiguousarray(store.tables[length - 1].rows[:, :KEY_CELLS]).view(np.uint64)
+    keys = keys[keys != np.iinfo(np.uint64).max]
+    pairs = ((keys >> FLAG_BITS) + np.uint64(1) << FLAG_BITS) * KEY_INVERSE
+    suffixes = (pairs >> np.uint64(32)).astype(np.uint32) - np.uint32(1)
+    return suffixes, pairs.astype(np.uint32) >> np.uint32(FLAG_BITS)
 
 
 def _unigram_rows(values: Values) -> Indices:

@@ -1,14 +1,17 @@
 """Rest costs: what a fragment's first words are charged while their context is unknown."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
+import numpy as np
+
 from lmsearch._fast.store import Store
+from lmsearch._fast.vocabulary import SENTENCE_END, SENTENCE_START
+from lmsearch.errors import InputError
 from lmsearch.lm.ngrams import Flags, Floats, Ngrams
 
-RestKind = Literal["plain", "lower"]
+RestKind = Literal["plain", "lower", "pessimistic", "upper"]
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,12 @@ class Values:
         return [column for column in (self.prob, self.backoff, self.rest) if column is not None]
 
 
-def values_of(ngrams: Ngrams, rests: Iterable[Floats] = ()) -> list[Values]:
-    """The model's own values, with `rests` for the levels below the top if they are given."""
-    remaining = iter(rests)
+def values_of(ngrams: Ngrams, rest: RestKind) -> list[Values]:
+    if rest == "pessimistic":
+        folded = _fold_backoffs(ngrams)
+        pairs = zip(folded.extends(), folded.levels, strict=True)
+        return [Values(extends, level.prob, None, None) for extends, level in pairs]
+    remaining = iter(_rests(ngrams, rest))
     return [
         Values(extends, level.prob, None, None)
         if level is ngrams.levels[-1]
@@ -36,6 +42,44 @@ def values_of(ngrams: Ngrams, rests: Iterable[Floats] = ()) -> list[Values]:
     ]
 
 
+def start_score(ngrams: Ngrams, rest: RestKind) -> float:
+    """No n-gram scores `<s>`, so a pessimistic store must charge its backoff apart."""
+    return float(ngrams.levels[0].backoff[SENTENCE_START]) if rest == "pessimistic" else 0.0
+
+
 def lower_rests(ngrams: Ngrams, lower: Store) -> Floats:
     """The score of each n-gram as long as a lower-order model's order, under that model."""
     return next(islice(ngrams.scores_under(lower), lower.order - 1, None))
+
+
+def _rests(ngrams: Ngrams, rest: RestKind) -> list[Floats]:
+    if rest == "upper":
+        return _best_extensions(ngrams)
+    if rest == "plain" or ngrams.order == 1:
+        return []
+    if ngrams.lower_rests is None:
+        raise InputError(
+            f"lower-order rest costs need one model for each order below {ngrams.order}, in "
+            "order: name them with --lower or lower=, or estimate the model with --rest lower"
+        )
+    return ngrams.lower_rests
+
+
+def _best_extensions(ngrams: Ngrams) -> list[Floats]:
+    best = [ngrams.levels[-1].prob]
+    for level, above in zip(ngrams.levels[-2::-1], ngrams.levels[:0:-1], strict=True):
+        best.insert(0, level.prob.copy())
+        np.maximum.at(best[0], above.suffix, best[1])
+    return best[:-1]
+
+
+def _fold_backoffs(ngrams: Ngrams) -> Ngrams:
+    """Each n-gram pays all the backoffs that it could incur, and refunds those of its context."""
+    levels = []
+    owed_below = np.zeros(1)  # By the empty n-gram.
+    for level, last_words in zip(ngrams.levels, ngrams.last_words(), strict=True):
+        owed = np.where(last_words == SENTENCE_END, 0, level.backoff + owed_below[level.suffix])
+        prob = (level.prob + owed - owed_below[level.prefix]).astype(np.float32)
+        levels.append(replace(level, prob=prob, backoff=np.zeros_like(prob)))
+        owed_below = owed
+    return Ngrams(ngrams.vocabulary, levels)

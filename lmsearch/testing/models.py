@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from lmsearch.lm.loading import load
 from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.rest import RestKind
+from lmsearch.lm.stores import StoreKind
 from lmsearch.tokens import Sentence, words_of
 
 Ngram = tuple[str, ...]
@@ -56,14 +57,14 @@ class TinyModel:
                 lines.append(f"{prob}\t{' '.join(ngram)}" + (f"\t{backoff}" if backoff else ""))
         return "\n".join([*lines, "", "\\end\\", ""])
 
-    def load(self, rest: RestKind = "plain") -> LanguageModel:
-        """The model in the compiled store. Its lower-order rest costs are made up."""
+    def load(self, rest: RestKind = "plain", store: StoreKind = "probing") -> LanguageModel:
+        """The model in a compiled store. Its lower-order rest costs are made up."""
         lower = range(1, self.order) if rest == "lower" else ()
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"{order}.arpa") for order in (*lower, self.order)]
             for path, model in zip(paths, [*map(self._lower_order, lower), self], strict=True):
                 path.write_text(model.arpa(), encoding="utf-8")
-            return load(paths[-1], rest=rest, lower=paths[:-1])
+            return load(paths[-1], rest=rest, lower=paths[:-1], store=store)
 
     def _lower_order(self, order: int) -> "TinyModel":
         entries = {

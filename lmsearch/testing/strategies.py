@@ -1,9 +1,8 @@
 """Hypothesis strategies for fragments, bracketings, weights and forests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
-from typing import TypeVar, Union
 
 from hypothesis import strategies as st
 
@@ -12,8 +11,7 @@ from lmsearch.forest.forest import Forest
 from lmsearch.testing.models import WORDS
 from lmsearch.tokens import BOS, EOS, Token
 
-Item = TypeVar("Item")
-Bracketing = Union[tuple[Item, ...], list["Bracketing[Item]"]]  # noqa: UP007
+Bracketing = tuple[Token, ...] | list["Bracketing"]
 
 WORDS_AND_UNKNOWN = (*WORDS, "z")
 FEATURES = ("F", "G")
@@ -28,7 +26,7 @@ def fragments(
 
 
 @st.composite
-def bracketings(draw: st.DrawFn, words: Sequence[Item]) -> Bracketing[Item]:
+def bracketings(draw: st.DrawFn, words: Sequence[Token]) -> Bracketing:
     """Ways to cut up `words`: a tuple is a piece, which may be empty, and a list joins its parts.
 
     They shrink towards one piece.
@@ -37,8 +35,7 @@ def bracketings(draw: st.DrawFn, words: Sequence[Item]) -> Bracketing[Item]:
         return tuple(words)
     cuts = sorted(draw(st.lists(st.integers(0, len(words)), min_size=1, max_size=2)))
     parts = [words[a:b] for a, b in zip([0, *cuts], [*cuts, len(words)], strict=True)]
-    cut: Callable[[Sequence[Item]], st.SearchStrategy[Bracketing[Item]]] = bracketings
-    return [tuple(part) if len(part) == len(words) else draw(cut(part)) for part in parts]
+    return [tuple(part) if len(part) == len(words) else draw(bracketings(part)) for part in parts]
 
 
 def weights(features: Sequence[str] = FEATURES) -> st.SearchStrategy[dict[str, float]]:

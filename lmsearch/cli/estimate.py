@@ -1,0 +1,45 @@
+"""`lmsearch estimate`."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from lmsearch.cli.options import add_store, positive
+from lmsearch.lm.estimation.discounts import SmoothingKind
+from lmsearch.lm.estimation.pipeline import DEFAULT_MEMORY, estimate
+
+SUMMARY = "Estimate an n-gram model from text, in bounded memory."
+EXAMPLE = "lmsearch estimate train.de.gz --order 5 --rest lower -o de.lms"
+
+PASSED_ON = (
+    *("smoothing", "prune", "vocabulary", "max_words", "skip_markers"),
+    *("rest", "store", "quantize", "memory", "threads", "temp_dir"),
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("text", nargs="*", default=["-"], help="one sentence a line (default: standard input)")
+    add("--order", type=positive, required=True, metavar="N", help="the longest n-gram")
+    add("-o", "--output", default="-", help="ARPA, or binary if *.lms (default: standard output)")
+    add("--smoothing", choices=get_args(SmoothingKind), default="kneser-ney")
+    add(
+        "--prune",
+        type=int,
+        nargs="+",
+        default=(),
+        metavar="T",
+        help="for each order, drop n-grams seen at most T times; the last T repeats",
+    )
+    add("--vocabulary", metavar="FILE", help="keep only the n-grams of the words in this file")
+    add("--max-words", type=positive, metavar="N", help="keep only those of the N commonest words")
+    add("--skip-markers", action="store_true", help="drop <s> and </s> from the text")
+    add_store(parser)
+    add("--memory", default=DEFAULT_MEMORY, metavar="SIZE", help="default: %(default)s")
+    add("--threads", type=positive, metavar="N", help="default: one for each core, up to 8")
+    add("--temp-dir", metavar="DIR", help="where sorted blocks spill (default: the system's)")
+
+
+def run(options: argparse.Namespace) -> None:
+    chosen = {name: getattr(options, name) for name in PASSED_ON}
+    estimate(map(Path, options.text), options.order, options.output, progress=True, **chosen)

@@ -1,0 +1,53 @@
+"""`lmsearch interpolate`."""
+
+import argparse
+import sys
+
+from lmsearch.cli.console import emit
+from lmsearch.cli.options import add_store, store_options
+from lmsearch.errors import InputError
+from lmsearch.files import read_lines
+from lmsearch.lm.loading import load
+from lmsearch.lm.mixture import Mixture
+from lmsearch.lm.model import LanguageModel
+from lmsearch.tokens import words_of
+
+SUMMARY = "Find the weights of a mixture of models, and merge it into one backoff model."
+EXAMPLE = "lmsearch interpolate news.lms web.lms --tune dev.de -o mixed.lms"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("models", nargs="+", metavar="MODEL", help="ARPA or .lms files")
+    add = parser.add_mutually_exclusive_group(required=True).add_argument
+    add("--weights", type=float, nargs="+", metavar="W", help="one for each model")
+    add("--tune", metavar="TEXT", help="held-out text to choose the weights on")
+    parser.add_argument("-o", "--output", help="the merged model: ARPA, or binary if *.lms")
+    add_store(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.output == "-":
+        raise InputError("standard output holds the weights, so the merged model needs a file")
+    chosen = store_options(options, options.output or ".lms")
+    models = [load(path) for path in options.models]
+    sentences = []
+    if options.tune is None:
+        mixture = Mixture(models, options.weights)
+    else:
+        with read_lines(options.tune) as lines:
+            sentences = list(lines)
+        mixture = Mixture.tune(models, sentences)
+    for path, weight in zip(options.models, mixture.weights, strict=True):
+        emit(f"{weight:.6f}\t{path}\n")
+    _report("exact mixture", mixture, sentences)
+    if options.output:
+        merged = mixture.merge(**chosen)
+        merged.save(options.output)
+        _report("merged model", merged, sentences)
+
+
+def _report(name: str, model: Mixture | LanguageModel, sentences: list[str]) -> None:
+    if sentences:
+        tokens = sum(len(words_of(sentence)) + 1 for sentence in sentences)
+        perplexity = 10 ** (-model.score_batch(sentences).sum() / tokens)
+        print(f"{name}: held-out perplexity {perplexity:.4f}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Streaming estimation: text is counted, smoothed and written in bounded memory."""

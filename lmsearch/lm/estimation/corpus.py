@@ -1,0 +1,83 @@
+"""Turns a training text into word numbers."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import cast
+
+from lmsearch._fast.corpus_words import CorpusWords
+from lmsearch._fast.vocabulary import Vocabulary
+from lmsearch.errors import FormatError, InputError
+from lmsearch.files import StrPath, read_lines
+from lmsearch.lm.ngrams import Indices
+from lmsearch.progress import Advance
+from lmsearch.tokens import Sentence, text_batches
+
+Text = StrPath | Iterable[Sentence | os.PathLike[str]]
+
+MARKER_IN_TEXT = (
+    "holds a literal <s> or </s>, but the markers are added to every sentence; "
+    "remove them, or have them dropped with --skip-markers or skip_markers=True"
+)
+
+
+class Corpus:
+    """Can be read once. Its vocabulary is complete only then."""
+
+    def __init__(self, text: Text, skip_markers: bool) -> None:
+        self._items = [Path(text)] if isinstance(text, str | os.PathLike) else text
+        _refuse_file_names(self._items)
+        self._words = CorpusWords(skip_markers)
+        self._sentences = 0
+
+    def vocabulary(self) -> Vocabulary:
+        return self._words.vocabulary()
+
+    def tokens(self, advance: Advance) -> Iterator[Indices]:
+        """Whole sentences with their markers, some at a time."""
+        words = 0
+        for tokens, sentences in self._batches():
+            self._sentences += sentences
+            words += len(tokens) - 2 * sentences
+            advance(sentences)
+            yield tokens
+        if not words:
+            raise InputError(
+                "the text has no words, so there is nothing to estimate; it should be one "
+                "sentence a line, with spaces between the words"
+            )
+
+    def _batches(self) -> Iterator[tuple[Indices, int]]:
+        for are_paths, items in groupby(self._items, lambda item: isinstance(item, os.PathLike)):
+            if are_paths:
+                for path in items:
+                    yield from self._file_batches(os.fspath(cast(StrPath, path)))
+                continue
+            for texts in text_batches(cast(Iterable[Sentence], items)):
+                tokens, done = self._words.number(texts)
+                if done < len(texts):
+                    raise InputError(f"sentence {self._sentences + done + 1} {MARKER_IN_TEXT}")
+                yield tokens, done
+
+    def _file_batches(self, path: str) -> Iterator[tuple[Indices, int]]:
+        with read_lines(path) as lines:
+            for texts in lines.batches():
+                tokens, done = self._words.number(tuple(texts))
+                if done < len(texts):
+                    line = lines.number - len(texts) + done + 1
+                    raise FormatError(lines.path, line, f"the line {MARKER_IN_TEXT}")
+                yield tokens, done
+
+
+def _refuse_file_names(items: object) -> None:
+    """Training on the names of some files would go unnoticed."""
+    if (
+        isinstance(items, list | tuple)
+        and items
+        and all(isinstance(item, str) and os.path.isfile(item) for item in items)
+    ):
+        raise InputError(
+            f"{items[0]!r} names a file, but strings in a list are taken for sentences; "
+            "give each file as a pathlib.Path"
+        )

@@ -1,0 +1,103 @@
+"""`ls.estimate`."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, get_args, overload
+
+from lmsearch._fast.store import MAX_ORDER
+from lmsearch.checks import at_least, one_of
+from lmsearch.errors import InputError, LimitError
+from lmsearch.files import StrPath, write_atomically
+from lmsearch.lm.arpa_writer import write_arpa
+from lmsearch.lm.binary import names_binary, write_binary
+from lmsearch.lm.estimation.corpus import Corpus, Text
+from lmsearch.lm.estimation.discounts import OrderSummary, SmoothingKind
+from lmsearch.lm.estimation.estimator import Estimator
+from lmsearch.lm.estimation.output import arpa_sections, in_memory
+from lmsearch.lm.estimation.pruning import Pruning
+from lmsearch.lm.estimation.workspace import Workspace
+from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.rest import RestKind
+from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind, StoreOptions, build_store
+
+DEFAULT_MEMORY = "1G"
+
+
+@overload
+def estimate(text: Text, order: int, output: None = None, **options: Any) -> LanguageModel: ...
+@overload
+def estimate(text: Text, order: int, output: StrPath, **options: Any) -> list[OrderSummary]: ...
+def estimate(  # type: ignore[misc]
+    text: Text,
+    order: int,
+    output: StrPath | None = None,
+    *,
+    smoothing: SmoothingKind = "kneser-ney",
+    prune: Sequence[int] = (),
+    vocabulary: StrPath | Iterable[str] | None = None,
+    max_words: int | None = None,
+    skip_markers: bool = False,
+    rest: RestKind | None = None,
+    store: StoreKind | None = None,
+    quantize: int | None = None,
+    memory: int | str = DEFAULT_MEMORY,
+    threads: int | None = None,
+    temp_dir: StrPath | None = None,
+    progress: bool = False,
+) -> LanguageModel | list[OrderSummary]:
+    """Estimates a model from a path, or from any iterable of sentences and `Path` objects.
+
+    With no `output` it returns the model. Otherwise it writes an ARPA file, or a binary one if the
+    name ends in `.lms`, and returns each order's counts and discounts. `docs/estimation.md`
+    describes the options.
+    """
+    if at_least(1, order, "the order") > MAX_ORDER:
+        raise LimitError(f"the order is above the limit of {MAX_ORDER}")
+    one_of(get_args(SmoothingKind), smoothing, "smoothing")
+    options = StoreOptions(store, quantize, rest)
+    arpa_paths = (
+        [] if output is None or names_binary(output) else _arpa_paths(output, order, options)
+    )
+    pruning = Pruning(order, prune, vocabulary, max_words)
+    with Workspace(order, memory, threads, temp_dir, progress) as space:
+        # Opened first, so that a path that cannot be written fails before the work and not after.
+        paths = arpa_paths or ([] if output is None else [output])
+        streams = [space.enter_context(write_atomically(path)) for path in paths]
+        estimator = Estimator(Corpus(text, skip_markers), order, smoothing, pruning, space)
+        if progress:
+            print(*estimator.summaries, sep="\n", file=sys.stderr)
+        model, lower_tops = estimator.smooth(lower=rest == "lower")
+        if arpa_paths:
+            models = [model, *([*model[:n], top] for n, top in enumerate(lower_tops or []))]
+            total = sum(level.kept for levels in models for level in levels)
+            with space.stage("n-grams written", total) as advance:
+                for stream, levels in zip(streams, models, strict=True):
+                    sections = arpa_sections(levels, pruning, space.chunk_rows)
+                    write_arpa(stream, estimator.vocabulary, sections, space.threads, advance)
+                    stream.flush()  # A full disk shows now, before any file replaces its old one.
+            return estimator.summaries
+        with space.stage("stores built", 1) as advance:
+            built = build_store(
+                in_memory(estimator.vocabulary, model, lower_tops, pruning, space.chunk_rows),
+                options,
+            )
+            advance(1)
+        if output is None:
+            return LanguageModel(built)
+        write_binary(streams[0], built)
+    return estimator.summaries
+
+
+def _arpa_paths(output: StrPath, order: int, options: StoreOptions) -> list[StrPath]:
+    """The model's own path and then, as in `de.order1.arpa.gz`, those of its lower orders."""
+    if options.store or options.quantize or options.rest in ("pessimistic", "upper"):
+        raise InputError(NOT_IN_ARPA)
+    if options.rest != "lower":
+        return [output]
+    if output == "-" or (os.path.exists(output) and not os.path.isfile(output)):
+        raise InputError("the lower-order models are named after the output, so it must be a file")
+    path = os.fspath(output)
+    stem = re.sub(r"(\.arpa)?(\.(gz|bz2|xz|zst))?$", "", path)
+    return [output, *(f"{stem}.order{n}{path[len(stem) :]}" for n in range(1, order))]

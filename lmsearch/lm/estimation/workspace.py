@@ -1,0 +1,75 @@
+"""What an estimate may use: memory, threads and temporary files."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing
+
+from numpy.typing import DTypeLike
+
+from lmsearch.checks import at_least
+from lmsearch.errors import InputError
+from lmsearch.files import StrPath
+from lmsearch.lm.estimation.spool import Spool
+from lmsearch.parallel import Item, Outcome, map_ahead, thread_count, workers_for
+from lmsearch.progress import Advance, progress_bar
+
+MIN_MEMORY = 1 << 20
+USABLE_SHARE = 0.6  # The rest is for the interpreter, the vocabulary and the allocator's slack.
+MOST_BLOCK_TOKENS = 1 << 21  # Larger blocks sort slower, and keep Ctrl-C waiting.
+MOST_CHUNK_ROWS = 1 << 16
+UNITS = "BKMGT"
+
+
+def parse_size(size: int | str) -> int:
+    """Bytes, from a number or from text such as `300M` or `1.5GB`."""
+    if not isinstance(size, str):
+        return at_least(1, size, "memory")
+    match = re.fullmatch(r"\s*(\d+\.?\d*)\s*(B|[KMGT](?:I?B)?)\s*", size.upper(), re.ASCII)
+    if not match:
+        raise InputError(f"memory must be a number and a unit, such as 300M or 4G, not {size!r}")
+    return int(float(match[1]) * 1024 ** UNITS.index(match[2][0]))
+
+
+class Workspace(ExitStack):
+    """Leaving it frees every temporary file. They have no names, so not even a kill leaves one."""
+
+    def __init__(
+        self,
+        order: int,
+        memory: int | str,
+        threads: int | None,
+        temp_dir: StrPath | None,
+        show_progress: bool,
+    ) -> None:
+        super().__init__()
+        if parse_size(memory) < MIN_MEMORY:
+            raise InputError(f"memory must be at least {MIN_MEMORY >> 20}M, not {memory!r}")
+        self.threads = thread_count(threads)
+        self.memory = int(parse_size(memory) * USABLE_SHARE)
+        self._folder = tempfile.gettempdir() if temp_dir is None else os.fspath(temp_dir)
+        self._show_progress = show_progress
+        in_flight = self.threads + 2
+        self.block_tokens = self.rows(in_flight * (32 + 4 * order), MOST_BLOCK_TOKENS)
+        self.chunk_rows = self.rows(in_flight * (200 + 100 * order), MOST_CHUNK_ROWS)
+
+    def rows(self, bytes_per_row: int, most: int) -> int:
+        return max(1, min(self.memory // bytes_per_row, most))
+
+    def spool(self, dtype: DTypeLike) -> Spool:
+        return self.enter_context(closing(Spool(dtype, self._folder)))
+
+    def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+        return self._joined(map_ahead(function, items, workers_for(self.threads)))
+
+    def pipe(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+        """As `map`, for a function whose calls must not overlap."""
+        return self._joined(map_ahead(function, items, min(1, workers_for(self.threads))))
+
+    def stage(self, label: str, total: int | None) -> AbstractContextManager[Advance]:
+        return progress_bar(label, total, enabled=self._show_progress)
+
+    def _joined(self, outcomes: Generator[Outcome, None, None]) -> Iterator[Outcome]:
+        """After a failure, the threads stop before their files are closed."""
+        return self.enter_context(closing(outcomes))

@@ -1,0 +1,132 @@
+"""Linear interpolation of separately trained models."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsearch._fast.vocabulary import FIRST_PLAIN_WORD, SENTENCE_END, UNKNOWN, Vocabulary
+from lmsearch.checks import at_least, finite
+from lmsearch.errors import InputError
+from lmsearch.lm.merging import merge
+from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.predictions import Scores, best_words
+from lmsearch.lm.rest import RestKind
+from lmsearch.lm.stores import StoreKind, StoreOptions, build_store
+from lmsearch.parallel import map_ahead, workers_for
+from lmsearch.tokens import Sentence, text_batches, words_of
+
+MOST_ROUNDS = 10_000
+SETTLED = 1e-7  # Tuning stops when no weight moves more than this.
+
+
+class Mixture:
+    """The weighted mean of some models' probabilities, exact for every query.
+
+    The weights must be positive, and are scaled to sum to 1. A model gives no probability to a
+    word that only other models know, so the mixture still sums to 1 over the joint vocabulary.
+    """
+
+    def __init__(
+        self, models: Sequence[LanguageModel], weights: Iterable[float] | None = None
+    ) -> None:
+        self.models = tuple(models)
+        if not self.models or not all(isinstance(lm, LanguageModel) for lm in self.models):
+            raise TypeError("a mixture takes one or more models from ls.load")
+        self._stores = [lm._per_word_store() for lm in self.models]
+        given = [1.0] * len(self.models) if weights is None else weights
+        checked = [finite(weight, "a mixture's weight") for weight in given]
+        if len(checked) != len(self.models) or min(checked) <= 0:
+            raise InputError(f"expected a positive weight for each of {len(self.models)} models")
+        self.weights = tuple(weight / sum(checked) for weight in checked)
+
+    def __repr__(self) -> str:
+        return f"<Mixture with weights {', '.join(f'{w:.4f}' for w in self.weights)}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Mixture, (self.models, self.weights)
+
+    @classmethod
+    def tune(cls, models: Sequence[LanguageModel], sentences: Iterable[Sentence]) -> "Mixture":
+        """The mixture under which held-out sentences are likeliest, by expectation maximisation."""
+        even = cls(models)
+        batches = [even._word_probs(texts)[0] for texts in text_batches(sentences)]
+        if not batches:
+            raise InputError("the held-out text is empty, so there is nothing to tune on")
+        probs, weights = np.concatenate(batches, axis=1), np.array(even.weights)
+        for _ in range(MOST_ROUNDS):
+            previous, weights = (
+                weights,
+                weights * (probs @ (1 / (weights @ probs))) / probs.shape[1],
+            )
+            if np.abs(weights - previous).max() < SETTLED:
+                break
+        return cls(models, np.maximum(weights, SETTLED))
+
+    @cached_property
+    def vocabulary(self) -> tuple[str, ...]:
+        """The words that any model knows, after `<unk>`, `<s>` and `</s>`."""
+        return tuple(dict.fromkeys(word for lm in self.models for word in lm.vocabulary))
+
+    def __contains__(self, word: str) -> bool:
+        return any(word in lm for lm in self.models)
+
+    def score(self, sentence: Sentence) -> float:
+        """The sentence's log10 probability, after `<s>` and with `</s>`."""
+        return float(self.score_batch([sentence])[0])
+
+    def score_batch(self, sentences: Iterable[Sentence], *, threads: int = 1) -> Scores:
+        """Each sentence's `score`, as an array."""
+
+        def score_some(texts: tuple[str, ...]) -> Scores:
+            probs, ends = self._word_probs(texts)
+            return np.add.reduceat(np.log10(self.weights @ probs), np.r_[0, ends[:-1] + 1])
+
+        workers = workers_for(at_least(1, threads, "threads"))
+        return np.concatenate(
+            [np.zeros(0), *map_ahead(score_some, text_batches(sentences), workers)]
+        )
+
+    def distribution(self, context: Sentence = (), *, bos: bool = True) -> Scores:
+        """The score of each word of `vocabulary` after some words. That of `<s>` is -inf."""
+        words = words_of(context)
+        probs = np.zeros(len(self.vocabulary))
+        for lm, weight, numbers in zip(self.models, self.weights, self._numbers, strict=True):
+            probs[numbers] += weight * 10 ** lm.distribution(words, bos=bos)
+        with np.errstate(divide="ignore"):
+            return np.log10(probs)
+
+    def top_words(
+        self, context: Sentence = (), k: int = 10, *, bos: bool = True
+    ) -> list[tuple[str, float]]:
+        """The `k` likeliest next words and their scores, best first."""
+        return best_words(self.vocabulary, self.distribution(context, bos=bos), k)
+
+    def merge(
+        self,
+        *,
+        rest: RestKind | None = None,
+        store: StoreKind | None = None,
+        quantize: int | None = None,
+    ) -> LanguageModel:
+        """One backoff model, for search. It is exact on the n-grams that any model lists, and
+        an approximation wherever it backs off."""
+        options = StoreOptions(store, quantize, rest)
+        return LanguageModel(build_store(merge(self._stores, self.weights, self._joint), options))
+
+    @cached_property
+    def _joint(self) -> Vocabulary:
+        return Vocabulary.of(self.vocabulary[FIRST_PLAIN_WORD:])
+
+    @cached_property
+    def _numbers(self) -> list[NDArray[np.uint32]]:
+        return [store.vocabulary.numbers_in(self._joint) for store in self._stores]
+
+    def _word_probs(self, texts: tuple[str, ...]) -> tuple[Scores, NDArray[np.intp]]:
+        """Each model's probability for each word, and where the sentences end."""
+        ids = np.stack([lm.encode(texts) for lm in self.models])
+        scores = np.stack([lm.score_ids(own) for lm, own in zip(self.models, ids, strict=True)])
+        unknown = ids == UNKNOWN
+        probs = np.where(unknown & ~unknown.all(axis=0), 0, 10 ** scores.astype(np.float64))
+        return probs, np.flatnonzero(ids[0] == SENTENCE_END)

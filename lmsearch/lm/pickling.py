@@ -1,0 +1,29 @@
+"""What a pickle holds of a model: the path of a mapped file, or else the file's bytes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lmsearch._fast.store import Store
+from lmsearch.errors import InputError
+from lmsearch.lm.binary import map_file, pieces_of, read_binary
+
+Recipe = tuple[Callable[..., Store], tuple[Any, ...]]
+
+
+def recipe_for(store: Store, mapped_path: str | None) -> Recipe:
+    if mapped_path is None:
+        return from_bytes, (b"".join(pieces_of(store)),)
+    return from_path, (mapped_path, store.fingerprint)
+
+
+def from_bytes(data: bytes) -> Store:
+    return read_binary(np.frombuffer(data, np.uint8), "a pickled model", None)
+
+
+def from_path(path: str, fingerprint: int) -> Store:
+    store = read_binary(map_file(path), path, None)
+    if store.fingerprint != fingerprint:
+        raise InputError(f"{path} is no longer the model that was pickled")
+    return store

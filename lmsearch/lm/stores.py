@@ -1,0 +1,112 @@
+"""From n-grams to a store of any kind, and back."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from lmsearch._fast.probing import ProbingStore
+from lmsearch._fast.store import Store
+from lmsearch._fast.trie import TrieStore
+from lmsearch.checks import at_least, one_of
+from lmsearch.errors import InputError
+from lmsearch.lm.ngrams import ABSENT, Indices, Level, Ngrams
+from lmsearch.lm.probing import build_probing, list_probing
+from lmsearch.lm.quantize import MAX_BITS, MIN_BITS, quantize
+from lmsearch.lm.rest import RestKind, start_score, values_of
+from lmsearch.lm.trie import build_trie, list_trie
+
+StoreKind = Literal["probing", "trie"]
+
+NOT_IN_ARPA = "an ARPA file has no store, quantization or rest costs; name the output *.lms"
+
+
+@dataclass(frozen=True)
+class StoreOptions:
+    """What a caller asked for. None leaves the choice to the file, or else to the default."""
+
+    store: StoreKind | None = None
+    quantize: int | None = None
+    rest: RestKind | None = None
+
+    def __post_init__(self) -> None:
+        if self.store is not None:
+            one_of(get_args(StoreKind), self.store, "store")
+        if self.rest is not None:
+            one_of(get_args(RestKind), self.rest, "rest")
+        if self.quantize is not None and at_least(MIN_BITS, self.quantize, "quantize") > MAX_BITS:
+            raise InputError(f"quantize must be at most {MAX_BITS} bits, not {self.quantize}")
+        if self.quantize and self.store == "probing":
+            raise InputError("only the trie can be quantized")
+
+
+def kind_of(store: Store) -> StoreKind:
+    return "trie" if isinstance(store, TrieStore) else "probing"
+
+
+def build_store(ngrams: Ngrams, options: StoreOptions) -> Store:
+    rest = options.rest or "plain"
+    values = values_of(ngrams, rest)
+    if options.quantize:
+        values = quantize(values, options.quantize)
+    build = build_trie if options.quantize or options.store == "trie" else build_probing
+    store: Store = build(ngrams, values)
+    store.rest = rest
+    store.start_score = start_score(ngrams, rest)
+    store.fingerprint = zlib.crc32(ngrams.vocabulary.spellings.data)
+    for column in (column for level in values for column in level.columns):
+        # A sum, so that neither the order of the n-grams nor the kind of store matters.
+        total = column.view(np.uint32).sum(dtype=np.uint64)
+        store.fingerprint = zlib.crc32(total.tobytes(), store.fingerprint)
+    return store
+
+
+def list_ngrams(store: Store) -> Ngrams:
+    if store.rest == "pessimistic":
+        raise InputError(
+            "this model cannot be listed: pessimistic rest costs have folded its backoffs into "
+            "its probabilities; start from the ARPA file that it was made from"
+        )
+    try:
+        return _list_levels(store)
+    except IndexError:
+        raise _damaged() from None
+
+
+def _list_levels(store: Store) -> Ngrams:
+    firsts = np.arange(len(store.vocabulary), dtype=np.uint32)
+    suffixes = prefixes = np.zeros_like(firsts)  # As handles.
+    positions = np.zeros(1, np.uint32)  # Of the level below, by handle.
+    levels: list[Level] = []
+    rests = []
+    for length in range(1, store.order + 1):
+        if length > 1:
+            suffixes, firsts = _list_level(store, length)
+            middles = prefixes[positions[suffixes]]
+            prefixes = store.lookup(length - 1, middles, firsts)["handle"]
+        entries = store.lookup(length, suffixes, firsts)
+        prob, backoff, rest = (entries[name].copy() for name in ("prob", "backoff", "rest"))
+        levels.append(Level(firsts, positions[suffixes], positions[prefixes], prob, backoff))
+        rests.append(rest)
+        positions = _positions_of(entries["handle"])
+    return Ngrams(store.vocabulary, levels, rests[:-1] if store.rest == "lower" else None)
+
+
+def _list_level(store: Store, length: int) -> tuple[Indices, Indices]:
+    if isinstance(store, TrieStore):
+        return list_trie(store, length)
+    assert isinstance(store, ProbingStore)
+    return list_probing(store, length)
+
+
+def _positions_of(handles: Indices) -> Indices:
+    if np.any(handles == ABSENT):
+        raise _damaged()
+    positions = np.zeros(int(handles.max(initial=0)) + 1, np.uint32)
+    positions[handles] = np.arange(len(handles), dtype=np.uint32)
+    return positions
+
+
+def _damaged() -> InputError:
+    return InputError("this model is damaged: it cannot find its own n-grams")
