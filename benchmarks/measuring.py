@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from xopen import xopen
+
 LMSEARCH = (sys.executable, "-m", "lmsearch")
 # A child's peak memory starts from its parent's size, so a small process stands between.
 MEASURE = """
@@ -69,7 +71,8 @@ def scratch() -> Iterator[Path]:
 
 
 def lines_of(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
+    with xopen(path, encoding="utf-8", newline="\n") as file:
+        return [line.removesuffix("\n") for line in file]
 
 
 def best_scores(path: Path) -> list[float]:
