@@ -4,7 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from measuring import LMSEARCH, best_scores, lines_of, medians, parser_for, print_table, run, scratch
+from measuring import (
+    LMSEARCH,
+    best_scores,
+    lines_of,
+    medians,
+    parser_for,
+    print_table,
+    run,
+    scratch,
+)
 
 import lmsearch as ls
 from lmsearch.testing import rescore
@@ -53,7 +62,12 @@ def our_quality(work: Workload, name: str) -> tuple[int, int]:
     found = (ls.decode(f, work.lm, work.weights, SEARCHES[name]).best for f in work.forests)
     command = run(
         *(*LMSEARCH, "decode", work.stem.with_suffix(".en"), "--lm", work.folder / "de.lms"),
-        *("--grammar", work.stem.with_suffix(".scfg.xz"), "--weights", work.stem.parent / "weights"),
+        *(
+            "--grammar",
+            work.stem.with_suffix(".scfg.xz"),
+            "--weights",
+            work.stem.parent / "weights",
+        ),
         *("--max-span", MAX_SPAN, "--search", name, "--beam", BEAM),
     )
     scores = (rescore(best, work.lm, work.weights) for best in found)
@@ -79,7 +93,10 @@ def main() -> None:
         quality["lazy"] = work.errors(float(r.split()[-1]) - MARKERS_BONUS for r in records), ""
     print_table(
         ["Search", "Errors", "Peak, MB", "Search, s", "Times as fast as lazy"],
-        ([name, *quality[name], seconds[name], seconds["lazy"] / seconds[name]] for name in seconds),
+        (
+            [name, *quality[name], seconds[name], seconds["lazy"] / seconds[name]]
+            for name in seconds
+        ),
     )
 
 

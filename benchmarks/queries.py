@@ -26,7 +26,9 @@ def id_rates(lm: ls.LanguageModel, binary: Path, options: Any) -> dict[str, floa
 
     def theirs() -> float:
         report = run(program, "-q", "-t", 1, "-m", binary, stdin=their_ids).output
-        return 1e-6 / float(re.findall(r"per query excluding load, CPU: \S+ Wall: (\S+)", report)[-1])
+        return 1e-6 / float(
+            re.findall(r"per query excluding load, CPU: \S+ Wall: (\S+)", report)[-1]
+        )
 
     def ours() -> float:
         return 1e-6 * len(ids) / seconds_of(lambda: lm.score_ids(ids))

@@ -1,6 +1,15 @@
 """Language-model search for syntactic machine translation."""
 
-from lmsearch.errors import DataWarning, Error, FormatError, InputError, LimitError
+from lmsearch.comparison.running import compare
+from lmsearch.comparison.table import Comparison
+from lmsearch.errors import (
+    DataWarning,
+    Error,
+    FormatError,
+    InputError,
+    LimitError,
+    MissingExtraError,
+)
 from lmsearch.forest.derivation import Derivation, Step
 from lmsearch.forest.edges import Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest
@@ -24,6 +33,7 @@ __all__ = [
     "Bundle",
     "Cell",
     "Chart",
+    "Comparison",
     "CubePruning",
     "DataWarning",
     "Derivation",
@@ -38,6 +48,7 @@ __all__ = [
     "InputError",
     "LanguageModel",
     "LimitError",
+    "MissingExtraError",
     "Mixture",
     "OrderSummary",
     "Result",
@@ -46,6 +57,7 @@ __all__ = [
     "Step",
     "Weights",
     "WordScore",
+    "compare",
     "decode",
     "estimate",
     "load",

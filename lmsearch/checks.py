@@ -41,3 +41,8 @@ def at_least(minimum: int, value: Any, what: str) -> int:
 def one_of(choices: Sequence[str], value: Any, what: str) -> None:
     if value not in choices:
         raise InputError(f"{what} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def method_name(owner: object, method: str) -> str:
+    """As an error names a method of a user's class."""
+    return f"{type(owner).__name__}.{method}"

@@ -29,5 +29,9 @@ class FormatError(InputError):
         return f"{place}: {self.cause}"
 
 
+class MissingExtraError(Error, ImportError):
+    """A package that one of lmsearch's extras installs is absent."""
+
+
 class DataWarning(UserWarning):
     """Input that was used, but not exactly as it was given."""

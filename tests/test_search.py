@@ -134,7 +134,7 @@ def test_a_chart_shows_its_beams_and_can_go_on_after_finish(toy_lm):
     noun = chart.fill([ls.Edge("the man", payload=rule), ls.Edge("lad")], label="NP", span=(1, 2))
     early = chart.finish(noun)
     late = chart.finish(chart.fill(ls.Edge([chart.fill([ls.Edge(v)]), noun]) for v in ["saw"]))
-    assert {h.text: h.score for h in chart.hypotheses(noun)} == approx(
+    assert {h.text: h.score for h in chart.derivations(noun)} == approx(
         {text: toy_lm.fragment(text).score for text in ["the man", "lad"]}
     )
     assert early.best.text == "the man"

@@ -17,23 +17,31 @@ cdef enum:
 cdef class Beams:
     """To fill a beam: `begin`, `add` each hypothesis as it is popped, and `finish`."""
 
-    cdef int begin(self, size_t expected) except -1 nogil:
+    cdef int begin(self, size_t expected, bint recombine) except -1 nogil:
+        self.recombine = recombine
         # Drops what a beam that failed half way left, which may be most of the memory.
         self.hypotheses.resize(self.first)
         self.arcs.resize(self.first_arc)
         self.arc_children.resize(self.first_child)
+        self.by_feature_state.reset(0)
         return self.by_state.reset(min(expected, <size_t>MOST_EXPECTED))
 
-    cdef int add(self, Arc arc, State state, const Index* children) except -1 nogil:
+    cdef int add(
+        self, Arc arc, State state, Index feature_state, const Index* children
+    ) except -1 nogil:
         """Takes an arc whose `children` and `next` are still to be set."""
         cdef Index fresh = as_index(self.hypotheses.size())
-        cdef Index index = self.by_state.setdefault(state.left, state.right, fresh)
+        cdef Index index = fresh
         cdef Index child
         if not isfinite(arc.score):
             with gil:
                 raise InputError("a score overflows: the features or weights are too large")
+        if self.recombine:
+            index = self.by_state.setdefault(state.left, state.right, fresh)
+            if feature_state != NO_FEATURE_STATE:
+                index = self.by_feature_state.setdefault(index, feature_state, fresh)
         if index == fresh:
-            self.hypotheses.push_back(Hypothesis(arc.score, state, NONE))
+            self.hypotheses.push_back(Hypothesis(arc.score, state, feature_state, NONE))
         cdef Hypothesis* hypothesis = &self.hypotheses[index]
         arc.children = as_index(self.arc_children.size())
         for child in range(arc.arity):

@@ -9,6 +9,9 @@ cdef class CellSearch:
 
     def __cinit__(self, Space space not None, beam=None, *_options):
         self.space = space
+        self.set_beam(beam)
+
+    def set_beam(self, beam):
         self.beam = SIZE_MAX if beam is None else min(beam, SIZE_MAX)
 
     def fill_cells(self, Index begin, Index end):

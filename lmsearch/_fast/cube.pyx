@@ -53,8 +53,9 @@ cdef class CubeSearch(CellSearch):
             best = self.queue.pop()
             bundle = &self.space.graph.bundles[best.what]
             point = &self.points[best.which]
-            keep(self.space, &self.space.rules.sorted[point[RULE]], point + CHILDREN, bundle.arity)
-            pops += 1
+            pops += keep(
+                self.space, &self.space.rules.sorted[point[RULE]], point + CHILDREN, bundle.arity
+            )
             self.push_neighbours(best.what, best.which)
         return 0
 

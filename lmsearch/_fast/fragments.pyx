@@ -7,8 +7,6 @@ from .state cimport (
     CLOSED,
     OPEN,
     Reach,
-    Scorer,
-    State,
     empty_state,
     gram_of,
     join,
@@ -82,7 +80,7 @@ cdef tuple spell_gram(Scorer scorer, Index gram):
     tokens = []
     while gram != NO_WORDS:
         word = scorer.grams[gram].first
-        spelling = scorer.store.vocabulary[word]
+        spelling = scorer.store.spelling(word)
         tokens.append(Marker(spelling) if word in (SENTENCE_START, SENTENCE_END) else spelling)
         gram = scorer.grams[gram].suffix
     return tuple(tokens)

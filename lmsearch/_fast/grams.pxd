@@ -11,12 +11,12 @@ cdef enum:
 
 cdef struct Gram:
     double backoffs  # Its own backoff plus those of all its suffixes.
-    float prob
+    double prob
     float rest
     Index prefix  # Less its last word.
     Index suffix  # Less its first word.
     Index context  # The suffix that can still matter to the next word.
-    Index handle  # In the store.
+    Index handle  # In the store, or NONE for one that only stands in for unminimized words.
     Word first
     Word last
     uint8_t length
@@ -25,12 +25,14 @@ cdef struct Gram:
 
 cdef class GramCache:
     cdef Store store
+    cdef bint minimize
     cdef vector[Gram] grams
     cdef PairMap matches  # (context, word) -> the longest n-gram that ends with the word.
     cdef Index sentence_start, sentence_end  # The markers, as contexts.
     cdef readonly size_t queries  # Lookups in the store.
 
     cdef Py_ssize_t discover(self, Index context, Word word) except -1 nogil
+    cdef Py_ssize_t discover_unminimized(self, Index context, Word word) except -1 nogil
     cdef Py_ssize_t add(
         self, Index prefix, Index suffix, Word last, const Entry* entry
     ) except -1 nogil

@@ -10,8 +10,9 @@ from .vocabulary cimport SENTENCE_END, SENTENCE_START
 
 
 cdef class GramCache:
-    def __cinit__(self, Store store not None, size_t expected):
+    def __cinit__(self, Store store not None, size_t expected, bint minimize=True):
         self.store = store
+        self.minimize = minimize
         self.matches.reset(expected)
         self.grams.reserve(expected)
         self.grams.resize(NO_WORDS + 1)
@@ -27,6 +28,8 @@ cdef class GramCache:
             self.queries += 1
             self.store.find(1, Query(0, word), &entry)
             gram = self.add(NO_WORDS, NO_WORDS, word, &entry)
+        elif not self.minimize:
+            gram = self.discover_unminimized(context, word)
         else:
             gram = match(self, before.suffix, word)
             if could_be_stored(&before, &self.grams[gram]):
@@ -37,6 +40,26 @@ cdef class GramCache:
                 if entry.handle != NONE:
                     gram = self.add(context, gram, word, &entry)
         return self.matches.setdefault(context, word, gram)
+
+    cdef Py_ssize_t discover_unminimized(self, Index context, Word word) except -1 nogil:
+        """Makes up an n-gram that the store lacks, so that no state ever drops a word."""
+        cdef Gram before = self.grams[context]
+        cdef Index suffix = match(self, before.suffix, word)
+        cdef Entry entry = Entry(NONE, 0, 0, 0, 0)
+        if context == self.sentence_end:
+            return suffix
+        if before.handle != NONE and self.grams[suffix].handle != NONE:
+            self.queries += 1
+            self.store.find(
+                before.length + 1, Query(self.grams[suffix].handle, before.first), &entry
+            )
+        if entry.handle != NONE:
+            return self.add(context, suffix, word, &entry)
+        cdef double prob = log_prob(self, context, suffix)
+        entry = Entry(NONE, prob, 0, prob, 0)
+        cdef Index gram = self.add(context, suffix, word, &entry)
+        self.grams[gram].prob = prob  # Not rounded, so that no sentence's score changes.
+        return gram
 
     cdef Py_ssize_t add(
         self, Index prefix, Index suffix, Word last, const Entry* entry
@@ -51,7 +74,12 @@ cdef class GramCache:
         gram.first = last if prefix == NO_WORDS else self.grams[prefix].first
         gram.last = last
         gram.length = self.grams[prefix].length + 1
-        gram.extends = entry.extends if gram.length < self.store.order else 0
+        gram.extends = entry.extends
+        if not self.minimize:
+            gram.rest = entry.rest if entry.extends & EXTENDS_LEFT else entry.prob
+            gram.extends = EXTENDS_LEFT | EXTENDS_RIGHT
+        if gram.length == self.store.order:
+            gram.extends = 0
         gram.backoffs = self.grams[suffix].backoffs + entry.backoff
         gram.context = number if gram.extends & EXTENDS_RIGHT else self.grams[suffix].context
         if last == SENTENCE_END:

@@ -99,9 +99,8 @@ cdef class IncrementalSearch(CellSearch):
             self.space.interrupts.tick()
             gap = self.least_revealed(entry)
             if gap == NONE:
-                self.complete(entry)
                 self.gaps_at_last_pop = self.gaps_used
-                return True
+                return self.complete(entry)
             self.split(entry, gap, &score)
             if self.queue.beats(score) and self.gaps_used - self.gaps_at_last_pop < PATIENCE:
                 self.queue.push(score, index, NONE)
@@ -167,7 +166,7 @@ cdef class IncrementalSearch(CellSearch):
             gaps[gap].correction = correction
         return 0
 
-    cdef int complete(self, Entry entry) except -1 nogil:
+    cdef bint complete(self, Entry entry) except -1 nogil:
         cdef const Piece* pieces = pieces_of(self.space.rules, entry.rule)
         cdef Index gap, member
         self.children.resize(entry.arity)

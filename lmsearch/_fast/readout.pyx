@@ -34,6 +34,9 @@ def read_out(Ranker ranker not None, Index derivation):
     features = edge_features(space, ranker.preorder)
     for name, value in computed_features(space, ranker.tokens, is_sentence).items():
         features[name] = features.get(name, 0.0) + value
+    if space.features is not None:
+        arcs = list(ranker.preorder) + [ranker.derivations[derivation].arc] * is_sentence
+        add_stateful_features(space, arcs, features)
     return tuple(words), ranker.derivations[derivation].score, features, tuple(steps)
 
 
@@ -48,6 +51,17 @@ cdef dict edge_features(Space space, vector[Index]& arcs):
             number = table.feature_numbers[position]
             totals[number] = totals.get(number, 0.0) + table.feature_values[position]
     return {str_of(table.feature_names.spelling(n)): totals[n] for n in sorted(totals)}
+
+
+cdef int add_stateful_features(Space space, list arcs, dict totals) except -1:
+    cdef Arc arc
+    for index in arcs:
+        arc = space.beams.arcs[index]
+        states = space.feature_states(space.beams.arc_children.data() + arc.children, arc.arity)
+        outcome = space.features.apply(None if arc.rule == NONE else arc.rule, states)
+        for name, value in outcome.values.items():
+            totals[name] = totals.get(name, 0.0) + value
+    return 0
 
 
 cdef dict computed_features(Space space, vector[Token]& tokens, bint is_sentence):

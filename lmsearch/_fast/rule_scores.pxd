@@ -38,6 +38,7 @@ cdef class RuleScores:
     cdef vector[char] ready  # At the first rule of each bundle.
     cdef vector[Piece] pieces
     cdef dict named_weights
+    cdef object features  # The stateful ones, or None.
 
     cdef int catch_up(self) except -1
     cdef int prepare(self, Range rules) except -1 nogil

@@ -28,7 +28,9 @@ cdef class RuleScores:
         Scorer scorer not None,
         dict weights not None,
         bint count_markers,
+        features,
     ):
+        self.features = features
         self.table = table
         self.scorer = scorer
         self.named_weights = weights
@@ -80,6 +82,9 @@ cdef class RuleScores:
                 self.weights[self.table.feature_numbers[position]]
                 * self.table.feature_values[position]
             )
+        if self.features is not None:
+            with gil:
+                score += self.features.estimate(rule)
         scored.score = score + self.weigh(&tally)
         if not isfinite(scored.score):
             with gil:

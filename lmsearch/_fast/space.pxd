@@ -1,7 +1,7 @@
 from libcpp.vector cimport vector
 
 from .basics cimport NONE, Index, Range
-from .beams cimport Arc, Beams, Hypothesis
+from .beams cimport NO_FEATURE_STATE, Arc, Beams, Hypothesis
 from .graph cimport Bundle, Graph
 from .interrupts cimport Interrupts
 from .rule_scores cimport Piece, RuleScores, ScoredRule
@@ -17,11 +17,14 @@ cdef class Space:
     cdef vector[Index] live  # The bundles of the cell being filled that have a derivation.
     cdef Index cell  # The one being filled.
     cdef Interrupts interrupts
-    cdef bint count_markers
+    cdef bint count_markers, recombine
+    cdef object features  # The stateful ones, or None.
 
     cdef int catch_up(self) except -1
     cdef int begin_cell(self, Index cell, size_t expected) except -1 nogil
     cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil
+    cdef bint apply_features(self, Arc* arc, const Index* children, Index* state) except -1
+    cdef tuple feature_states(self, const Index* hypotheses, Index count)
 
 
 cdef inline Range child_beam(Space space, const Bundle* bundle, Index child) noexcept nogil:
@@ -47,11 +50,17 @@ cdef inline int combine(
     return 0
 
 
-cdef inline int keep(
+cdef inline bint keep(
     Space space, const ScoredRule* rule, const Index* children, Index arity
 ) except -1 nogil:
-    """Adds a combination to the beam of the cell being filled."""
+    """Adds a combination to the beam of the cell being filled. False if a feature rejects it."""
     cdef Arc arc = Arc(0, rule.rule, space.cell, 0, arity, NONE)
+    cdef Index feature_state = NO_FEATURE_STATE
     cdef State state
     combine(space, rule, children, &state, &arc.score)
-    return space.beams.add(arc, state, children)
+    if space.features is not None:
+        with gil:
+            if not space.apply_features(&arc, children, &feature_state):
+                return False
+    space.beams.add(arc, state, feature_state, children)
+    return True

@@ -1,4 +1,5 @@
 from .beams import Beams
+from .fragments import _State
 from .graph import Graph
 from .state import Scorer
 from .store import Store
@@ -7,7 +8,15 @@ class Space:
     scorer: Scorer
     beams: Beams
     def __init__(
-        self, graph: Graph, store: Store, weights: dict[str, float], count_markers: bool
+        self,
+        graph: Graph,
+        store: Store,
+        weights: dict[str, float],
+        features: object,
+        count_markers: bool,
+        minimize: bool,
+        recombine: bool,
     ) -> None: ...
     def hypotheses(self, cell: int) -> range: ...
+    def describe(self, hypothesis: int) -> tuple[float, _State]: ...
     def finish(self, root: int) -> int | None: ...

@@ -1,5 +1,6 @@
 """All that one search has built: the state that every strategy shares."""
 
+from .fragments cimport spell_state
 from .rule_scores cimport Tally
 from .rules cimport BOS_TOKEN, EOS_TOKEN
 from .state cimport ANCHORED, empty_state, reach_of
@@ -13,29 +14,46 @@ cdef class Space:
     """For one thread at a time."""
 
     def __cinit__(
-        self, Graph graph not None, Store store not None, dict weights, bint count_markers
+        self,
+        Graph graph not None,
+        Store store not None,
+        dict weights,
+        features,
+        bint count_markers,
+        bint minimize,
+        bint recombine,
     ):
         self.graph = graph
-        self.scorer = Scorer(store, min(graph.table.tokens.size(), <size_t>MOST_EXPECTED_GRAMS))
-        self.rules = RuleScores(graph.table, self.scorer, weights, count_markers)
+        self.scorer = Scorer(
+            store, min(graph.table.tokens.size(), <size_t>MOST_EXPECTED_GRAMS), minimize
+        )
+        self.rules = RuleScores(graph.table, self.scorer, weights, count_markers, features)
         self.beams = Beams()
+        self.features = features
         self.count_markers = count_markers
+        self.recombine = recombine
 
     def hypotheses(self, Index cell):
         """The numbers of a cell's hypotheses, best first."""
         self.catch_up()
         return range(self.beam_of.at(cell).begin, self.beam_of.at(cell).end)
 
+    def describe(self, Index hypothesis):
+        """Its score and its state."""
+        cdef Hypothesis found = self.beams.hypotheses.at(hypothesis)
+        return found.score, spell_state(self.scorer, found.state)
+
     def finish(self, Index root):
         """One hypothesis for all the sentences in a cell, or None if the cell is empty."""
         hypotheses = self.hypotheses(root)
         counts = self.beams.pops, self.beams.recombinations
-        self.beams.begin(1)
+        self.beams.begin(1, recombine=True)
         for hypothesis in hypotheses:
             self.interrupts.tick()
             self.add_markers(hypothesis, root)
         self.beams.pops, self.beams.recombinations = counts  # No search was involved.
-        return self.beams.finish().begin if hypotheses else None
+        cdef Range goal = self.beams.finish()
+        return goal.begin if goal.begin != goal.end else None
 
     cdef int catch_up(self) except -1:
         """Makes room for what the graph has gained."""
@@ -52,7 +70,7 @@ cdef class Space:
             if has_derivation(self, &self.graph.bundles[index]):
                 self.rules.prepare(self.graph.bundles[index].rules)
                 self.live.push_back(index)
-        return self.beams.begin(expected)
+        return self.beams.begin(expected, self.recombine)
 
     cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil:
         cdef Hypothesis inner = self.beams.hypotheses[hypothesis]
@@ -64,7 +82,25 @@ cdef class Space:
         if inner.state.right != self.scorer.sentence_end:
             self.rules.append(&state, EOS_TOKEN, &tally)
         cdef Arc arc = Arc(inner.score + self.rules.weigh(&tally), NONE, cell, 0, 1, NONE)
-        return self.beams.add(arc, empty_state(), &hypothesis)
+        cdef Index ignored
+        if self.features is not None:
+            with gil:
+                if not self.apply_features(&arc, &hypothesis, &ignored):
+                    return 0
+        return self.beams.add(arc, empty_state(), NO_FEATURE_STATE, &hypothesis)
+
+    cdef bint apply_features(self, Arc* arc, const Index* children, Index* state) except -1:
+        outcome = self.features.apply(
+            None if arc.rule == NONE else arc.rule, self.feature_states(children, arc.arity)
+        )
+        if outcome is None:
+            return False
+        arc.score += outcome.score
+        state[0] = outcome.state
+        return True
+
+    cdef tuple feature_states(self, const Index* hypotheses, Index count):
+        return tuple([self.beams.hypotheses[hypotheses[i]].feature_state for i in range(count)])
 
 
 cdef bint has_derivation(Space space, const Bundle* bundle) noexcept nogil:

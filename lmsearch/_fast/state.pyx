@@ -13,7 +13,7 @@ cdef enum:
 cdef class Scorer(GramCache):
     """Scratch space for one thread. States mean something only to the scorer that made them."""
 
-    def __cinit__(self, Store store, size_t expected):
+    def __cinit__(self, Store store, size_t expected, bint minimize=True):
         self.junctions.resize(expected + 1, Junction(NONE, 0, empty_state(), 0))
 
     cdef int append(self, State* state, Word word, double* score) except -1 nogil:

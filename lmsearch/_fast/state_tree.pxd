@@ -37,5 +37,6 @@ cdef class StateTrees:
     cdef Py_ssize_t root(self, Index cell) except -1 nogil
     cdef int split(self, Index node) except -1 nogil
     cdef int group_members(self, const Node* node) except -1 nogil
+    cdef int separate_members(self, Index size) except -1 nogil
     cdef int make_scratch(self, Index size) except -1 nogil
     cdef int add_node(self, Range members) except -1 nogil

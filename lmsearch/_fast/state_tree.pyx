@@ -82,6 +82,8 @@ cdef class StateTrees:
         cdef State state
         self.make_scratch(size)
         self.groups.clear()
+        if reach_of(node.left) != HIDDEN and reach_of(node.context.left) != OPEN:
+            return self.separate_members(size)
         for i in range(size):
             state = hypotheses[self.members[node.members.begin + i]].state
             if on_left:
@@ -94,6 +96,14 @@ cdef class StateTrees:
                 self.groups.push_back(Group(key, 0, 0))
             self.groups[group].size += 1
             self.member_groups[i] = group
+        return 0
+
+    cdef int separate_members(self, Index size) except -1 nogil:
+        """They have one state, and stayed apart for a feature or for want of recombination."""
+        cdef Index i
+        for i in range(size):
+            self.groups.push_back(Group(NONE, 1, 0))
+            self.member_groups[i] = i
         return 0
 
     cdef int make_scratch(self, Index size) except -1 nogil:

@@ -23,6 +23,9 @@ cdef class Store:
     cdef Py_ssize_t number(self, Text word) except -1 nogil:
         return find_word(&self.vocabulary.view, word)
 
+    cdef str spelling(self, Word word):
+        return self.vocabulary[word]
+
     cpdef size_t word_count(self) noexcept:
         return self.vocabulary.view.count
 

@@ -7,11 +7,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from lmsearch.cli import convert, decode, demo, estimate, interpolate, score
+from lmsearch.cli import compare, convert, decode, demo, estimate, interpolate, score
 from lmsearch.cli.console import report
 from lmsearch.errors import DataWarning, Error
 
-COMMANDS = (demo, decode, estimate, convert, interpolate, score)
+COMMANDS = (demo, decode, compare, estimate, convert, interpolate, score)
 SIGNAL_EXIT_BASE = 128
 
 

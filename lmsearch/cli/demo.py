@@ -10,8 +10,8 @@ from lmsearch.forest.weights import Weights
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.model import LanguageModel
 from lmsearch.scfg.grammar import Grammar
-from lmsearch.search.decoding import decode
-from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental, Strategy
+from lmsearch.search.decoding import Strategy, decode
+from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
 
 SUMMARY = "Translate a few French sentences with toy data, and compare the searches."
 EXAMPLE = "lmsearch demo"

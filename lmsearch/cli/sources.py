@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from lmsearch.cli.console import report
 from lmsearch.cli.options import add_input, count_input, positive_or_none
 from lmsearch.errors import InputError
 from lmsearch.files import read_lines
 from lmsearch.forest.forest import Forest
+from lmsearch.forest.weights import Weights
 from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar
 
 _FOREST_NAME = re.compile(r"([0-9]+)(\..*)?")
@@ -25,6 +27,7 @@ class Job:
 
 def add_source(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
+    parser.add_argument("--weights", required=True, help="a file of 'name value' lines")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--grammar", help="rules in cdec's format")
     source.add_argument("--forests", metavar="DIR", help="a folder of forest files named 0, 1, ...")
@@ -45,6 +48,13 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
     add("--no-glue", action="store_true", help="add no glue rules")
     add("--no-pass-through", action="store_true", help="add no rules that copy a word")
+
+
+def weights_of(options: argparse.Namespace) -> Weights:
+    weights = Weights.load(options.weights)
+    if "LanguageModel" not in weights:
+        report("warning", f"{options.weights} has no LanguageModel weight, so the model is ignored")
+    return weights
 
 
 def jobs_of(options: argparse.Namespace) -> Iterator[Job]:

@@ -76,7 +76,7 @@ class Model:
         self._config = config or Config()
         try:
             self._lm = load(os.fsdecode(path), mmap=self._config.load_method < LoadMethod.READ)
-            self._store = self._lm._per_word_store()
+            self._store = self._lm._per_word_store(self._lm._store)
         except Error as error:
             raise OSError(f"Cannot read model '{os.fsdecode(path)}' ({error})") from error
         self._start = score_next(self._store, (), SENTENCE_START)[-1]

@@ -59,10 +59,11 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
     def describe(fields: dict[str, Any]) -> dict[str, Any]:
         return {name: place(v) if isinstance(v, np.ndarray) else v for name, v in fields.items()}
 
+    kind = kind_of(store)
     assert isinstance(store, ProbingStore | TrieStore)
     words = {name: getattr(store.vocabulary, name) for name in ("spellings", "starts", "slots")}
     header: dict[str, Any] = {
-        "store": kind_of(store),
+        "store": kind,
         "rest": store.rest,
         "start_score": store.start_score,
         "fingerprint": store.fingerprint,

@@ -34,7 +34,7 @@ class Mixture:
         self.models = tuple(models)
         if not self.models or not all(isinstance(lm, LanguageModel) for lm in self.models):
             raise TypeError("a mixture takes one or more models from ls.load")
-        self._stores = [lm._per_word_store() for lm in self.models]
+        self._stores = [lm._per_word_store(lm._numbered_store()) for lm in self.models]
         given = [1.0] * len(self.models) if weights is None else weights
         checked = [finite(weight, "a mixture's weight") for weight in given]
         if len(checked) != len(self.models) or min(checked) <= 0:

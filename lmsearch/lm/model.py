@@ -17,6 +17,7 @@ from lmsearch._fast.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN
 from lmsearch.checks import at_least
 from lmsearch.errors import InputError
 from lmsearch.files import StrPath
+from lmsearch.lm.backends import Backend, CheckedBackend
 from lmsearch.lm.fragments import Fragment, State
 from lmsearch.lm.model_files import write_model
 from lmsearch.lm.pickling import Recipe, recipe_for
@@ -34,23 +35,25 @@ from lmsearch.tokens import (
 
 
 class LanguageModel:
-    """An n-gram model, from `ls.load`. Scores are log10. Any number of threads can share one."""
+    """A model from `ls.load`, or over a backend of yours. Scores are log10.
 
-    def __init__(self, backend: Store) -> None:
-        if not isinstance(backend, Store):
-            raise TypeError(f"{backend!r} is not a backend; to read a model file, use ls.load")
-        self._store = backend
+    Any number of threads can share one.
+    """
+
+    def __init__(self, backend: Backend | Store) -> None:
+        self._source = backend if isinstance(backend, Store) else CheckedBackend(backend)
         self._mapped_path: str | None = None
 
     def __repr__(self) -> str:
         return f"<LanguageModel of order {self.order} with {self.rest} rest costs>"
 
-    def __getstate__(self) -> tuple[Recipe, str | None]:
-        return recipe_for(self._store, self._mapped_path), self._mapped_path
+    def __getstate__(self) -> tuple[Recipe | CheckedBackend, str | None]:
+        source, path = self._source, self._mapped_path
+        return recipe_for(source, path) if isinstance(source, Store) else source, path
 
-    def __setstate__(self, state: tuple[Recipe, str | None]) -> None:
-        (make_store, arguments), self._mapped_path = state
-        self._store = make_store(*arguments)
+    def __setstate__(self, state: tuple[Recipe | CheckedBackend, str | None]) -> None:
+        source, self._mapped_path = state
+        self._source = source if isinstance(source, CheckedBackend) else source[0](*source[1])
 
     def __copy__(self) -> "LanguageModel":
         return self  # It is immutable.
@@ -70,7 +73,7 @@ class LanguageModel:
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
         """The words by id: `<unk>`, `<s>`, `</s>`, and then the others."""
-        return tuple(self._store.vocabulary)
+        return tuple(self._numbered_store().vocabulary)
 
     def __contains__(self, word: str) -> bool:
         """Whether the model knows a word. It does not know `<unk>`, `<s>` or `</s>` as words."""
@@ -99,7 +102,7 @@ class LanguageModel:
 
     def explain(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
         """An account of each word's score, and then of that of `</s>`."""
-        store = self._per_word_store()
+        store = self._per_word_store(self._store)
         words = [(word, store.word_number(word)) for word in words_of(sentence)]
         context: tuple[int, ...] = (SENTENCE_START,) if bos else ()
         accounts = []
@@ -112,7 +115,7 @@ class LanguageModel:
 
     def distribution(self, context: Sentence = (), *, bos: bool = True) -> Scores:
         """The score of each word of `vocabulary` after some words. That of `<s>` is -inf."""
-        store = self._per_word_store()
+        store = self._per_word_store(self._numbered_store())
         numbers = [store.word_number(word) for word in words_of(context)[-self.order :]]
         return score_all_next(store, (SENTENCE_START,) * bool(bos) + tuple(numbers))
 
@@ -125,16 +128,16 @@ class LanguageModel:
     def encode(self, sentences: Iterable[Sentence]) -> NDArray[np.uint32]:
         """The ids of the sentences' words, end to end, with that of `</s>` after each sentence."""
         texts = (text for batch in text_batches(sentences) for text in batch)
-        return word_ids.encode(self._store, texts)
+        return word_ids.encode(self._numbered_store(), texts)
 
     def score_ids(self, ids: ArrayLike) -> NDArray[np.float32]:
         """The score of each id in an array like `encode`'s. Each sentence follows an `<s>`."""
-        given = np.asarray(ids)
+        store, given = self._per_word_store(self._numbered_store()), np.asarray(ids)
         if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
             raise TypeError("expected a flat array of word ids")
-        if given.size and not 0 <= given.min() <= given.max() < self._store.word_count():
+        if given.size and not 0 <= given.min() <= given.max() < store.word_count():
             raise InputError("a word id is not in the model's vocabulary")
-        return word_ids.score_ids(self._per_word_store(), given.astype(np.uint32))
+        return word_ids.score_ids(store, given.astype(np.uint32))
 
     def fragment(self, words: str | Iterable[Token]) -> Fragment:
         """Scores a piece of a sentence, which may start with `ls.BOS` or end with `ls.EOS`."""
@@ -163,13 +166,23 @@ class LanguageModel:
             raise InputError("this fragment's state comes from another model")
         return state.left, state.right, state.closed, state.anchored
 
-    def _scorer(self, bos: bool, eos: bool) -> SentenceScorer:
-        return SentenceScorer(self._store if eos else self._per_word_store(), bos, eos)
+    @property
+    def _store(self) -> Store:
+        return self._source if isinstance(self._source, Store) else self._source.new_store()
 
-    def _per_word_store(self) -> Store:
+    def _scorer(self, bos: bool, eos: bool) -> SentenceScorer:
+        return SentenceScorer(self._store if eos else self._per_word_store(self._store), bos, eos)
+
+    def _numbered_store(self) -> Store:
+        store = self._store
+        if store.vocabulary is None:
+            raise InputError("this needs the model's words: give the backend a `vocabulary`")
+        return store
+
+    def _per_word_store(self, store: Store) -> Store:
         if self.rest == "pessimistic":
             raise InputError(
                 "a model with pessimistic rest costs has lost its separate probabilities: "
                 "it scores only sentences that end, and fragments"
             )
-        return self._store
+        return store

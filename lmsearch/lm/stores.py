@@ -42,6 +42,8 @@ class StoreOptions:
 
 
 def kind_of(store: Store) -> StoreKind:
+    if not isinstance(store, ProbingStore | TrieStore):
+        raise InputError("a model over a backend cannot be listed, merged or saved")
     return "trie" if isinstance(store, TrieStore) else "probing"
 
 
@@ -63,6 +65,7 @@ def build_store(ngrams: Ngrams, options: StoreOptions) -> Store:
 
 
 def list_ngrams(store: Store) -> Ngrams:
+    kind_of(store)
     if store.rest == "pessimistic":
         raise InputError(
             "this model cannot be listed: pessimistic rest costs have folded its backoffs into "

@@ -1,15 +1,23 @@
 """The two ways to run a strategy: over a whole forest, or one cell at a time."""
 
 from collections.abc import Iterable, Mapping
+from itertools import repeat
+from typing import cast
 
 from lmsearch._fast.graph import Graph
+from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.model import LanguageModel
+from lmsearch.search.cell_seam import Hypothesis
+from lmsearch.search.features import Feature
+from lmsearch.search.forest_seam import ForestStrategy, run_forest_strategy
 from lmsearch.search.result import Result
-from lmsearch.search.session import Session
-from lmsearch.search.strategies import Strategy
+from lmsearch.search.session import AnyCellStrategy, Session
+from lmsearch.search.strategies import Incremental
+
+Strategy = AnyCellStrategy | ForestStrategy
 
 
 def decode(
@@ -17,31 +25,51 @@ def decode(
     lm: LanguageModel,
     weights: Mapping[str, float],
     search: Strategy | None = None,
+    *,
+    features: Iterable[Feature] = (),
+    minimize: bool = True,
+    recombine: bool = True,
 ) -> Result:
-    """Searches a forest for the derivations with the highest weighted score."""
+    """Searches a forest for the derivations with the highest weighted score.
+
+    `features` are stateful features of yours. `minimize` and `recombine` switch off state
+    minimization and recombination, which changes what a beam holds but no derivation's score.
+    """
     if not isinstance(forest, Forest):
         raise TypeError(f"expected a Forest, not {forest!r}")
     root = forest.root.index
-    session = Session(forest._graph, lm, weights, forest.count_markers)
+    switches = {"count_markers": forest.count_markers, "minimize": minimize, "recombine": recombine}
+    session = Session(forest._graph, lm, weights, features, **switches)
+    search = Incremental() if search is None else search
     with session.turn():
-        session.start(search).fill_below(root)
+        if hasattr(search, "search") and callable(search.search) and not isinstance(search, type):
+            run_forest_strategy(cast(ForestStrategy, search), forest, session)
+        else:
+            session.start(cast(AnyCellStrategy, search)).fill_below(root)
     return Result(session, root)
 
 
 class Chart:
-    """Search for a decoder that does its own parsing, and hands over one cell at a time."""
+    """Search for a decoder that does its own parsing, and hands over one cell at a time.
+
+    The options are those of `decode` and of `Forest`. The search must be a cell strategy.
+    """
 
     def __init__(
         self,
         lm: LanguageModel,
         weights: Mapping[str, float],
-        search: Strategy | None = None,
+        search: AnyCellStrategy | None = None,
         *,
+        features: Iterable[Feature] = (),
+        minimize: bool = True,
+        recombine: bool = True,
         count_markers: bool = False,
     ) -> None:
         self._graph = Graph()
-        self._session = Session(self._graph, lm, weights, count_markers)
-        self._search = self._session.start(search)
+        switches = {"count_markers": count_markers, "minimize": minimize, "recombine": recombine}
+        self._session = Session(self._graph, lm, weights, features, **switches)
+        self._search = self._session.start(Incremental() if search is None else search)
 
     def fill(
         self,
@@ -51,17 +79,34 @@ class Chart:
         span: Span | None = None,
     ) -> Cell:
         """Makes a cell from competing edges, and searches it."""
-        edges = list(edges)  # A generator may itself fill cells.
-        with self._session.turn():
-            cell = add_cell(self._graph, edges, label, span)
-            self._search.fill_cells(cell.index, cell.index + 1)
-        return cell
+        return self.fill_many([edges], labels=[label], spans=[span])[0]
 
-    def hypotheses(self, cell: Cell) -> list[Derivation]:
-        """The best derivation for each state in a cell's beam, best first, with no marker added."""
+    def fill_many(
+        self,
+        cells: Iterable[Iterable[Edge | AppliedBundle]],
+        *,
+        labels: Iterable[str | None] | None = None,
+        spans: Iterable[Span | None] | None = None,
+    ) -> list[Cell]:
+        """`fill` for each of some cells that are not each other's children, in one call."""
+        listed = [list(edges) for edges in cells]  # A generator may itself fill cells.
+        notes = [list(repeat(None, len(listed)) if n is None else n) for n in (labels, spans)]
+        if any(len(column) != len(listed) for column in notes):
+            raise InputError(f"expected a label and a span for each of {len(listed)} cells")
         with self._session.turn():
-            beam = self._session.space.hypotheses(index_in(self._graph, cell))
-        return [next(self._session.derivations(hypothesis, False)) for hypothesis in beam]
+            first = len(self._graph)
+            made = [add_cell(self._graph, *cell) for cell in zip(listed, *notes, strict=True)]
+            self._search.fill_cells(first, len(self._graph))
+        return made
+
+    def hypotheses(self, cell: Cell) -> tuple[Hypothesis, ...]:
+        """A cell's beam, best first: each hypothesis's score and state."""
+        with self._session.turn():
+            return self._session.beams.of(index_in(self._graph, cell))
+
+    def derivations(self, cell: Cell) -> list[Derivation]:
+        """The best derivation of each of `hypotheses`, with no marker added."""
+        return [next(self._session.derivations(h._number, False)) for h in self.hypotheses(cell)]
 
     def finish(self, root: Cell) -> Result:
         """Takes a cell's hypotheses as whole sentences. The chart can still be filled further."""

@@ -2,12 +2,14 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 
 from lmsearch._fast.cell_search import CellSearch
 from lmsearch._fast.graph import Graph
+from lmsearch._fast.open_search import OpenSearch
 from lmsearch._fast.ranking import Ranker
 from lmsearch._fast.readout import read_out
 from lmsearch._fast.space import Space
@@ -15,27 +17,62 @@ from lmsearch.checks import finite_by_name
 from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.lm.model import LanguageModel
-from lmsearch.search.strategies import Incremental, Strategy
+from lmsearch.search.beams import Beams
+from lmsearch.search.cell_seam import CellStrategy
+from lmsearch.search.features import Feature, Features
+from lmsearch.search.python_search import PythonSearch
+from lmsearch.search.strategies import Compiled
+
+AnyCellStrategy = Compiled | CellStrategy
 
 
 class Session:
     """Lets one call at a time into a space, whose arrays move as they grow."""
 
     def __init__(
-        self, graph: Graph, lm: LanguageModel, weights: Mapping[str, float], count_markers: bool
+        self,
+        graph: Graph,
+        lm: LanguageModel,
+        weights: Mapping[str, float],
+        features: Iterable[Feature],
+        *,
+        count_markers: bool,
+        minimize: bool,
+        recombine: bool,
     ) -> None:
         if not isinstance(lm, LanguageModel):
-            raise TypeError(f"expected a model from ls.load, not {lm!r}")
+            raise TypeError(f"expected a model from ls.load or ls.LanguageModel, not {lm!r}")
         started = time.perf_counter()
-        self.space = Space(graph, lm._store, finite_by_name(weights, "weight"), count_markers)
+        self.graph, self.lm, self.weights = graph, lm, finite_by_name(weights, "weight")
+        stateful = Features(features, graph, self.weights) or None
+        self.space = Space(
+            graph, lm._store, self.weights, stateful, count_markers, minimize, recombine
+        )
         self.seconds = time.perf_counter() - started
         self._lock = threading.RLock()
         self._busy = False
+        self._searches: dict[object, CellSearch] = {}
 
-    def start(self, search: Strategy | None) -> CellSearch:
-        if search is not None and not isinstance(search, Strategy):
-            raise TypeError(f"expected a search such as ls.Incremental(beam=100), not {search!r}")
-        return (search or Incremental())._start(self.space)
+    @cached_property
+    def beams(self) -> Beams:
+        return Beams(self.graph, self.space, self.lm._store.fingerprint)
+
+    def start(self, search: AnyCellStrategy) -> CellSearch:
+        """A strategy at work here. It keeps its scratch from one cell to the next."""
+        if isinstance(search, Compiled):
+            if search._kind not in self._searches:
+                self._searches[search._kind] = search._start(self.space)
+            self._searches[search._kind].set_beam(search.beam)
+            return self._searches[search._kind]
+        if isinstance(search, type) or not callable(getattr(search, "fill", None)):
+            raise TypeError(
+                "expected a cell strategy, such as ls.Incremental(beam=100) or an object with a "
+                f"`fill` method, not {search!r}"
+            )
+        if id(search) not in self._searches:  # The search holds the object, so the id stays its.
+            fill_cell = PythonSearch(search, self.beams)
+            self._searches[id(search)] = OpenSearch(self.space, None, fill_cell)
+        return self._searches[id(search)]
 
     @contextmanager
     def turn(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """The ways to fill a cell. `beam` counts a cell's pops, recombined ones included."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from lmsearch._fast.cell_search import CellSearch
 from lmsearch._fast.cube import CubeSearch
@@ -19,6 +19,7 @@ class Incremental:
     """Incremental search: refines groups of hypotheses a boundary word at a time."""
 
     beam: int | None = DEFAULT_BEAM
+    _kind: ClassVar[str] = "incremental"
 
     def __post_init__(self) -> None:
         _check_beam(self.beam)
@@ -39,6 +40,10 @@ class CubePruning:
         if self.score_on not in ("push", "pop"):
             raise InputError(f"score_on must be 'push' or 'pop', not {self.score_on!r}")
 
+    @property
+    def _kind(self) -> str:
+        return self.score_on
+
     def _start(self, space: Space) -> CellSearch:
         return CubeSearch(space, self.beam, self.score_on == "push")
 
@@ -47,11 +52,14 @@ class CubePruning:
 class Exhaustive:
     """The exact dynamic program. It has no beam, so it suits only small forests."""
 
+    beam: ClassVar[None] = None
+    _kind: ClassVar[str] = "exhaustive"
+
     def _start(self, space: Space) -> CellSearch:
         return ExhaustiveSearch(space)
 
 
-Strategy = Incremental | CubePruning | Exhaustive
+Compiled = Incremental | CubePruning | Exhaustive
 
 
 def _check_beam(beam: int | None) -> None:

@@ -1,13 +1,23 @@
-"""Hypothesis strategies and brute-force oracles, for testing search and state."""
+"""Hypothesis strategies, brute-force oracles and conformance checks."""
 
+from lmsearch.extras import import_extra
+
+import_extra("hypothesis", "testing")
+
+from lmsearch.testing.backend_checks import check_backend
 from lmsearch.testing.models import TinyModel, models
 from lmsearch.testing.oracles import brute_force, rescore
+from lmsearch.testing.recombination import check_recombination
+from lmsearch.testing.search_checks import check_search
 from lmsearch.testing.strategies import bracketings, forests, fragments, weights
 
 __all__ = [
     "TinyModel",
     "bracketings",
     "brute_force",
+    "check_backend",
+    "check_recombination",
+    "check_search",
     "forests",
     "fragments",
     "models",

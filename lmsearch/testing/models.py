@@ -21,10 +21,17 @@ SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 
 @dataclass(frozen=True)
 class TinyModel:
-    """A backoff model as a dictionary from n-grams to (log probability, backoff)."""
+    """A backoff model as a dictionary from n-grams to (log probability, backoff).
+
+    It is also a black-box backend.
+    """
 
     order: int
     entries: Mapping[Ngram, tuple[float, float]]
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return [ngram[0] for ngram in self.entries if len(ngram) == 1]
 
     def __contains__(self, word: str) -> bool:
         return (word,) in self.entries and word not in SPECIAL_WORDS

@@ -1,0 +1,79 @@
+"""Ready-made backends for `ls.LanguageModel`."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from lmsearch._fast.vocabulary import SPECIAL_WORDS
+from lmsearch.checks import finite
+from lmsearch.errors import InputError
+from lmsearch.extras import import_extra
+from lmsearch.files import StrPath
+from lmsearch.lm.arpa import UNLISTED_PROB
+from lmsearch.lm.backends import Ngram, NgramEntry
+from lmsearch.tokens import words_of
+
+__all__ = ["Dictionary", "KenLM"]
+
+
+class Dictionary:
+    """An n-gram backend from a mapping such as `{"the": (-1.2, -0.3), "the man": -0.5}`.
+
+    A key is an n-gram, as text or a tuple of words. A value is its log10 probability, alone or
+    with a backoff. `<unk>`, `<s>` and `</s>` score -100 unless they are listed.
+    """
+
+    def __init__(self, entries: Mapping[Any, float | tuple[float, float]]) -> None:
+        self._values: dict[Ngram, tuple[float, float]] = {
+            (word,): (UNLISTED_PROB, 0.0) for word in SPECIAL_WORDS
+        }
+        for key, value in entries.items():
+            prob, backoff = value if isinstance(value, tuple | list) else (value, 0.0)
+            what = f"a value of {key!r}"
+            self._values[words_of(key)] = finite(prob, what), finite(backoff, what)
+        self.order = max(map(len, self._values))
+        self.vocabulary = tuple(ngram[0] for ngram in self._values if len(ngram) == 1)
+        for ngram in list(self._values):
+            if not ngram or not all((word,) in self._values for word in ngram):
+                raise InputError(f"the n-gram {ngram} is empty or has a word that is no unigram")
+            self._add_missing_parts(ngram)
+        self._suffixes = {ngram[1:] for ngram in self._values}
+        self._prefixes = {ngram[:-1] for ngram in self._values}
+
+    def lookup(self, ngram: Ngram) -> NgramEntry | None:
+        if ngram not in self._values:
+            return None
+        prob, backoff = self._values[ngram]
+        return NgramEntry(prob, backoff, None, ngram in self._suffixes, ngram in self._prefixes)
+
+    def _add_missing_parts(self, ngram: Ngram) -> None:
+        """A prefix or suffix that pruning dropped gets the score that backing off gave it."""
+        for part in (ngram[:-1], ngram[1:]):
+            if part and part not in self._values:
+                self._add_missing_parts(part)
+                self._values[part] = self._values[part[:-1]][1] + self._values[part[1:]][0], 0.0
+
+
+class KenLM:
+    """A black-box backend over a `kenlm.Model`, or over the path of a file that KenLM reads."""
+
+    def __init__(self, model: StrPath | Any) -> None:
+        kenlm = import_extra("kenlm", "kenlm")
+        is_path = isinstance(model, str | os.PathLike)
+        self.model: Any = kenlm.Model(os.fspath(model)) if is_path else model
+        self.order: int = self.model.order
+        self._new_state = kenlm.State
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.model
+
+    def logprob(self, context: Ngram, word: str) -> float:
+        state, following = self._new_state(), self._new_state()
+        self.model.NullContextWrite(state)
+        for earlier in context:
+            if earlier == "<s>":
+                self.model.BeginSentenceWrite(state)
+            else:
+                self.model.BaseScore(state, earlier, following)
+                state, following = following, state
+        return float(self.model.BaseScore(state, word, following))

@@ -1,0 +1,101 @@
+"""`lmsearch compare`."""
+
+import argparse
+import math
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from lmsearch.cli.console import emit, report
+from lmsearch.cli.options import add_lower_models, add_model, positive_or_none
+from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name
+from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of, weights_of
+from lmsearch.comparison.plot import plot_format
+from lmsearch.comparison.running import DEFAULT_BEAMS, compare
+from lmsearch.errors import InputError, LimitError
+from lmsearch.files import read_lines
+from lmsearch.forest.forest import Forest
+from lmsearch.lm.loading import load
+from lmsearch.lm.rest import RestKind
+from lmsearch.progress import Advance, progress_bar
+
+SUMMARY = "Run several searches, beams and rest costs, and compare time with accuracy."
+EXAMPLE = (
+    "lmsearch compare test.en --lm de.lms --weights weights --grammar rules.gz "
+    "--beam 10 100 1000 --plot searches.svg"
+)
+
+SWITCH = {"on": (True,), "off": (False,), "both": (True, False)}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    add_lower_models(parser)
+    add_source(parser)
+    add = parser.add_argument
+    add("--search", nargs="+", type=search_name, default=["incremental", "cube"], help=SEARCH_HELP)
+    add("--beam", nargs="+", type=positive_or_none, default=DEFAULT_BEAMS, metavar="K")
+    add("--rest", nargs="+", choices=get_args(RestKind), default=[None], help="kinds of rest costs")
+    add("--minimize", choices=SWITCH, default="on", help="state minimization (default: on)")
+    add("--recombine", choices=SWITCH, default="on", help="recombination (default: on)")
+    add("--references", metavar="FILE", help="a translation for each line, for BLEU")
+    add("--best-scores", metavar="FILE", help="the best known score for each line")
+    add("--plot", metavar="FILE", help="where to draw the plot: *.svg, *.png or *.pdf")
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.plot:
+        plot_format(options.plot)
+    weights, total = weights_of(options), count_jobs(options)
+    searches = {name: find_search(name) for name in options.search}
+    references = options.references and _read_references(options.references)
+    best_scores = options.best_scores and _read_scores(options.best_scores)
+    for path, column in {options.references: references, options.best_scores: best_scores}.items():
+        if path and total not in (None, len(column)):
+            raise InputError(f"{path} has {len(column)} lines for {total} sentences")
+    jobs = jobs_of(options)
+    models = [
+        load(options.lm, rest=rest, lower=options.lower if rest in (None, "lower") else ())
+        for rest in options.rest
+    ]
+    with progress_bar("sentences", total) as advance:
+        comparison = compare(
+            *(_forests(jobs, advance), {lm.rest: lm for lm in models}, weights),
+            *(searches, options.beam),
+            minimize=SWITCH[options.minimize],
+            recombine=SWITCH[options.recombine],
+            references=references,
+            best_scores=best_scores,
+        )
+    emit(f"{comparison}\n")
+    if options.plot:
+        comparison.plot(options.plot)
+
+
+def _forests(jobs: Iterable[Job], advance: Advance) -> Iterator[Forest]:
+    for job in jobs:
+        try:
+            forest = job.make_forest()
+        except LimitError as error:
+            report("warning", f"{job.place}: {error}")
+            forest = Forest()
+            forest.add([])
+        yield forest
+        advance(1)
+
+
+def _read_references(path: str) -> list[str]:
+    with read_lines(path) as lines:
+        return list(lines)
+
+
+def _read_scores(path: str) -> list[float]:
+    scores = []
+    with read_lines(path) as lines:
+        while lines.peek() is not None:
+            try:
+                scores.append(float(next(lines)))
+            except ValueError:
+                scores.append(math.nan)
+            if not math.isfinite(scores[-1]):
+                raise lines.unexpected("one finite number")
+    return scores

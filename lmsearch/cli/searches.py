@@ -1,0 +1,37 @@
+"""Searches by name: ours, and a class of the user's."""
+
+import argparse
+import os
+import pkgutil
+import sys
+
+from lmsearch.comparison.running import MakeSearch
+from lmsearch.errors import InputError
+from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
+
+SEARCHES: dict[str, MakeSearch] = {
+    "incremental": Incremental,
+    "cube": CubePruning,
+    "cube-pop": lambda beam: CubePruning(beam, score_on="pop"),
+    "exhaustive": lambda _: Exhaustive(),
+}
+SEARCH_HELP = f"{', '.join(SEARCHES)}, or MODULE:CLASS for a class that takes a beam"
+
+
+def search_name(text: str) -> str:
+    if text not in SEARCHES and ":" not in text:
+        raise argparse.ArgumentTypeError(f"expected {SEARCH_HELP}, not {text!r}")
+    return text
+
+
+def find_search(name: str) -> MakeSearch:
+    if name in SEARCHES:
+        return SEARCHES[name]
+    sys.path.append(os.getcwd())  # Last, so that a stray file hides no installed module.
+    try:
+        make: MakeSearch = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot load the search {name}: {error}") from None
+    if not callable(make):
+        raise InputError(f"{name} must be a class or a function that takes a beam")
+    return make

@@ -1,0 +1,1 @@
+"""Runs searches side by side: the runs, their table and their plot."""

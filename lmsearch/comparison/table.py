@@ -1,0 +1,58 @@
+"""What `ls.compare` returns."""
+
+from dataclasses import dataclass
+
+from lmsearch.comparison.plot import Curves, plot_curves
+from lmsearch.files import StrPath
+
+
+@dataclass(frozen=True)
+class Row:
+    """One setting, over all the sentences."""
+
+    search: str
+    model: str
+    minimize: bool
+    recombine: bool
+    beam: int | None
+    seconds: float
+    pops: int
+    mean_score: float
+    errors: int
+    bleu: float | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The rows of a comparison. It prints as a Markdown table."""
+
+    rows: tuple[Row, ...]
+
+    def __str__(self) -> str:
+        heading = ["Search", "Beam", "Seconds", "Pops", "Mean score", "Errors"]
+        lines = [heading + ["BLEU"] * (self.rows[0].bleu is not None)]
+        for row in self.rows:
+            lines.append([self._name(row).replace("|", "\\|"), str(row.beam).lower()])
+            lines[-1] += [f"{row.seconds:.3f}", f"{row.pops:,}", f"{row.mean_score:.4f}"]
+            lines[-1] += [str(row.errors)] + ([] if row.bleu is None else [f"{row.bleu:.2f}"])
+        first, *others = widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in others)])
+        return "\n".join(
+            "| " + " | ".join([name.ljust(first), *map(str.rjust, cells, widths[1:])]) + " |"
+            for name, *cells in lines
+        )
+
+    def plot(self, path: StrPath) -> None:
+        """Draws model score and search errors against time. The suffix gives the format."""
+        scores: Curves = {}
+        errors: Curves = {}
+        for row in self.rows:
+            scores.setdefault(self._name(row), []).append((row.seconds, row.mean_score))
+            errors.setdefault(self._name(row), []).append((row.seconds, row.errors))
+        plot_curves(path, {"Mean model score": scores, "Search errors": errors})
+
+    def _name(self, row: Row) -> str:
+        """Names the model only where several are compared."""
+        parts = [row.search] + [row.model] * (len({other.model for other in self.rows}) > 1)
+        parts += ["unminimized"] * (not row.minimize) + ["no recombination"] * (not row.recombine)
+        return ", ".join(parts)

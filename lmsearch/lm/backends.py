@@ -1,0 +1,117 @@
+"""The backend seam: what a model written in Python answers, and the checks on its answers."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from lmsearch._fast.backend_store import BackendStore
+from lmsearch._fast.store import MAX_ORDER, Store
+from lmsearch._fast.vocabulary import SPECIAL_WORDS, Vocabulary
+from lmsearch.checks import at_least, finite, method_name
+from lmsearch.errors import InputError, LimitError
+from lmsearch.tokens import checked_word
+
+Ngram = tuple[str, ...]
+
+LARGEST_VALUE = 1e30  # Values are kept in single precision.
+
+
+@dataclass(frozen=True, slots=True)
+class NgramEntry:
+    """What an n-gram backend knows of one n-gram. Values are log10."""
+
+    prob: float
+    backoff: float = 0.0
+    rest: float | None = None
+    """What to charge while the words before it are unknown. None stands for `prob`."""
+    extends_left: bool = True
+    """Whether a longer n-gram ends with it. True is always safe, but keeps more state."""
+    extends_right: bool = True
+    """Whether a longer n-gram starts with it. True is always safe, but keeps more state."""
+
+
+class BlackBoxBackend(Protocol):
+    """Any model that looks at most `order - 1` words back. Its fragments get full state."""
+
+    @property
+    def order(self) -> int: ...
+
+    def logprob(self, context: Ngram, word: str, /) -> float:
+        """log10 p(word | context). The context can be short, and starts a sentence with `<s>`."""
+
+
+class NgramBackend(Protocol):
+    """A backoff model. Its fragments get minimized state."""
+
+    @property
+    def order(self) -> int: ...
+
+    def lookup(self, ngram: Ngram, /) -> NgramEntry | None:
+        """The n-gram's entry, or None. An n-gram's prefix and suffix must have entries too."""
+
+
+Backend = BlackBoxBackend | NgramBackend
+
+
+class CheckedBackend:
+    """Asks either kind of backend in one way, and checks what it answers."""
+
+    def __init__(self, backend: Any) -> None:
+        self._is_ngram = callable(getattr(backend, "lookup", None))
+        method = "lookup" if self._is_ngram else "logprob"
+        if not callable(getattr(backend, method, None)) or not hasattr(backend, "order"):
+            raise TypeError(
+                f"{backend!r} is not a backend, which has `order` and either `logprob` or "
+                "`lookup`; to read a model file, use ls.load"
+            )
+        self.backend = backend
+        self._method = method_name(backend, method)
+        self._order = at_least(1, backend.order, method_name(backend, "order"))
+        if self._order > MAX_ORDER:
+            raise LimitError(f"the order is above the limit of {MAX_ORDER}")
+        words: Iterable[str] | None = getattr(backend, "vocabulary", None)
+        self._vocabulary = None if words is None else Vocabulary.of(map(checked_word, words))
+        self._fingerprint = secrets.randbits(32)
+
+    def new_store(self) -> Store:
+        store = BackendStore(self, self._order, self._vocabulary)
+        store.fingerprint = self._fingerprint
+        return store
+
+    def knows(self, word: str) -> bool:
+        if self._is_ngram:
+            return self.backend.lookup((word,)) is not None
+        return not hasattr(self.backend, "__contains__") or word in self.backend
+
+    def entry(self, ngram: Ngram) -> tuple[float, float, float, bool, bool] | None:
+        """The probability, backoff, rest cost and extends bits."""
+        if not self._is_ngram:
+            # `<s>` is only ever context, so a black box is not asked to predict it.
+            given = 0 if ngram[-1] == "<s>" else self.backend.logprob(ngram[:-1], ngram[-1])
+            prob = self._checked(given, "the result", ngram)
+            return prob, 0.0, prob, True, True
+        entry = self.backend.lookup(ngram)
+        if entry is None and len(ngram) == 1:
+            needed = ", ".join(SPECIAL_WORDS)
+            raise InputError(
+                f"{self._method} has no entry for {ngram}; {needed} and every word need one"
+            )
+        return None if entry is None else self._unpack(entry, ngram)
+
+    def _unpack(self, entry: object, ngram: Ngram) -> tuple[float, float, float, bool, bool]:
+        if not isinstance(entry, NgramEntry):
+            raise TypeError(f"{self._method} must return an NgramEntry or None, not {entry!r}")
+        prob = self._checked(entry.prob, "the prob", ngram)
+        backoff = self._checked(entry.backoff, "the backoff", ngram) * (len(ngram) < self._order)
+        rest = prob if entry.rest is None else self._checked(entry.rest, "the rest", ngram)
+        return prob, backoff, rest, bool(entry.extends_left), bool(entry.extends_right or backoff)
+
+    def _checked(self, value: object, what: str, ngram: Ngram) -> float:
+        if type(value) is float and abs(value) < LARGEST_VALUE:
+            return value
+        what = f"{what} of {self._method} for {ngram}"
+        number = finite(value, what)
+        if abs(number) >= LARGEST_VALUE:
+            raise InputError(f"{what} must lie within {LARGEST_VALUE:g} of 0, not at {number:g}")
+        return number

@@ -1,0 +1,72 @@
+"""Incremental search (Heafield, Koehn and Lavie, 2013)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sortedcontainers import SortedKeyList
+
+from lmsearch.readable.state_tree import StateTree
+from lmsearch.seams import Grid, Hypothesis, Rule, Scorer
+
+
+class Gap(NamedTuple):
+    """A node of a child's state tree, less the children that other entries have taken."""
+
+    node: StateTree
+    skipped: int = 0
+
+    @property
+    def score(self) -> float:
+        return (self.node.children[self.skipped] if self.skipped else self.node).best.score
+
+
+class Entry(NamedTuple):
+    rule: Rule
+    gaps: tuple[Gap, ...]  # By child.
+
+    def with_gap(self, child: int, gap: Gap) -> "Entry":
+        return Entry(self.rule, (*self.gaps[:child], gap, *self.gaps[child + 1 :]))
+
+
+@dataclass(frozen=True)
+class Incremental:
+    """Pops the best entry. If it is complete it joins the beam, and otherwise it is split."""
+
+    beam: int | None = 300
+
+    def fill(self, grids: Sequence[Grid], scorer: Scorer) -> Iterator[Hypothesis]:
+        agenda = SortedKeyList(key=lambda scored: scored[0])
+        for grid in grids:
+            roots = tuple(Gap(tree_of(beam, scorer)) for beam in grid.children)
+            agenda.update(scored(Entry(rule, roots), scorer) for rule in grid.rules)
+        while agenda:
+            _, entry = agenda.pop()
+            if all(gap.node.is_leaf for gap in entry.gaps):
+                yield scorer.combine(entry.rule, [gap.node.best for gap in entry.gaps])
+            else:
+                agenda.update(scored(part, scorer) for part in split(entry))
+
+
+def tree_of(beam: tuple[Hypothesis, ...], scorer: Scorer) -> StateTree:
+    """All the parents of a cell share one tree."""
+    if beam[0] not in scorer.memo:
+        scorer.memo[beam[0]] = StateTree(beam)
+    tree: StateTree = scorer.memo[beam[0]]
+    return tree
+
+
+def scored(entry: Entry, scorer: Scorer) -> tuple[float, Entry]:
+    """The best that each gap could hold, corrected for the words that are revealed so far."""
+    correction = scorer.correction(entry.rule, [gap.node.revealed for gap in entry.gaps])
+    return entry.rule.score + sum(gap.score for gap in entry.gaps) + correction, entry
+
+
+def split(entry: Entry) -> Iterator[Entry]:
+    """Splits the least revealed gap into its best child and a breadcrumb for the others."""
+    unfinished = [child for child in entry.rule.gaps if not entry.gaps[child].node.is_leaf]
+    child = min(unfinished, key=lambda child: sum(entry.gaps[child].node.words))
+    node, skipped = entry.gaps[child]
+    yield entry.with_gap(child, Gap(node.children[skipped]))
+    if skipped + 1 < len(node.children):
+        yield entry.with_gap(child, Gap(node, skipped + 1))

@@ -1,0 +1,23 @@
+"""The types that a backend, a strategy or a feature of your own meets."""
+
+from lmsearch.forest.edges import AppliedBundle
+from lmsearch.lm.backends import BlackBoxBackend, NgramBackend, NgramEntry
+from lmsearch.search.cell_seam import CellStrategy, Grid, Hypothesis, Revealed, Rule, Scorer
+from lmsearch.search.features import Feature
+from lmsearch.search.forest_seam import Driver, ForestStrategy
+
+__all__ = [
+    "AppliedBundle",
+    "BlackBoxBackend",
+    "CellStrategy",
+    "Driver",
+    "Feature",
+    "ForestStrategy",
+    "Grid",
+    "Hypothesis",
+    "NgramBackend",
+    "NgramEntry",
+    "Revealed",
+    "Rule",
+    "Scorer",
+]

@@ -1,0 +1,144 @@
+"""`check_recombination`."""
+
+import random
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache
+from itertools import chain, product
+from typing import Any, NamedTuple
+
+from lmsearch.lm.backends import Backend
+from lmsearch.lm.model import LanguageModel
+from lmsearch.testing.samples import UNKNOWN_WORD, Words, sample_sentences, show
+from lmsearch.tokens import BOS, EOS, Sentence, Token
+
+Context = tuple[tuple[Token, ...], tuple[Token, ...]]  # What comes before, and what comes after.
+
+TOLERANCE = 1e-4
+MOST_PAIRS = 3000
+MOST_CONTEXTS = 4  # Of those that a fragment was seen in.
+
+
+class Case(NamedTuple):
+    one: Words
+    other: Words
+    before: tuple[Token, ...]
+    after: tuple[Token, ...]
+
+
+def check_recombination(
+    lm: LanguageModel | Backend,
+    state_of: Callable[[Words], Hashable],
+    *,
+    text: Iterable[Sentence] | None = None,
+    seed: int = 0,
+) -> None:
+    """Checks that fragments with equal `state_of` get equal corrections in every context.
+
+    It cuts fragments from `text`, or from sentences drawn from the model, and varies them by a
+    word. It raises `AssertionError` with the smallest counterexample that it can find.
+    """
+    model = lm if isinstance(lm, LanguageModel) else LanguageModel(lm)
+    chance = random.Random(seed)
+    law = _Law(model, state_of)
+    contexts = _fragments(sample_sentences(model, text, chance), model.order, chance)
+    for one, other in _pairs(law, contexts, chance):
+        seen_in = [*contexts[one][:MOST_CONTEXTS], *contexts[other][:MOST_CONTEXTS]]
+        for before, after in [*seen_in, ((BOS,), (EOS,))]:
+            for case in (Case(one, other, b, a) for b, a in product((before, ()), (after, ()))):
+                if law.is_broken(case):
+                    raise AssertionError(law.describe(_shrink(law, case)))
+
+
+class _Law:
+    def __init__(self, lm: LanguageModel, state_of: Callable[[Words], Hashable]) -> None:
+        self.fragment = cache(lm.fragment)
+        self._state_of = cache(state_of)
+
+    def state_of(self, words: Words) -> Hashable:
+        state = self._state_of(words)
+        try:
+            hash(state)
+        except TypeError:
+            raise TypeError(f"state_of returned the unhashable state {state!r}") from None
+        return state
+
+    def corrections(self, case: Case) -> list[float]:
+        """What putting each fragment in the context adds to the scores of the three pieces."""
+        return [
+            self.fragment((*case.before, *words, *case.after)).score
+            - sum(self.fragment(piece).score for piece in (case.before, words, case.after))
+            for words in (case.one, case.other)
+        ]
+
+    def is_broken(self, case: Case) -> bool:
+        if self.state_of(case.one) != self.state_of(case.other):
+            return False
+        one, other = self.corrections(case)
+        return abs(one - other) > TOLERANCE
+
+    def describe(self, case: Case) -> str:
+        one, other = self.corrections(case)
+        return (
+            "two fragments have equal states, but different corrections in one context\n"
+            f"  state:   {self.state_of(case.one)!r}\n"
+            f"  context: {show([*case.before, '___', *case.after])}\n"
+            f"  fragment {show(case.one)} gets the correction {one:+.4f}\n"
+            f"  fragment {show(case.other)} gets the correction {other:+.4f}"
+        )
+
+
+def _fragments(
+    sentences: list[Words], order: int, chance: random.Random
+) -> dict[Words, list[Context]]:
+    """Fragments with the contexts that they, or their originals, were seen in."""
+    vocabulary = [UNKNOWN_WORD, *chain.from_iterable(sentences)]
+    contexts: dict[Words, list[Context]] = {}
+    for words in sentences:
+        for start in range(len(words)):
+            for stop in range(start + 1, min(len(words), start + 2 * order) + 1):
+                before: tuple[Token, ...] = (BOS, *words[:start])
+                after: tuple[Token, ...] = (*words[stop:], EOS)
+                context = before[-order:], after[:order]
+                for fragment in _variations(words[start:stop], vocabulary, chance):
+                    contexts.setdefault(fragment, []).append(context)
+    return contexts
+
+
+def _variations(words: Words, vocabulary: list[str], chance: random.Random) -> Iterator[Words]:
+    yield words
+    for position in range(len(words) + 1):
+        word = chance.choice(vocabulary)
+        yield (*words[:position], word, *words[position:])
+        yield (*words[:position], word, *words[position + 1 :])
+
+
+def _pairs(
+    law: _Law, fragments: Iterable[Words], chance: random.Random
+) -> list[tuple[Words, Words]]:
+    """Fragments with equal states. Those that the model itself tells apart are tried first."""
+    groups: dict[Hashable, list[Words]] = {}
+    for words in fragments:
+        groups.setdefault(law.state_of(words), []).append(words)
+    pairs = [(group[0], other) for group in groups.values() for other in group[1:]]
+    chance.shuffle(pairs)
+    pairs.sort(key=lambda pair: law.fragment(pair[0]).state == law.fragment(pair[1]).state)
+    return pairs[:MOST_PAIRS]
+
+
+def _shrink(law: _Law, case: Case) -> Case:
+    while smaller := next(filter(law.is_broken, _smaller(case)), None):
+        case = smaller
+    return case
+
+
+def _smaller(case: Case) -> Iterator[Case]:
+    """The case less one word, or less one from each fragment."""
+
+    def shortened(tokens: tuple[Any, ...], least: int) -> list[tuple[Any, ...]]:
+        return [tokens[:n] + tokens[n + 1 :] for n in range(len(tokens)) if len(tokens) > least]
+
+    yield from (case._replace(before=before) for before in shortened(case.before, 0))
+    yield from (case._replace(after=after) for after in shortened(case.after, 0))
+    ones, others = [*shortened(case.one, 1), case.one], [*shortened(case.other, 1), case.other]
+    for one, other in list(product(ones, others))[:-1]:
+        yield case._replace(one=one, other=other)

@@ -1,0 +1,123 @@
+"""`check_search`."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+import hypothesis
+from hypothesis import strategies as st
+from hypothesis.errors import NoSuchExample
+
+from lmsearch.forest.derivation import Derivation
+from lmsearch.forest.edges import Cell
+from lmsearch.forest.forest import Forest
+from lmsearch.search.decoding import Strategy, decode
+from lmsearch.testing.models import TinyModel, models
+from lmsearch.testing.oracles import brute_force
+from lmsearch.testing.samples import show
+from lmsearch.testing.strategies import forests, weights
+
+TOLERANCE = 1e-4
+EVERY = 1000  # More derivations than a random forest has.
+
+
+class Case(NamedTuple):
+    forest: Forest
+    model: TinyModel
+    weights: Mapping[str, float]
+    beam: int
+
+
+def check_search(
+    make_search: Callable[[int | None], Strategy],
+    *,
+    exact: bool = True,
+    examples: int = 200,
+    seed: int = 0,
+) -> None:
+    """Checks a strategy against brute force, on random models and forests.
+
+    `make_search` takes a beam, as `ls.Incremental` does. With any beam it must find a derivation,
+    list none twice and give the same result every time. If `exact`, it must also list every
+    derivation with `beam=None`, and find the best with any beam when the model has no weight.
+    """
+    if not callable(make_search):
+        raise TypeError("check_search takes a class or function that makes a search from a beam")
+    settings = hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+
+    def first_problem(case: Case) -> str | None:
+        return next(_problems(make_search, case, exact), None)
+
+    cases = st.builds(Case, forests(), models(), weights(), st.integers(1, 8))
+    with suppress(NoSuchExample):
+        case = hypothesis.find(
+            cases, lambda c: bool(first_problem(c)), settings=settings, random=random.Random(seed)
+        )
+        problem = first_problem(case) or "its results differ from one run to the next"
+        raise AssertionError(f"{problem}\n{_describe(case)}")
+
+
+def _problems(
+    make_search: Callable[[int | None], Strategy], case: Case, exact: bool
+) -> Iterator[str]:
+    forest, model, weights, beam = case
+    lm, everything = model.load(), brute_force(forest, model, weights)
+    for size in (None, beam) if exact else (beam,):
+        found = decode(forest, lm, weights, make_search(size)).kbest(EVERY)
+        for problem in _list_problems(found, everything, complete=size is None):
+            yield f"with beam={size}, {problem}"
+    if found != decode(forest, lm, weights, make_search(beam)).kbest(EVERY):
+        yield f"with beam={beam}, two runs gave different derivations"
+    if exact and everything:
+        unaided = {**weights, "LanguageModel": 0.0}
+        best = brute_force(forest, model, unaided)[0]
+        chosen = decode(forest, lm, unaided, make_search(beam)).best
+        if chosen is None or chosen.score < best.score - TOLERANCE:
+            yield (
+                f"with beam={beam} and the LanguageModel weight set to 0, no search error is "
+                f"possible, but it missed {_name(best)}"
+            )
+
+
+def _list_problems(
+    found: list[Derivation], everything: list[Derivation], complete: bool
+) -> Iterator[str]:
+    """Each edge of a random forest has its own payload, so the payloads name a derivation."""
+    truth = {tuple(derivation.payloads): derivation for derivation in everything}
+    counts = Counter(tuple(derivation.payloads) for derivation in found)
+    if everything and not found:
+        yield f"it found nothing, though the forest has {_name(everything[0])}"
+    for derivation in found:
+        expected = truth[tuple(derivation.payloads)]
+        if counts[tuple(derivation.payloads)] > 1:
+            yield f"it listed {_name(derivation)} more than once"
+        if abs(derivation.score - expected.score) > TOLERANCE:
+            yield f"it listed {_name(derivation)}, whose true score is {expected.score:.4f}"
+    for rank, (payloads, derivation) in enumerate(truth.items(), 1):
+        if complete and payloads not in counts:
+            yield f"its k-best list lacks number {rank} of {len(truth)}, {_name(derivation)}"
+
+
+def _name(derivation: Derivation) -> str:
+    return f"{show(derivation.words)} (score {derivation.score:.4f}, edges {derivation.payloads})"
+
+
+def _describe(case: Case) -> str:
+    lines = ["The forest, whose last cell is the root:"]
+    for cell in case.forest.cells:
+        lines.append(f"  cell {cell.index}")
+        for edge in cell.edges:
+            target = show(f"[cell {i.index}]" if isinstance(i, Cell) else i for i in edge.target)
+            features = "".join(f", {name}={value}" for name, value in edge.features.items())
+            lines.append(f"    edge {edge.payload}: {target}, score {edge.score}{features}")
+    lines += [f"The weights: {dict(case.weights)}", "The model, with (log10 p, backoff):"]
+    lines += [f"  {show(ngram)} {values}" for ngram, values in case.model.entries.items()]
+    return "\n".join(lines)
