@@ -20,7 +20,8 @@ class Dictionary:
     """An n-gram backend from a mapping such as `{"the": (-1.2, -0.3), "the man": -0.5}`.
 
     A key is an n-gram, as text or a tuple of words. A value is its log10 probability, alone or
-    with a backoff. `<unk>`, `<s>` and `</s>` score -100 unless they are listed.
+    with a backoff. `<unk>`, `<s>` and `</s>` score -100 unless they are listed. The order is the
+    lowest at which every n-gram and every backoff can be used.
     """
 
     def __init__(self, entries: Mapping[Any, float | tuple[float, float]]) -> None:
@@ -31,7 +32,7 @@ class Dictionary:
             prob, backoff = value if isinstance(value, tuple | list) else (value, 0.0)
             what = f"a value of {key!r}"
             self._values[words_of(key)] = finite(prob, what), finite(backoff, what)
-        self.order = max(map(len, self._values))
+        self.order = max(len(ngram) + bool(value[1]) for ngram, value in self._values.items())
         self.vocabulary = tuple(ngram[0] for ngram in self._values if len(ngram) == 1)
         for ngram in list(self._values):
             if not ngram or not all((word,) in self._values for word in ngram):

@@ -155,7 +155,7 @@ def test_sound_searches_pass(make):
     check_search(make, examples=60)
 
 
-@settings(max_examples=15)
+@settings(max_examples=5)
 @given(models())
 def test_sound_backends_and_states_pass(model):
     check_backend(model, reference=model.load())

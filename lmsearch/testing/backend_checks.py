@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from lmsearch.errors import InputError
@@ -13,6 +14,7 @@ from lmsearch.tokens import BOS, EOS, Sentence, Token
 
 TOLERANCE = 1e-4
 MOST_SUMS = 50
+MOST_GUESSES = 50_000
 
 
 def check_backend(
@@ -56,7 +58,16 @@ def _pieces(sentences: Iterable[Words], longest: int) -> list[Words]:
     return sorted(runs, key=lambda words: (len(words), words))
 
 
+def _extensions(backend: NgramBackend, ngrams: list[Ngram]) -> Iterator[Ngram]:
+    """Scoring never reaches an n-gram whose suffix is missing, so no drawn sentence favours it."""
+    words = [ngram[0] for ngram in ngrams if len(ngram) == 1]
+    contexts = (n for n in ngrams if len(n) < backend.order and backend.lookup(n) is not None)
+    guesses = ((*context, word) for context in contexts for word in words)
+    return (ngram for ngram in islice(guesses, MOST_GUESSES) if backend.lookup(ngram) is not None)
+
+
 def _ngram_problems(backend: NgramBackend, ngrams: list[Ngram]) -> Iterator[str]:
+    ngrams = _pieces([*ngrams, *_extensions(backend, ngrams)], backend.order + 2)
     entries = {ngram: backend.lookup(ngram) for ngram in ngrams}
     for ngram, entry in entries.items():
         if backend.lookup(ngram) != entry:

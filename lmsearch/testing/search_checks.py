@@ -4,7 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import hypothesis
 from hypothesis import strategies as st
@@ -20,6 +21,7 @@ from lmsearch.testing.samples import show
 from lmsearch.testing.strategies import forests, weights
 
 TOLERANCE = 1e-4
+MOST_CELL_DERIVATIONS = 300
 EVERY = 1000  # More derivations than a random forest has.
 
 
@@ -56,7 +58,7 @@ def check_search(
     def first_problem(case: Case) -> str | None:
         return next(_problems(make_search, case, exact), None)
 
-    cases = st.builds(Case, forests(), models(), weights(), st.integers(1, 8))
+    cases = st.builds(Case, forests(max_derivations=MOST_CELL_DERIVATIONS), models(), weights(), st.integers(1, 8))
     with suppress(NoSuchExample):
         case = hypothesis.find(
             cases, lambda c: bool(first_problem(c)), settings=settings, random=random.Random(seed)
@@ -71,20 +73,29 @@ def _problems(
     forest, model, weights, beam = case
     lm, everything = model.load(), brute_force(forest, model, weights)
     for size in (None, beam) if exact else (beam,):
-        found = decode(forest, lm, weights, make_search(size)).kbest(EVERY)
+        found = decode(forest, lm, weights, _bounded(make_search(size))).kbest(EVERY)
         for problem in _list_problems(found, everything, complete=size is None):
             yield f"with beam={size}, {problem}"
     if found != decode(forest, lm, weights, make_search(beam)).kbest(EVERY):
         yield f"with beam={beam}, two runs gave different derivations"
     if exact and everything:
-        unaided = {**weights, "LanguageModel": 0.0}
+        # A counted marker is paid for by whichever edge holds it, which can mislead any search.
+        misleading = ["LanguageModel"] + ["WordPenalty"] * forest.count_markers
+        unaided = {**weights, **dict.fromkeys(misleading, 0.0)}
         best = brute_force(forest, model, unaided)[0]
         chosen = decode(forest, lm, unaided, make_search(beam)).best
         if chosen is None or chosen.score < best.score - TOLERANCE:
             yield (
-                f"with beam={beam} and the LanguageModel weight set to 0, no search error is "
-                f"possible, but it missed {_name(best)}"
+                f"with beam={beam} and no weight for {' or '.join(misleading)}, no search error "
+                f"is possible, but it missed {_name(best)}"
             )
+
+
+def _bounded(search: Any) -> Any:
+    """A strategy that repeats itself may never end. No cell here needs as many pops as this."""
+    if hasattr(search, "fill") and getattr(search, "beam", None) is None:
+        return SimpleNamespace(fill=search.fill, beam=MOST_CELL_DERIVATIONS + 1)
+    return search
 
 
 def _list_problems(
