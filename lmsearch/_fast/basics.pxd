@@ -16,6 +16,10 @@ cdef extern from *:
     static inline uint64_t lms_scale(uint64_t hash, uint64_t size) {
         return (uint64_t)(((unsigned __int128)hash * size) >> 64);
     }
+    static inline void lms_prefetch(const void* address) {
+        __builtin_prefetch(address);
+        __asm__ volatile("");  // Or GCC drops the calls to a function that only prefetches.
+    }
     static inline void lms_prefer_huge_pages(void* start, size_t bytes) {
     #ifdef MADV_HUGEPAGE
         const uintptr_t offset = (uintptr_t)start % 4096;
@@ -29,10 +33,10 @@ cdef extern from *:
     # Maps a hash onto range(size), keeping the order of hashes.
     uint64_t scale "lms_scale"(uint64_t hash, uint64_t size) noexcept nogil
     void prefer_huge_pages "lms_prefer_huge_pages"(void* start, size_t bytes) noexcept nogil
-    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+    void prefetch "lms_prefetch"(const void* address) noexcept nogil
 
 cdef enum:
-    PREFETCH_DISTANCE = 16  # How many lookups ahead a batch asks for memory.
+    PREFETCH_DISTANCE = 32  # How many lookups ahead a batch asks for memory.
 
 
 cdef inline uint64_t hash_pair(Index first, Index second) noexcept nogil:

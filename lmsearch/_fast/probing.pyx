@@ -3,12 +3,13 @@
 cimport cython
 
 from .arrays cimport address
-from .basics cimport NONE, PREFETCH_DISTANCE, prefetch
+from .basics cimport NONE, PREFETCH_DISTANCE, Index, prefetch
 from .store cimport MAX_ORDER, Entry, Query, Store
 from .vocabulary cimport Vocabulary
 
 cdef enum:
     CELLS_PER_CACHE_LINE = 16
+    NEAR_ROWS = 8  # Nearly every key lies within this many rows of its home.
 
 
 @cython.final
@@ -25,7 +26,7 @@ cdef class ProbingStore(Store):
         if not 1 <= self.order <= MAX_ORDER or len(self.tables[0].rows) <= len(vocabulary):
             raise ValueError("the tables do not fit the vocabulary")
         for length, table in enumerate(self.tables, 1):
-            self.by_length[length] = view_table(table)
+            self.by_length[length] = view_table(table, NEAR_ROWS if length > 1 else 1)
 
     cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
         if length == 1:
@@ -41,6 +42,8 @@ cdef class ProbingStore(Store):
         cdef size_t index
         if length == 1:
             for index in range(count):
+                prefetch(table.cells + table.width * queries[index].first)
+            for index in range(count):
                 read_row(&table, queries[index].first, &entries[index])
             return 0
         for index in range(min(count, <size_t>PREFETCH_DISTANCE)):
@@ -52,7 +55,7 @@ cdef class ProbingStore(Store):
         return 0
 
 
-cdef Table view_table(source) except *:
+cdef Table view_table(source, size_t spare_rows) except *:
     cdef Table table
     cdef bint has_backoff = source.has_backoff
     cdef bint has_rest = source.has_rest
@@ -63,7 +66,7 @@ cdef Table view_table(source) except *:
     row_count = len(source.rows)
     table.cells = <uint32_t*>address(source.rows, "uint32", row_count * table.width)
     # The empty last row ends every probe, whatever the other rows hold.
-    if not table.homes < row_count < NONE or key_at(
+    if not source.homes + spare_rows <= row_count < NONE or key_at(
         table.cells + table.width * <size_t>(row_count - 1)
     ) != EMPTY_KEY:
         raise ValueError("a table has no end")
@@ -78,11 +81,18 @@ cdef inline void expect(const Table* table, Query query) noexcept nogil:
 
 cdef inline void probe(const Table* table, uint64_t key, Entry* entry) noexcept nogil:
     cdef size_t row = scale(key, table.homes)
-    while key_at(table.cells + table.width * row) < key:
+    # The lesser keys all come first, so a binary search with no branch finds a near row.
+    row += 4 * is_before(table, row + 3, key)
+    row += 2 * is_before(table, row + 1, key)
+    row += is_before(table, row, key)
+    while is_before(table, row, key):
         row += 1
     read_row(table, row, entry)
-    if key_at(table.cells + table.width * row) - key > FLAG_MASK:
-        entry.handle = NONE
+    entry.handle |= -<Index>(key_at(table.cells + table.width * row) - key > FLAG_MASK)  # NONE.
+
+
+cdef inline size_t is_before(const Table* table, size_t row, uint64_t key) noexcept nogil:
+    return key_at(table.cells + table.width * row) < key
 
 
 cdef inline void read_row(const Table* table, size_t row, Entry* entry) noexcept nogil:

@@ -15,6 +15,7 @@ import numpy as np
 
 cdef enum:
     WORDS_PER_FLUSH = 8192
+    WORDS_PER_LOOKUP = 128
 
 cdef struct Total:
     double score
@@ -33,6 +34,9 @@ cdef class SentenceScorer:
     cdef bint bos, eos
     cdef vector[Word] words  # Each sentence follows a BOUNDARY.
     cdef vector[WordScore] scores
+    cdef Text[WORDS_PER_LOOKUP] unnumbered
+    cdef size_t[WORDS_PER_LOOKUP] places  # Of those, in `words`.
+    cdef size_t waiting
 
     def __cinit__(self, Store store not None, bint bos, bint eos):
         self.store = store
@@ -67,15 +71,31 @@ cdef class SentenceScorer:
         if self.bos:
             self.words.push_back(SENTENCE_START)
         while take_token(&sentence, &token):
-            self.words.push_back(<Word>self.store.number(token))
+            self.unnumbered[self.waiting] = token
+            self.places[self.waiting] = self.words.size()
+            self.words.push_back(UNKNOWN)
+            self.waiting += 1
+            if self.waiting == WORDS_PER_LOOKUP:
+                self.number_words()
         if self.eos:
             self.words.push_back(SENTENCE_END)
+        return 0
+
+    cdef int number_words(self) except -1 nogil:
+        cdef Word[WORDS_PER_LOOKUP] numbers
+        cdef size_t count = self.waiting
+        cdef size_t index
+        self.waiting = 0
+        self.store.number_many(self.unnumbered, count, numbers)
+        for index in range(count):
+            self.words[self.places[index]] = numbers[index]
         return 0
 
     cdef Py_ssize_t flush(self, Total* totals) except -1 nogil:
         """Totals the waiting sentences, and returns how many there were."""
         cdef size_t count = 0
         cdef size_t position = 0
+        self.number_words()
         self.scores.resize(self.words.size())
         self.scorer.score(self.words.data(), self.words.size(), self.scores.data())
         self.words.push_back(BOUNDARY)

@@ -32,6 +32,7 @@ cdef class Store:
     cdef public unsigned int fingerprint  # Tells this model's states from another's.
 
     cdef Py_ssize_t number(self, Text word) except -1 nogil
+    cdef int number_many(self, const Text* texts, size_t count, Word* words) except -1 nogil
     cdef str spelling(self, Word word)
     cpdef size_t word_count(self) noexcept
     cdef int find(self, int length, Query query, Entry* entry) except -1 nogil

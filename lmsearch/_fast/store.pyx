@@ -3,7 +3,7 @@
 from .arrays cimport address
 from .basics cimport NONE
 from .text cimport text_of
-from .vocabulary cimport find_word
+from .vocabulary cimport find_word, find_words
 
 import numpy as np
 
@@ -22,6 +22,15 @@ cdef class Store:
 
     cdef Py_ssize_t number(self, Text word) except -1 nogil:
         return find_word(&self.vocabulary.view, word)
+
+    cdef int number_many(self, const Text* texts, size_t count, Word* words) except -1 nogil:
+        cdef size_t index
+        if self.vocabulary is not None:
+            find_words(&self.vocabulary.view, texts, count, words)
+            return 0
+        for index in range(count):
+            words[index] = self.number(texts[index])
+        return 0
 
     cdef str spelling(self, Word word):
         return self.vocabulary[word]

@@ -1,6 +1,6 @@
-from .basics cimport NONE, Word
-from .text cimport Text
-from .words cimport Words, WordView, slot_of
+from .basics cimport NONE, Word, prefetch, scale
+from .text cimport Text, same_text
+from .words cimport Words, WordView, hash_text, slot_of, spelling_of
 
 # Every model numbers these three alike.
 cpdef enum:
@@ -26,3 +26,21 @@ cdef inline Word find_word(const WordView* view, Text text) noexcept nogil:
     """The number that a word of running text has. A word spelled like a marker is unknown."""
     cdef Word word = view.slots[slot_of(view, text)]
     return <Word>UNKNOWN if word == NONE or word < FIRST_PLAIN_WORD else word
+
+
+cdef inline void find_words(
+    const WordView* view, const Text* texts, size_t count, Word* words
+) noexcept nogil:
+    """`find_word` for each text, in stages, so that their cache misses overlap."""
+    cdef size_t i
+    for i in range(count):
+        words[i] = scale(hash_text(texts[i]), view.slot_count)
+        prefetch(view.slots + words[i])
+    for i in range(count):
+        words[i] = min(view.slots[words[i]], <Word>view.count - 1)
+        prefetch(view.starts + words[i])
+    for i in range(count):
+        prefetch(view.spellings + view.starts[words[i]])
+    for i in range(count):
+        if words[i] < FIRST_PLAIN_WORD or not same_text(spelling_of(view, words[i]), texts[i]):
+            words[i] = find_word(view, texts[i])
