@@ -1,14 +1,17 @@
 """Rounds a model's values to a few per order, which the trie then stores as short codes."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsearch.lm.ngrams import Floats
 from lmsearch.lm.rest import Values
 
 MIN_BITS, MAX_BITS = 2, 16
-ROUNDS = 200
+ROUNDS = 20
+SLICES_PER_CODE = 16
 
 
 def quantize(values: list[Values], bits: int) -> list[Values]:
@@ -32,16 +35,25 @@ def _cluster_nonzero(backoffs: Floats, most: int) -> Floats:
 
 
 def _cluster(column: Floats, most: int) -> Floats:
-    """Lloyd's algorithm, starting from bins of equal size."""
+    """Lloyd's algorithm. It moves borders slowly, so they start near their best places."""
     distinct, counts = np.unique(column, return_counts=True)
     if len(distinct) <= most:
         return column
     sizes = np.append(0, np.cumsum(counts))
     sums = np.append(0, np.cumsum(counts * distinct.astype(np.float64)))
-    cuts = np.linspace(0, len(distinct), most + 1).astype(np.intp)
+    borders = _first_borders(distinct, counts, most)
     for _ in range(ROUNDS):
+        cuts = np.unique(np.r_[0, np.searchsorted(distinct, borders, "right"), len(distinct)])
         centres = (np.diff(sums[cuts]) / np.diff(sizes[cuts])).astype(np.float32)
         borders = (centres[:-1] + centres[1:]) / 2
-        cuts = np.unique(np.r_[0, np.searchsorted(distinct, borders, "right"), len(distinct)])
     rounded: Floats = centres[np.searchsorted(borders, column)]
     return rounded
+
+
+def _first_borders(distinct: Floats, counts: NDArray[np.intp], most: int) -> NDArray[Any]:
+    """Squared error is least when codes are as dense as the cube root of the values' density."""
+    slices = distinct[np.linspace(0, len(distinct) - 1, SLICES_PER_CODE * most).astype(np.intp)]
+    edges = np.union1d(slices, np.linspace(distinct[0], distinct[-1], SLICES_PER_CODE * most))
+    masses, _ = np.histogram(distinct, edges, weights=counts)
+    codes_below = np.append(0, np.cumsum(np.cbrt(masses * np.diff(edges) ** 2)))
+    return np.interp(np.linspace(0, codes_below[-1], most + 1)[1:-1], codes_below, edges)
