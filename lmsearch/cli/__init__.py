@@ -1,17 +1,21 @@
-"""The `lmsearch` command. Each subcommand is a module with `add_arguments` and `run`."""
+"""The `lmsearch` command. Each subcommand is a module: `add_arguments` and `run`, or `COMMANDS`."""
 
 import argparse
 import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import ModuleType
 
-from lmsearch.cli import compare, convert, decode, demo, estimate, interpolate, score
+from lmsearch.cli import compare, convert, decode, demo, estimate, interpolate, parser, score
 from lmsearch.cli.console import report
 from lmsearch.errors import DataWarning, Error
 
-COMMANDS = (demo, decode, compare, estimate, convert, interpolate, score)
+COMMANDS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (demo, decode, compare, estimate, convert, interpolate, score, parser)
+}
 SIGNAL_EXIT_BASE = 128
 
 
@@ -42,21 +46,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    top = argparse.ArgumentParser(
         prog="lmsearch",
         description="Language-model search for syntactic machine translation.",
         epilog="example: lmsearch demo",
     )
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in COMMANDS:
+    _add_commands(top, COMMANDS)
+    return top
+
+
+def _add_commands(parent: argparse.ArgumentParser, modules: Mapping[str, ModuleType]) -> None:
+    commands = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in modules.items():
         command = commands.add_parser(
-            module.__name__.rpartition(".")[2],
+            name,
             help=module.SUMMARY,
             description=module.SUMMARY,
             epilog=f"example:\n  {module.EXAMPLE}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,  # An abbreviation would break when a later flag shares it.
         )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
-    return parser
+        if hasattr(module, "COMMANDS"):
+            _add_commands(command, module.COMMANDS)
+        else:
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)

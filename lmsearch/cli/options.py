@@ -5,10 +5,12 @@ import os
 from typing import Any, get_args
 
 from lmsearch.errors import InputError
+from lmsearch.extras import import_extra
 from lmsearch.files import read_lines
 from lmsearch.lm.binary import names_binary
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind
+from lmsearch.trees.files import Dialect
 
 
 def positive(text: str) -> int:
@@ -65,3 +67,22 @@ def store_options(options: argparse.Namespace, output: str) -> dict[str, Any]:
     if not names_binary(output) and any(chosen.values()):
         raise InputError(NOT_IN_ARPA)
     return chosen
+
+
+def add_dialect(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dialect",
+        choices=get_args(Dialect),
+        default="penn",
+        help="historical is for treebanks with word-lemma leaves and ID nodes",
+    )
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: cuda if there is one)")
+    parser.add_argument("--threads", type=positive, metavar="N", help="default: one for each core")
+
+
+def use_threads(threads: int | None) -> None:
+    if threads is not None:
+        import_extra("torch", "parser").set_num_threads(threads)

@@ -1,0 +1,64 @@
+"""`lmsearch parser train`."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+from lmsearch.cli.console import emit
+from lmsearch.cli.options import add_device, add_dialect, positive, use_threads
+from lmsearch.errors import InputError
+from lmsearch.trees import read_trees
+
+SUMMARY = "Train a parser on bracketed trees. The same command goes on after a kill."
+EXAMPLE = "lmsearch parser train --train train.mrg.gz --dev dev.mrg.gz -o gum.parser"
+
+SETTINGS = ("epochs", "seed", "encoder", "word_vectors", "loss", "upper_layers")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--train", nargs="+", required=True, metavar="TREES", help="the trees to learn from")
+    add("--dev", nargs="+", required=True, metavar="TREES", help="those that choose the best epoch")
+    add("-o", "--output", required=True, metavar="MODEL", help="the model's folder")
+    add("--overwrite", action="store_true", help="replace a model from other trees or settings")
+    add_dialect(parser)
+    add_device(parser)
+    add(
+        "--mixed-precision",
+        action=argparse.BooleanOptionalAction,
+        help="compute in bfloat16 (default: on a GPU only)",
+    )
+    add = parser.add_argument_group("settings").add_argument
+    add("--preset", choices=["default", "paper", "tiny"], default="default")
+    add("--epochs", type=positive, metavar="N")
+    add("--seed", type=int, metavar="N")
+    add("--encoder", metavar="NAME", help="a pretrained encoder, by hub name or folder")
+    add("--word-vectors", metavar="FILE", help="pretrained vectors, in GloVe's text format")
+    add("--loss", choices=["rank", "squared"], help="for the paper preset's distances")
+    add("--upper-layers", type=int, metavar="N", help="0 drops the paper preset's upper LSTM")
+    add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="any other")
+
+
+def run(options: argparse.Namespace) -> None:
+    from lmsearch.parser import Settings, train
+
+    changes = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
+    changes |= dict(_change(text, asdict(Settings())) for text in options.set)
+    settings = Settings.preset(options.preset, **changes)
+    use_threads(options.threads)
+    trees, dev = (
+        [tree for path in paths for tree in read_trees(path, dialect=options.dialect)]
+        for paths in (options.train, options.dev)
+    )
+    chosen = {name: getattr(options, name) for name in ("device", "mixed_precision", "overwrite")}
+    parser = train(trees, dev, options.output, settings, progress=True, **chosen)
+    emit(f"F1 {parser.dev_f1:.2f}\n")
+
+
+def _change(text: str, defaults: dict[str, Any]) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    name = name.replace("-", "_")
+    try:
+        return name, type(defaults.get(name, ""))(value)
+    except ValueError:
+        raise InputError(f"{name} takes a value like {defaults[name]}, not {value!r}") from None

@@ -1,0 +1,73 @@
+"""Lines in and records out, in order: here, or on a cluster."""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from lmsearch.cli.console import emit, progress, report
+from lmsearch.cli.options import count_input
+from lmsearch.files import read_lines
+
+
+class Batch(NamedTuple):
+    path: str
+    first_line: int
+    lines: list[str]
+
+    def placed(self) -> Iterator[tuple[str, str]]:
+        """Each line, after its place for a message."""
+        for number, line in enumerate(self.lines, self.first_line):
+            yield f"{self.path}, line {number}", line
+
+
+class Output(NamedTuple):
+    text: str
+    warnings: Sequence[str] = ()
+    totals: Any = None
+
+
+Load = Callable[[argparse.Namespace], Callable[[Any], Output]]
+"""Loads a command's models, and gives the function that does one piece of its work."""
+
+
+def add_scheduler(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="spread the work over this Dask scheduler's workers"
+    )
+
+
+def stream_batches(
+    load: Load, options: argparse.Namespace, paths: Sequence[str], lines_per_task: int
+) -> Iterator[Output]:
+    """Writes the output for each batch of the input. `paths` are the options that name files."""
+    batches = _batches(options.input, lines_per_task if options.scheduler else None)
+    outputs = run_tasks(load, options, paths, batches)
+    with progress("sentences", lambda: count_input(options.input)) as advance:
+        for output in outputs:
+            write(output)
+            advance(output.text.count("\n"))
+            yield output
+
+
+def run_tasks(
+    load: Load, options: argparse.Namespace, paths: Sequence[str], tasks: Iterable[Any]
+) -> Iterator[Output]:
+    if options.scheduler is None:
+        return map(load(options), tasks)
+    from lmsearch.cli.cluster import map_on_cluster
+
+    return map_on_cluster(load, options, paths, tasks)
+
+
+def write(output: Output) -> None:
+    for warning in output.warnings:
+        report("warning", warning)
+    emit(output.text)
+
+
+def _batches(path: str, most: int | None) -> Iterator[Batch]:
+    with read_lines(path) as lines:
+        for ready in lines.batches():
+            first, size = lines.number - len(ready) + 1, most or len(ready)
+            for start in range(0, len(ready), size):
+                yield Batch(lines.path, first + start, ready[start : start + size])

@@ -1,0 +1,12 @@
+"""The syntactic-distance parser (Shen et al., 2018). It needs the `parser` extra."""
+
+from lmsearch.extras import import_extra
+
+import_extra("torch", "parser")
+import_extra("safetensors", "parser")
+
+from lmsearch.parser.parsing import Parser
+from lmsearch.parser.settings import Settings
+from lmsearch.parser.training import train
+
+__all__ = ["Parser", "Settings", "train"]

@@ -1,0 +1,30 @@
+"""Where a network runs, and at what precision."""
+
+import torch
+
+from lmsearch.errors import InputError
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The one named, or else CUDA if there is one and the CPU otherwise."""
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        device = torch.device("meta")
+    if device.type not in ("cpu", "cuda"):
+        raise InputError(f"the device must be cpu, cuda or cuda:N, not {name!r}")
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(
+            f"there is no device {name} here; use --device cpu or device='cpu', or install a CUDA "
+            "build of torch on a machine with an NVIDIA GPU"
+        )
+    return device
+
+
+def precision(device: torch.device, mixed: bool | None) -> torch.autocast:
+    """Mixed precision is bfloat16, which needs no loss scaling. GPUs that have it use it."""
+    if mixed is None:
+        mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=mixed)

@@ -1,0 +1,121 @@
+"""Sentences to trees."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from lmsearch.errors import InputError, LimitError
+from lmsearch.files import StrPath
+from lmsearch.parser.batches import Words, cut_up, make_batch
+from lmsearch.parser.devices import choose_device, precision
+from lmsearch.parser.network import Network
+from lmsearch.parser.settings import Settings
+from lmsearch.parser.storage import load_network, save_network
+from lmsearch.tokens import Sentence, words_of
+from lmsearch.trees.binary import split_chain
+from lmsearch.trees.tree import Tree, assemble, check_labels
+
+MAX_WORDS = 5000
+BATCH_WORDS = {"cpu": 1500, "cuda": 30_000}
+
+
+class Parser:
+    """A trained parser, from `Parser.load` or `train`. Threads can share one."""
+
+    _network: Network
+    _training: dict[str, Any]
+    _chains: list[Sequence[str]]
+
+    def __init__(self) -> None:
+        raise TypeError("use Parser.load(folder) or lmsearch.parser.train")
+
+    @classmethod
+    def load(cls, folder: StrPath, *, device: str | None = None) -> "Parser":
+        """Reads a model. It runs on CUDA if there is one, unless `device` says otherwise."""
+        chosen = choose_device(device)
+        network, training = load_network(folder)
+        return cls._of(network.to(chosen), training)
+
+    @classmethod
+    def _of(cls, network: Network, training: dict[str, Any]) -> "Parser":
+        parser = cls.__new__(cls)
+        parser._network, parser._training = network.eval(), training
+        parser._chains = list(map(split_chain, network.lexicon.labels))
+        return parser
+
+    @property
+    def settings(self) -> Settings:
+        return self._network.settings
+
+    @property
+    def dev_f1(self) -> float:
+        """What the model scored on the development trees that chose it."""
+        return float(self._training["dev_f1"])
+
+    def save(self, folder: StrPath) -> None:
+        save_network(self._network, folder, self._training)
+
+    def parse(self, sentence: Sentence, tags: Sentence | None = None) -> Tree:
+        """A sentence's tree. Tags that are given are kept; only some models need them."""
+        [tree] = self.parse_batch([sentence], None if tags is None else [tags])
+        if tree is None:
+            raise InputError("an empty sentence has no tree")
+        return tree
+
+    def parse_batch(
+        self, sentences: Iterable[Sentence], tags: Iterable[Sentence] | None = None
+    ) -> list[Tree | None]:
+        """Each sentence's tree, in order and much faster than one by one. None if it is empty."""
+        if isinstance(sentences, str):
+            raise TypeError("expected several sentences, not one string")
+        words = list(map(words_of, sentences))
+        given = None if tags is None else list(map(words_of, tags))
+        lengths = list(map(len, words))
+        self._check(lengths, given)
+        trees: list[Tree | None] = [None] * len(words)
+        order = sorted(filter(lengths.__getitem__, range(len(words))), key=lengths.__getitem__)
+        for group in cut_up(order, lengths, BATCH_WORDS[self._network.device.type]):
+            found = self._parse_group([words[n] for n in group], given and [given[n] for n in group])
+            for index, tree in zip(group, found, strict=True):
+                trees[index] = tree
+        return trees
+
+    def _check(self, lengths: list[int], tags: Sequence[Words] | None) -> None:
+        check_length(max(lengths, default=0))
+        if tags is None and self.settings.tag_size:
+            raise InputError("this model needs tags: pass tags=, or use --tagged and write word/TAG")
+        if tags is not None:
+            if list(map(len, tags)) != lengths:
+                raise InputError("expected one tag for each word of each sentence")
+            check_labels({tag for row in tags for tag in row})
+
+    def _parse_group(self, words: list[Words], tags: Sequence[Words] | None) -> Iterator[Tree]:
+        network, lexicon = self._network, self._network.lexicon
+        with torch.inference_mode(), precision(network.device, None):
+            nodes, labels, predicted = network.predict(make_batch(words, tags, lexicon, network.device))
+        if tags is None:
+            assert predicted is not None
+            tags = np.array(lexicon.tags, object)[predicted.numpy(force=True)].tolist()
+        brackets: list[list[tuple[str, int, int]]] = [
+            [] if lexicon.wrapper is None else [(lexicon.wrapper, 0, len(row))] for row in words
+        ]
+        for row, label, start, stop in _in_preorder(labels, *nodes):
+            for part in self._chains[label]:
+                brackets[row].append((part, start, stop))
+        for row, sentence in enumerate(words):
+            yield assemble(sentence, tags[row][: len(sentence)], brackets[row])
+
+
+def check_length(words: int) -> None:
+    if words > MAX_WORDS:
+        raise LimitError(f"the sentence has {words:,} words, over the limit of {MAX_WORDS:,}")
+
+
+def _in_preorder(*columns: torch.Tensor) -> Iterator[tuple[int, ...]]:
+    """The sentence, label, start and stop of each node that has a label."""
+    labels, starts, stops = (column.numpy(force=True) for column in columns)
+    kept = np.nonzero(labels)
+    table = np.stack([kept[0], labels[kept], starts[kept], stops[kept]])
+    return zip(*table[:, np.lexsort((-table[3], table[2], table[0]))].tolist(), strict=True)

@@ -1,0 +1,113 @@
+"""What a parser looks like and how it is trained."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from lmsearch.checks import at_least, finite, one_of
+from lmsearch.errors import InputError
+
+CHOICES = {
+    "distances": ("spans", "gaps"),
+    "loss": ("rank", "squared"),
+    "schedule": ("linear", "plateau"),
+}
+MAY_BE_ZERO = ("character_size", "tag_size", "upper_layers", "batch_words", "batch_sentences")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are the `default` preset. `docs/parser.md` describes each."""
+
+    distances: str = "spans"
+    loss: str = "rank"
+    word_size: int = 100
+    character_size: int = 128
+    tag_size: int = 0
+    hidden_size: int = 256
+    head_size: int = 256
+    layers: int = 3
+    upper_layers: int = 0
+    min_count: int = 2
+    encoder: str = ""
+    word_vectors: str = ""
+
+    word_dropout: float = 0.25
+    dropout: float = 0.33
+    recurrent_dropout: float = 0.0
+    lowercasing: float = 0.1
+    epochs: int = 50
+    batch_words: int = 700
+    batch_sentences: int = 0
+    learning_rate: float = 0.003
+    encoder_learning_rate: float = 0.0002
+    momentum: float = 0.9
+    variance_decay: float = 0.98
+    weight_decay: float = 0.05
+    schedule: str = "linear"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
+            if field.type is int:
+                at_least(name not in (*MAY_BE_ZERO, "seed"), value, name)
+            elif field.type is float and not 0 <= finite(value, name) < 1:
+                raise InputError(f"{name} must be at least 0 and below 1, not {value}")
+            elif name in CHOICES:
+                one_of(CHOICES[name], value, name)
+        if self.distances == "spans" and (self.loss != "rank" or self.upper_layers):
+            raise InputError("loss and upper_layers are for distances='gaps', as in the paper preset")
+        if not self.batch_words and not self.batch_sentences:
+            raise InputError("batch_words or batch_sentences must limit a batch")
+
+    @classmethod
+    def preset(cls, name: str = "default", /, **changes: Any) -> "Settings":
+        """The `default`, `paper` or `tiny` settings, with some changes."""
+        one_of(list(PRESETS), name, "the preset")
+        for change in changes:
+            one_of([field.name for field in fields(cls)], change, "a setting")
+        if name == "default" and changes.get("encoder"):
+            changes = WITH_ENCODER | changes
+        return replace(PRESETS[name], **changes)
+
+
+WITH_ENCODER: dict[str, Any] = {"layers": 2, "epochs": 12, "dropout": 0.25, "batch_words": 500}
+PRESETS = {
+    "default": Settings(),
+    "paper": Settings(
+        distances="gaps",
+        word_size=400,
+        character_size=0,
+        tag_size=400,
+        hidden_size=1200,
+        head_size=1200,
+        layers=2,
+        upper_layers=2,
+        min_count=3,
+        word_dropout=0.1,
+        dropout=0.3,
+        recurrent_dropout=0.2,
+        lowercasing=0.0,
+        batch_words=0,
+        batch_sentences=20,
+        learning_rate=0.001,
+        momentum=0.0,
+        variance_decay=0.999,
+        weight_decay=1e-6,
+        schedule="plateau",
+    ),
+    "tiny": Settings(
+        word_size=32,
+        character_size=32,
+        hidden_size=48,
+        head_size=64,
+        layers=1,
+        min_count=1,
+        word_dropout=0.05,
+        dropout=0.05,
+        lowercasing=0.0,
+        epochs=40,
+        learning_rate=0.01,
+        weight_decay=0.0,
+    ),
+}

@@ -1,0 +1,142 @@
+"""`lmsearch.parser.train`."""
+
+import hashlib
+import os
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+import numpy as np
+import torch
+
+from lmsearch.errors import InputError
+from lmsearch.files import StrPath
+from lmsearch.parser.checkpoints import (
+    CHECKPOINT,
+    Progress,
+    read_progress,
+    restore,
+    save_checkpoint,
+)
+from lmsearch.parser.devices import choose_device
+from lmsearch.parser.lexicon import Lexicon
+from lmsearch.parser.network import Network
+from lmsearch.parser.parsing import Parser, check_length
+from lmsearch.parser.pretrained import Encoder
+from lmsearch.parser.settings import Settings
+from lmsearch.parser.storage import DESCRIPTION, build_network, read_description, save_network
+from lmsearch.parser.trainer import Trainer
+from lmsearch.parser.word_vectors import read_word_vectors
+from lmsearch.progress import progress_bar
+from lmsearch.trees.files import read_trees
+from lmsearch.trees.scoring import Trees, evaluate
+from lmsearch.trees.simplifying import constituents, simplify
+from lmsearch.trees.tree import Tree
+
+PATIENCE = 2  # Epochs without a better F1 before a `plateau` schedule halves the rate.
+
+
+def train(
+    trees: Trees,
+    dev: Trees,
+    output: StrPath | None = None,
+    settings: Settings | None = None,
+    *,
+    device: str | None = None,
+    mixed_precision: bool | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Parser:
+    """Trains on trees, or a file of them, and returns the epoch's model that did best on `dev`.
+
+    The folder `output` always holds the best model so far. The same call goes on from the last
+    whole epoch after a kill. A folder from another run is refused, unless `overwrite` is true.
+    """
+    if output is None:
+        with TemporaryDirectory() as folder:
+            options = {"mixed_precision": mixed_precision, "progress": progress}
+            return train(trees, dev, folder, settings, device=device, **options)  # type: ignore[arg-type]
+    chosen, settings = choose_device(device), settings or Settings()
+    training, held_out = _usable(trees, "training"), _usable(dev, "development")
+    digest = hashlib.sha256(repr((settings, training, held_out)).encode()).hexdigest()
+    state = Progress(digest) if overwrite else _earlier_progress(Path(output), digest, settings)
+    Path(output).mkdir(parents=True, exist_ok=True)
+    with torch.random.fork_rng([chosen] if chosen.type == "cuda" else []):
+        if state.epoch < settings.epochs:
+            torch.manual_seed(settings.seed)
+            network = _fresh_network(settings, training).to(chosen)
+            _run(Trainer(network, training, mixed_precision), held_out, Path(output), state, progress)
+        Path(output, CHECKPOINT).unlink(missing_ok=True)
+        return Parser.load(output, device=device)
+
+
+def _usable(source: Trees, role: str) -> list[Tree]:
+    given: Iterable[Tree] = read_trees(source) if isinstance(source, str | os.PathLike) else source
+    trees = [tree for tree in map(simplify, given) if tree]
+    if not any(map(constituents, trees)):
+        raise InputError(f"there are no {role} trees with a constituent")
+    check_length(max(len(tree.words) for tree in trees))
+    return trees
+
+
+def _earlier_progress(folder: Path, run: str, settings: Settings) -> Progress:
+    if (folder / CHECKPOINT).exists():
+        earlier = read_progress(folder / CHECKPOINT)
+    elif (folder / DESCRIPTION).exists():
+        earlier = Progress(read_description(folder)["training"]["run"], settings.epochs)
+    else:
+        return Progress(run)
+    if earlier.run != run:
+        raise InputError(
+            f"{folder} holds a model from other trees or settings; choose another folder, or "
+            "replace it with --overwrite or overwrite=True"
+        )
+    return earlier
+
+
+def _fresh_network(settings: Settings, trees: Sequence[Tree]) -> Network:
+    vectors = read_word_vectors(settings.word_vectors) if settings.word_vectors else {}
+    if vectors:
+        settings = replace(settings, word_size=len(next(iter(vectors.values()))))
+    lexicon = Lexicon.of(trees, settings.min_count, vectors)
+    encoder = Encoder.fetch(settings.encoder) if settings.encoder else None
+    network = build_network(settings, lexicon, encoder)
+    if vectors:
+        rows = [lexicon.word_numbers[word] for word in vectors]
+        network.embedder.words.weight.data[rows] = torch.from_numpy(np.stack([*vectors.values()]))
+    return network
+
+
+def _run(trainer: Trainer, dev: list[Tree], folder: Path, state: Progress, shown: bool) -> None:
+    network, checkpoint, epochs = trainer.network, folder / CHECKPOINT, trainer.network.settings.epochs
+    if state.epoch:
+        restore(checkpoint, network, trainer.optimizer)
+    else:  # Marks the folder as unfinished before any model is in it.
+        save_checkpoint(checkpoint, state, network, trainer.optimizer)
+    while state.epoch < epochs:
+        started, label = time.perf_counter(), f"epoch {state.epoch + 1}/{epochs}"
+        with progress_bar(f"trees of {label}", len(trainer), enabled=shown) as advance:
+            loss = trainer.run_epoch(state, advance)
+        f1 = _dev_f1(network, dev)
+        state.epoch, state.stalled = state.epoch + 1, state.stalled + 1
+        seconds = time.perf_counter() - started
+        state.seconds += seconds
+        if f1 >= state.best_f1:
+            save_network(network, folder, {"run": state.run, "epoch": state.epoch, "dev_f1": f1})
+            state.best_f1, state.stalled = f1, 0
+        elif state.stalled > PATIENCE:
+            state.rate_scale, state.stalled = state.rate_scale / 2, 0
+        save_checkpoint(checkpoint, state, network, trainer.optimizer)
+        if shown:
+            figures = f"loss {loss:.3f}, dev F1 {f1:.2f}, best {state.best_f1:.2f}"
+            print(f"{label}: {figures}, {seconds:.1f} s, {state.seconds / 60:.1f} min in all", file=sys.stderr)
+
+
+def _dev_f1(network: Network, dev: list[Tree]) -> float:
+    tags = [tree.tags for tree in dev] if network.settings.tag_size else None
+    found = Parser._of(network, {}).parse_batch([tree.words for tree in dev], tags)
+    return evaluate(dev, cast(list[Tree], found)).f1

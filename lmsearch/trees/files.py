@@ -1,0 +1,36 @@
+"""Files of trees."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, get_args
+
+from lmsearch.checks import one_of
+from lmsearch.files import StrPath, read_lines, write_atomically
+from lmsearch.trees.simplifying import from_historical
+from lmsearch.trees.syntax import scan_trees
+from lmsearch.trees.tree import Tree, assemble
+
+Dialect = Literal["penn", "historical"]
+
+
+def read_trees(path: StrPath, *, dialect: Dialect = "penn") -> list[Tree]:
+    """The trees of a Penn bracket file, as they are written.
+
+    `dialect="historical"` is for the Penn historical corpora and IcePaHC: it cuts the lemmas from
+    words, and gives empty elements, ID nodes and CODE nodes the tag `-NONE-`.
+    """
+    one_of(get_args(Dialect), dialect, "the dialect")
+    return [tree for _, tree in numbered_trees(path, dialect)]
+
+
+def numbered_trees(path: StrPath, dialect: Dialect = "penn") -> Iterator[tuple[int, Tree]]:
+    """Each tree, after the number of its first line."""
+    with read_lines(path) as lines:
+        for line, words, tags, brackets in scan_trees(lines):
+            tree = assemble(words, tags, brackets)
+            yield line, from_historical(tree) if dialect == "historical" else tree
+
+
+def write_trees(path: StrPath, trees: Iterable[Tree]) -> None:
+    """Writes one tree a line."""
+    with write_atomically(path) as stream:
+        stream.writelines(f"{tree}\n".encode() for tree in trees)

@@ -1,0 +1,95 @@
+"""Penn bracket notation."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lmsearch._fast.lines import Lines
+from lmsearch.errors import FormatError
+
+_TOKEN = re.compile(r"[()]|[^() \t\r\n]+")  # Other white space can be part of a word.
+_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_ANY_ESCAPE = re.compile("|".join(_ESCAPES), re.IGNORECASE)
+_ROUND_ESCAPE = re.compile("-LRB-|-RRB-")
+
+
+class Scanned(NamedTuple):
+    line: int  # Where the tree starts.
+    words: list[str]
+    tags: list[str]
+    brackets: list[list[Any]]
+
+
+def escape(word: str) -> str:
+    return word.replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def unescape(word: str) -> str:
+    return _ROUND_ESCAPE.sub(lambda match: _ESCAPES[match[0]], word) if "RB-" in word else word
+
+
+def plain(word: str) -> str:
+    """The word with every kind of bracket as itself."""
+    return _ANY_ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], word)
+
+
+def scan_trees(lines: Lines) -> Iterator[Scanned]:
+    """Each tree as soon as it closes, however it is spread over lines."""
+    scanner = _Scanner(lines)
+    for line in lines:
+        for token in _TOKEN.findall(line):
+            if token == "(":
+                scanner.open()
+            elif token != ")":
+                scanner.read_text(token)
+            elif scanner.close():
+                yield scanner.tree
+    if scanner.unclosed:
+        raise FormatError(lines.path, scanner.tree.line, "the tree that starts here never closes")
+
+
+class _Scanner:
+    def __init__(self, lines: Lines) -> None:
+        self.tree = Scanned(0, [], [], [])
+        self.unclosed: list[list[Any]] = []
+        self._lines = lines
+        self._texts: list[str] | None = None  # Of the last node, while it has no children.
+
+    def open(self) -> None:
+        if not self.unclosed:
+            self.tree = Scanned(self._lines.number, [], [], [])
+        elif self._texts is not None:
+            self.unclosed[-1][0] = self._label([text for text in self._texts if text.strip()])
+        self.unclosed.append(["", len(self.tree.words), 0])
+        self.tree.brackets.append(self.unclosed[-1])
+        self._texts = []
+
+    def read_text(self, text: str) -> None:
+        if self._texts is not None:
+            self._texts.append(text)
+        elif text.strip():
+            raise self._stray(text)
+
+    def close(self) -> bool:
+        """True if that ends the tree."""
+        if not self.unclosed:
+            raise self._lines.error("a closing bracket too many; remove it")
+        node, texts, self._texts = self.unclosed.pop(), self._texts, None
+        if texts is not None:
+            if len(texts) != 2 or not texts[0].strip():
+                raise self._lines.error(f"expected (TAG word), found ({' '.join(texts)[:60]})")
+            self.tree.brackets.pop()
+            self.tree.tags.append(self._label(texts[:1]))
+            self.tree.words.append(unescape(texts[1]))
+        node[2] = len(self.tree.words)
+        return not self.unclosed
+
+    def _label(self, texts: list[str]) -> str:
+        parts = " ".join(texts).split()
+        if len(parts) > 1:
+            raise self._stray(parts[1])
+        return "".join(parts)
+
+    def _stray(self, text: str) -> FormatError:
+        place = "has no tag of its own" if self.unclosed else "lies outside any tree"
+        return self._lines.error(f"{text[:60]!r} {place}")
