@@ -22,6 +22,9 @@ from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.predictions import WordScore
 from lmsearch.scfg.grammar import Grammar
+from lmsearch.lattices.lattice import Lattice
+from lmsearch.search.coarse_to_fine import CoarseToFine
+from lmsearch.trees.tree import Tree
 from lmsearch.search.decoding import Chart, decode
 from lmsearch.search.result import Result, Stats
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
@@ -33,6 +36,9 @@ __all__ = [
     "Bundle",
     "Cell",
     "Chart",
+    "CoarseToFine",
+    "Lattice",
+    "Tree",
     "Comparison",
     "CubePruning",
     "DataWarning",

@@ -13,7 +13,10 @@ MAY_IMPORT = {
     "lm": set(),
     "forest": set(),
     "search": {"lm", "forest"},
-    "scfg": {"forest"},
+    "trees": set(),
+    "parser": {"trees"},
+    "lattices": {"forest"},
+    "scfg": {"forest", "lattices", "trees"},
 }
 
 

@@ -20,6 +20,7 @@ cdef extern from *:
         __builtin_prefetch(address);
         __asm__ volatile("");  // Or GCC drops the calls to a function that only prefetches.
     }
+    template <class T> void lms_assign(T& target, const T& source) { target = source; }
     static inline void lms_prefer_huge_pages(void* start, size_t bytes) {
     #ifdef MADV_HUGEPAGE
         const uintptr_t offset = (uintptr_t)start % 4096;
@@ -33,6 +34,8 @@ cdef extern from *:
     # Maps a hash onto range(size), keeping the order of hashes.
     uint64_t scale "lms_scale"(uint64_t hash, uint64_t size) noexcept nogil
     void prefer_huge_pages "lms_prefer_huge_pages"(void* start, size_t bytes) noexcept nogil
+    # Unlike `=`, it raises MemoryError instead of aborting.
+    void assign "lms_assign"[T](T& target, const T& source) except + nogil
     void prefetch "lms_prefetch"(const void* address) noexcept nogil
 
 cdef enum:

@@ -30,6 +30,7 @@ cdef class Beams:
     cdef PairMap by_state  # For the beam being filled.
     cdef PairMap by_feature_state  # (the first hypothesis with a state, a feature state) -> one.
     cdef bint recombine
+    cdef double best  # The highest score in the beam being filled.
     cdef Index first, first_arc, first_child  # Where the finished beams end in the three arrays.
     cdef readonly size_t pops, recombinations
 

@@ -1,7 +1,7 @@
 """The searched forest: each cell's hypotheses, with every arc that recombination merged."""
 
 cimport cython
-from libc.math cimport isfinite
+from libc.math cimport INFINITY, isfinite
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
@@ -19,6 +19,7 @@ cdef class Beams:
 
     cdef int begin(self, size_t expected, bint recombine) except -1 nogil:
         self.recombine = recombine
+        self.best = -INFINITY
         # Drops what a beam that failed half way left, which may be most of the memory.
         self.hypotheses.resize(self.first)
         self.arcs.resize(self.first_arc)
@@ -49,6 +50,7 @@ cdef class Beams:
         arc.next = hypothesis.arcs
         hypothesis.arcs = as_index(self.arcs.size())
         hypothesis.score = max(hypothesis.score, arc.score)
+        self.best = max(self.best, arc.score)
         self.arcs.push_back(arc)
         self.pops += 1
         self.recombinations += index != fresh

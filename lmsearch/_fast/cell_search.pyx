@@ -1,7 +1,10 @@
 """The base of the compiled strategies, which drives them over cells."""
 
-from libc.stdint cimport SIZE_MAX
+from libc.math cimport INFINITY
+from libc.stdint cimport SIZE_MAX, int64_t
 from libcpp.vector cimport vector
+
+from .arrays cimport address
 
 
 cdef class CellSearch:
@@ -9,6 +12,7 @@ cdef class CellSearch:
 
     def __cinit__(self, Space space not None, beam=None, *_options):
         self.space = space
+        self.width = INFINITY
         self.set_beam(beam)
 
     def set_beam(self, beam):
@@ -21,6 +25,19 @@ cdef class CellSearch:
             raise IndexError("no such cell")
         wanted.resize(end - min(begin, end), True)
         fill_wanted(self, begin, wanted)
+
+    def fill_all(self, beams, widths, double hope):
+        """Fills every cell, each with its own beam and width from two arrays."""
+        cdef Index count = self.space.graph.cells.size()
+        cdef const int64_t* pops = <const int64_t*>address(beams, "int64", count)
+        cdef const double* width_of = <const double*>address(widths, "float64", count)
+        cdef Index cell
+        self.hope = hope
+        self.space.catch_up()
+        with nogil:  # The graph is the caller's own, so nothing else can make it grow.
+            for cell in range(count):
+                self.beam, self.width = pops[cell], width_of[cell]
+                self.fill(cell)
 
     def fill_below(self, Index root):
         """Fills a cell and all that it is made from."""

@@ -10,7 +10,7 @@ from libc.string cimport memcmp
 from libcpp.vector cimport vector
 
 from .basics cimport GOLDEN, NONE, Index, as_index
-from .cell_search cimport CellSearch
+from .cell_search cimport CellSearch, is_worth_popping
 from .graph cimport Bundle
 from .heap cimport Heap, HeapItem
 from .pair_map cimport PairMap
@@ -49,7 +49,7 @@ cdef class CubeSearch(CellSearch):
         self.pushed.reset(2 * min(self.beam, <size_t>MOST_EXPECTED))
         for index in self.space.live:
             self.push_corner(index)
-        while pops < self.beam and not self.queue.empty():
+        while pops < self.beam and is_worth_popping(self, &self.queue):
             best = self.queue.pop()
             bundle = &self.space.graph.bundles[best.what]
             point = &self.points[best.which]

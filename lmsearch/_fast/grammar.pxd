@@ -11,37 +11,48 @@ ctypedef Index Symbol  # A source word or a label.
 cdef enum:
     MAIN_ROOT = 0
     GLUE_ROOT = 1  # Its rules apply to spans that start the sentence, however long.
-    ROOT_COUNT = 2
 
-# The rules that share a source side and a label.
+
+# The rules that share a source side, a label, and what they ask of the source tree.
 cdef struct Group:
     Index label
+    Index demands  # Where they start in `GrammarIndex.demands`, or NONE if there are none.
     Index next  # Another group with the same source side, or NONE.
-    Range rules  # In `GrammarIndex.grouped_rules`.
+    Range rules
+
 
 cdef struct TrieNode:
+    Symbol symbol  # The one that leads here.
     Index groups  # The first whose source side ends here, or NONE.
+    Index gap_child  # The first of the children that a label leads to, or NONE.
+    Index gap_sibling
+    Index gap_children  # How many.
     bint is_glue
     bint continues
 
 
 cdef class GrammarIndex:
-    cdef RuleTable table
-    cdef Words source_words
+    cdef readonly RuleTable table
+    cdef Words source_words  # A marker is spelled with a space before it.
     cdef Words labels
     cdef vector[TrieNode] nodes
     cdef PairMap branches  # (node, symbol) -> node.
     cdef vector[Group] groups
-    cdef PairMap group_numbers  # (node, label) -> group.
+    cdef Words signatures  # A label and its demands, as bytes.
+    cdef PairMap group_numbers  # (node, signature) -> group.
+    # For a rule and then each of its gaps, the label that the span needs in the tree, or NONE.
+    cdef vector[Index] demands
     cdef vector[Index] group_of_rule
-    cdef vector[Index] grouped_rules
     cdef vector[Index] label_ranks  # A unary rule's label ranks above its gap's.
-    cdef vector[char] used_in_gaps  # By label.
-    cdef readonly dict unary_rules  # (label, the gap's label) -> the first line with one.
+    cdef readonly dict unary_rules  # (label, the gap's label) -> the first place with one.
 
-    cdef int file_rule(self, Index label, vector[Symbol]& source, bint is_glue, line) except -1
+    cdef int file_rule(
+        self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
+    ) except -1
     cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1
+    cdef int add_group(self, Index node, vector[Index]& signature) except -1
     cdef int sort_rules(self) except -1
+    cdef str label_name(self, Index label)
 
 
 cdef inline Symbol word_symbol(Index word) noexcept nogil:
@@ -50,3 +61,11 @@ cdef inline Symbol word_symbol(Index word) noexcept nogil:
 
 cdef inline Symbol label_symbol(Index label) noexcept nogil:
     return 2 * label + 1
+
+
+cdef inline bint is_label(Symbol symbol) noexcept nogil:
+    return symbol % 2
+
+
+cdef inline Index label_of(Symbol symbol) noexcept nogil:
+    return symbol // 2

@@ -1,7 +1,8 @@
 """A synchronous grammar, indexed by a trie of its source sides."""
 
-from .basics cimport NONE, as_index
-from .text cimport str_of, text_of
+from .basics cimport NONE, as_index, assign
+from .rules cimport Rule
+from .text cimport Text, str_of, text_of
 
 
 cdef class GrammarIndex:
@@ -12,79 +13,139 @@ cdef class GrammarIndex:
         self.unary_rules = {}
         self.branches.reset(0)
         self.group_numbers.reset(0)
-        self.nodes.push_back(TrieNode(NONE, False, False))
-        self.nodes.push_back(TrieNode(NONE, True, False))
+        self.nodes.push_back(TrieNode(0, NONE, NONE, NONE, 0, False, False))
+        self.nodes.push_back(TrieNode(0, NONE, NONE, NONE, 0, True, False))
 
     def __len__(self):
         return self.table.rules.size()
 
-    def has_gap(self, str label not None):
-        """Whether any rule has a gap with this label."""
-        cdef Index number = self.labels.find(text_of(label))
-        return number < self.used_in_gaps.size() and self.used_in_gaps[number] != 0
+    @property
+    def has_demands(self):
+        """Whether any rule needs a label in the source tree."""
+        return not self.demands.empty()
 
-    def add_glue(self, str label not None, gap_labels, tuple target, features):
-        """Adds a glue rule whose source side is all gaps."""
-        cdef vector[Symbol] source
-        for gap in gap_labels:
-            source.push_back(label_symbol(self.labels.add(text_of(gap))))
+    def has_word(self, str word not None):
+        return self.source_words.find(text_of(word)) != NONE
+
+    def rule_labels(self, bint glue):
+        """The labels of the glue rules or of the others, in order of first appearance."""
+        cdef TrieNode node
+        labels = set()
+        for node in self.nodes:
+            while node.is_glue == glue and node.groups != NONE:
+                labels.add(self.groups[node.groups].label)
+                node.groups = self.groups[node.groups].next
+        return [self.label_name(label) for label in sorted(labels)]
+
+    def gap_labels(self):
+        cdef TrieNode node
+        labels = set()
+        for node in self.nodes:
+            if is_label(node.symbol):
+                labels.add(label_of(node.symbol))
+        return {self.label_name(label) for label in labels}
+
+    def add_glue(self, str label not None, source, tuple target, features):
+        """Adds a glue rule whose source side holds labels and markers."""
+        cdef vector[Symbol] symbols
+        cdef vector[Index] signature = [self.labels.add(text_of(label))]
+        for item in source:
+            if isinstance(item, str):
+                symbols.push_back(label_symbol(self.labels.add(text_of(item))))
+            else:
+                spelling = " " + item.value
+                symbols.push_back(word_symbol(self.source_words.add(text_of(spelling))))
         self.table.add(target, 0, features, None)
-        self.file_rule(self.labels.add(text_of(label)), source, True, None)
+        self.file_rule(signature, symbols, True, None)
 
     def seal(self, ranked_labels):
         """Takes labels in an order where each unary rule's gap comes before its label."""
         numbers = [self.labels.add(text_of(label)) for label in ranked_labels]
+        self.label_ranks.clear()
         self.label_ranks.resize(self.labels.size())
         for rank, number in enumerate(numbers):
             self.label_ranks[number] = rank
         self.sort_rules()
 
-    cdef int file_rule(self, Index label, vector[Symbol]& source, bint is_glue, line) except -1:
-        """Indexes the rule that was last added to the table."""
+    def clone(self):
+        """A copy that can take more rules."""
+        cdef GrammarIndex twin = GrammarIndex()
+        twin.table, twin.unary_rules = self.table.clone(), self.unary_rules.copy()
+        twin.source_words.add_all(&self.source_words)
+        twin.labels.add_all(&self.labels)
+        twin.signatures.add_all(&self.signatures)
+        assign(twin.nodes, self.nodes)
+        assign(twin.branches, self.branches)
+        assign(twin.groups, self.groups)
+        assign(twin.group_numbers, self.group_numbers)
+        assign(twin.demands, self.demands)
+        assign(twin.group_of_rule, self.group_of_rule)
+        return twin
+
+    cdef int file_rule(
+        self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
+    ) except -1:
+        """Indexes the table's last rule. `signature` is its label, and then any demands."""
         cdef Index node = self.add_path(GLUE_ROOT if is_glue else MAIN_ROOT, source)
-        cdef Index fresh = self.groups.size()
-        cdef Index group = self.group_numbers.setdefault(node, label, fresh)
-        if group == fresh:
-            self.groups.push_back(Group(label, self.nodes[node].groups, Range(0, 0)))
-            self.nodes[node].groups = group
+        cdef const char* start = <const char*>signature.data()
+        cdef Index kind = self.signatures.add(Text(start, start + signature.size() * sizeof(Index)))
+        cdef Index group = self.group_numbers.setdefault(node, kind, self.groups.size())
+        if group == self.groups.size():
+            self.add_group(node, signature)
             if source.size() == 1 and is_label(source[0]):
-                gap = str_of(self.labels.spelling(source[0] // 2))
-                self.unary_rules.setdefault((str_of(self.labels.spelling(label)), gap), line)
+                labels = self.label_name(signature[0]), self.label_name(label_of(source[0]))
+                self.unary_rules.setdefault(labels, lines and (lines.path, lines.number))
         self.group_of_rule.push_back(group)
         return 0
 
     cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1:
-        cdef Index fresh, parent
+        cdef TrieNode child
+        cdef Index parent
         cdef Symbol symbol
-        self.used_in_gaps.resize(self.labels.size())
         for symbol in source:
             parent = node
-            fresh = as_index(self.nodes.size())
-            node = self.branches.setdefault(parent, symbol, fresh)
-            if node == fresh:
-                self.nodes.push_back(TrieNode(NONE, self.nodes[parent].is_glue, False))
+            node = self.branches.setdefault(parent, symbol, as_index(self.nodes.size()))
+            if node == self.nodes.size():
+                child = TrieNode(symbol, NONE, NONE, NONE, 0, self.nodes[parent].is_glue, False)
                 self.nodes[parent].continues = True
                 if is_label(symbol):
-                    self.used_in_gaps[symbol // 2] = True
+                    child.gap_sibling = self.nodes[parent].gap_child
+                    self.nodes[parent].gap_child = node
+                    self.nodes[parent].gap_children += 1
+                self.nodes.push_back(child)
         return node
+
+    cdef int add_group(self, Index node, vector[Index]& signature) except -1:
+        cdef Index demands = as_index(self.demands.size()) if signature.size() > 1 else NONE
+        cdef size_t position
+        for position in range(1, signature.size()):
+            self.demands.push_back(signature[position])
+        self.groups.push_back(Group(signature[0], demands, self.nodes[node].groups, Range(0, 0)))
+        self.nodes[node].groups = self.groups.size() - 1
+        return 0
 
     cdef int sort_rules(self) except -1:
         """A counting sort by group, which keeps the order of the file within each."""
-        cdef Index group, rule, size
+        cdef vector[Rule] rules
+        cdef vector[Index] sizes
+        cdef Index group, rule
         cdef Index start = 0
+        sizes.resize(self.groups.size())
         for group in self.group_of_rule:
-            self.groups[group].rules.end += 1
+            sizes[group] += 1
         for group in range(self.groups.size()):
-            size = self.groups[group].rules.end
             self.groups[group].rules = Range(start, start)
-            start += size
-        self.grouped_rules.resize(start)
+            start += sizes[group]
+        rules.resize(start)
         for rule in range(start):
             group = self.group_of_rule[rule]
-            self.grouped_rules[self.groups[group].rules.end] = rule
+            rules[self.groups[group].rules.end] = self.table.rules[rule]
             self.groups[group].rules.end += 1
+        self.table.rules.swap(rules)
+        for group in range(self.groups.size()):
+            for rule in range(self.groups[group].rules.begin, self.groups[group].rules.end):
+                self.group_of_rule[rule] = group
         return 0
 
-
-cdef inline bint is_label(Symbol symbol) noexcept:
-    return symbol % 2
+    cdef str label_name(self, Index label):
+        return str_of(self.labels.spelling(label))

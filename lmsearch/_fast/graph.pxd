@@ -4,6 +4,11 @@ from .basics cimport Index, Range
 from .rules cimport RuleTable
 from .words cimport Words
 
+cpdef enum:
+    MAX_ARITY = 1000
+    MAX_BUNDLES = 50_000_000
+
+
 # Some rules over the same children: one edge for each rule.
 cdef struct Bundle:
     Range rules  # Two bundles have the same rules or none in common.
@@ -17,13 +22,13 @@ cdef struct Cell:
 
 
 cdef class Graph:
-    cdef RuleTable table
+    cdef readonly RuleTable table
     cdef vector[Cell] cells  # Children come before their parents.
     cdef vector[Bundle] bundles
     cdef vector[Index] children
     cdef Words labels
     cdef dict imported  # A rule table -> where its copy is in `table`.
-    cdef size_t readers  # Searches under way. Growing would move the arrays beneath them.
+    cdef public size_t readers  # Searches under way. Growing would move the arrays beneath them.
     cdef readonly size_t edge_count
 
     cdef int begin_cell(self) except -1 nogil

@@ -1,6 +1,11 @@
 from .rules import RuleTable, _Description
 
+MAX_ARITY: int
+MAX_BUNDLES: int
+
 class Graph:
+    table: RuleTable
+    readers: int
     edge_count: int
     def __len__(self) -> int: ...
     def add_cell(

@@ -4,7 +4,7 @@ from .basics cimport NONE, as_index
 from .rules cimport Renumbering
 from .text cimport str_of, text_of
 
-from lmsearch.errors import InputError
+from lmsearch.errors import InputError, LimitError
 
 
 cdef class Graph:
@@ -73,6 +73,12 @@ cdef class Graph:
     cdef int add_bundle(self, Range rules, const Index* children, size_t arity) except -1 nogil:
         cdef Index start = as_index(self.children.size() + arity) - arity
         cdef size_t child
+        if arity > MAX_ARITY:
+            with gil:
+                raise LimitError(f"an edge has {arity:,} children, over the limit of {MAX_ARITY:,}")
+        if self.bundles.size() >= MAX_BUNDLES:
+            with gil:
+                raise LimitError(f"the forest has over {MAX_BUNDLES:,} bundles of edges")
         for child in range(arity):
             self.children.push_back(children[child])
         if rules.begin != rules.end:
@@ -114,7 +120,7 @@ cdef class Graph:
             for rule in range(source.rules.size()):
                 self.table.copy(source, rule, &renumbering)
             for rule, payload in source.payloads.items():
-                self.table.payloads[begin + rule] = payload
+                self.table.set_payload(begin + rule, payload)
             self.imported[source] = begin
         begin = self.imported[source]
         return Range(begin, begin + source.rules.size())

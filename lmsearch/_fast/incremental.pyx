@@ -9,7 +9,7 @@ cimport cython
 from libcpp.vector cimport vector
 
 from .basics cimport NONE, Index, as_index
-from .cell_search cimport CellSearch
+from .cell_search cimport CellSearch, is_worth_popping, lowest_wanted
 from .graph cimport Bundle
 from .heap cimport Heap, HeapItem
 from .rule_scores cimport Piece, pieces_of
@@ -55,7 +55,7 @@ cdef class IncrementalSearch(CellSearch):
         self.gaps_used = self.gaps_at_last_pop = 0
         for index in self.space.live:
             self.push_rule(index, self.space.graph.bundles[index].rules.begin)
-        while pops < self.beam and not self.queue.empty():
+        while pops < self.beam and is_worth_popping(self, &self.queue):
             best = self.queue.pop()
             index = best.what if best.which == NONE else self.begin_rule(best.what, best.which)
             pops += self.advance(index, best.score)
@@ -95,7 +95,7 @@ cdef class IncrementalSearch(CellSearch):
         """Splits an entry for as long as it is the best. True if it joined the beam."""
         cdef Entry entry = self.entries[index]
         cdef Index gap
-        while True:
+        while not self.is_hopeless(entry, score):
             self.space.interrupts.tick()
             gap = self.least_revealed(entry)
             if gap == NONE:
@@ -103,8 +103,20 @@ cdef class IncrementalSearch(CellSearch):
                 return self.complete(entry)
             self.split(entry, gap, &score)
             if self.queue.beats(score) and self.gaps_used - self.gaps_at_last_pop < PATIENCE:
-                self.queue.push(score, index, NONE)
-                return False
+                if not self.is_hopeless(entry, score):
+                    self.queue.push(score, index, NONE)
+                break
+        return False
+
+    cdef inline bint is_hopeless(self, Entry entry, double score) noexcept nogil:
+        """Whether it falls short even if each gap's two outermost words gain what they might."""
+        cdef double shortfall = lowest_wanted(self) - score
+        cdef Index gap
+        cdef int revealed
+        for gap in range(entry.arity if shortfall > 0 else 0):
+            revealed = self.trees.nodes[self.gaps[entry.gaps + gap].node].revealed
+            shortfall -= self.hope * max(0, 2 - revealed)
+        return shortfall > 0
 
     cdef inline Index least_revealed(self, Entry entry) noexcept nogil:
         """The gap to split, or NONE if all are leaves."""
@@ -135,6 +147,8 @@ cdef class IncrementalSearch(CellSearch):
         return self.rescore(entry, gap, score)
 
     cdef inline int leave_breadcrumb(self, Entry entry, Index gap, double score) except -1 nogil:
+        if self.is_hopeless(entry, score):
+            return 0
         cdef Index crumb = self.add_entry(entry.rule, entry.arity)
         cdef Gap* copy = &self.gaps[self.entries[crumb].gaps]
         cdef Index other

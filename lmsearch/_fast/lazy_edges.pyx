@@ -5,7 +5,7 @@ from libcpp.vector cimport vector
 
 from .basics cimport NONE, Index, Range
 from .features cimport parse_value, split_feature
-from .graph cimport Graph
+from .graph cimport MAX_ARITY, MAX_BUNDLES, Graph
 from .lines cimport Lines
 from .rules cimport BOS_TOKEN, EOS_TOKEN, gap_token
 from .text cimport Text, equals, inside, is_bracketed, parse_count, quoted, take_token
@@ -29,9 +29,11 @@ cdef class LazyReader:
         self.graph = Graph()
 
     cdef int read_graph(self) except -1:
-        cdef size_t[2] totals  # The edge total is only an upper bound, so it goes unused.
+        cdef size_t[2] totals  # The edge total is only an upper bound.
         cdef size_t edges, _vertex, _edge
         self.read_counts(totals, 2, "a forest's header")
+        if max(totals[0], totals[1]) > MAX_BUNDLES:
+            raise self.lines.error(f"the header claims more than the limit of {MAX_BUNDLES:,} edges")
         for _vertex in range(totals[0]):
             self.read_counts(&edges, 1, "the number of a vertex's edges")
             self.graph.begin_cell()
@@ -98,6 +100,8 @@ cdef class LazyReader:
                 f"vertex {self.graph.cells.size()} refers to vertex {vertex}, which is not an "
                 "earlier one: the graph has a cycle or is out of order"
             )
+        if self.children.size() == MAX_ARITY:
+            raise self.lines.error(f"the edge has more children than the limit of {MAX_ARITY:,}")
         self.graph.table.tokens.push_back(gap_token(self.children.size()))
         self.children.push_back(vertex)
         return 0

@@ -2,6 +2,8 @@ from collections.abc import Iterable, Iterator
 
 from lmsearch.errors import FormatError
 
+MAX_LINE_BYTES: int
+
 class Lines:
     path: str
     number: int

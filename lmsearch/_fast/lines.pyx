@@ -8,6 +8,8 @@ import codecs
 
 from lmsearch.errors import FormatError
 
+MAX_LINE_BYTES = 64 << 20
+
 
 cdef class Lines:
     """An iterator over lines, without their ends. Only a line feed ends a line."""
@@ -73,9 +75,14 @@ cdef class Lines:
 
     cdef bint read_block(self) except -1:
         pieces = [self.unfinished]
+        size = len(self.unfinished)
         self.unfinished = b""
         for chunk in self.chunks:
             end = chunk.rfind(b"\n") + 1
+            size += chunk.find(b"\n") if end else len(chunk)
+            if size > MAX_LINE_BYTES:
+                cause = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
+                raise FormatError(self.path, self.number + 1, cause)
             if end:
                 pieces.append(chunk[:end])
                 self.unfinished = chunk[end:]

@@ -1,112 +1,154 @@
-"""Parses a sentence with a grammar's source sides, by CKY+ (Chappelier and Rajman, 1998)."""
+"""Parses a lattice with a grammar's source sides, by CKY+ (Chappelier and Rajman, 1998).
+
+The spans that end at a node are parsed shortest first. A finished span's constituents fill the
+gaps of the items that end where it starts, and the longer items wait for their own spans.
+"""
 
 cimport cython
 
-from .basics cimport NONE, as_index
-from .grammar cimport GLUE_ROOT, MAIN_ROOT, label_symbol, word_symbol
-from .text cimport text_of
+from .basics cimport NONE
+from .grammar cimport GLUE_ROOT, MAIN_ROOT, TrieNode, is_label, label_of, label_symbol, word_symbol
+from .parse_input cimport Arc
+from .span_matches cimport Item, find_constituent
+
+from lmsearch.errors import LimitError
+
+cdef enum:
+    MAX_ITEMS = 50_000_000
 
 
 @cython.final
-cdef class ParseChart:
-    def __cinit__(
-        self, GrammarIndex grammar not None, words, Index max_span, str pass_through_label
-    ):
-        self.grammar = grammar
-        for word in words:
-            self.words.push_back(grammar.source_words.find(text_of(word)))
-        self.max_span = min(max_span, self.words.size())
-        self.pass_through_label = NONE
-        if pass_through_label is not None:
-            self.pass_through_label = grammar.labels.find(text_of(pass_through_label))
-        self.spans.resize((self.words.size() + 1) * (self.max_span + 2))
-        self.latest.resize(grammar.labels.size(), NONE)
+cdef class ParseChart(SpanMatches):
+    cdef Py_ssize_t parse(self) except -1 nogil:
+        """The goal's constituent over the whole lattice, or NONE."""
+        cdef Index end, arc, first_open
+        cdef size_t index
+        cdef Range arcs
+        self.waiting.resize(self.source.nodes.size(), NONE)
+        for end in range(self.source.nodes.size()):
+            arcs, first_open = self.source.nodes[end].arcs, self.open_items.size()
+            self.current.end = end
+            self.reach.advance(
+                self.source.arcs.data() + arcs.begin, arcs.end - arcs.begin, self.source.max_span
+            )
+            for arc in range(arcs.begin, arcs.end):
+                self.read_arc(arc)
+            for index in reversed(range(self.reach.starts.size())):
+                self.parse_span(self.reach.starts[index])
+            if end and not self.reach.is_near(0):
+                self.parse_span(0)
+            self.open_at.push_back(Range(first_open, self.open_items.size()))
+        return NONE if self.source.goal == NONE else find_constituent(self, self.source.goal)
 
-    cdef int parse(self) except -1 nogil:
-        cdef Index end, length
-        for end in range(1, self.words.size() + 1):
-            for length in range(1, min(end, self.max_span) + 1):
-                self.parse_span(end - length, end)
-            if end > self.max_span:
-                self.parse_span(0, end)
-        return 0
-
-    cdef Index find(self, Index label) noexcept nogil:
-        """The constituent with this label over the span parsed last, or NONE."""
-        if label == NONE or self.latest[label] < self.first_constituent:
-            return NONE
-        return self.latest[label]
-
-    cdef Span* span(self, Index begin, Index end) noexcept nogil:
-        # Of the spans that end at a word, only the one that starts the sentence can be too long.
-        return &self.spans[<size_t>end * (self.max_span + 2) + min(end - begin, self.max_span + 1)]
-
-    cdef int parse_span(self, Index begin, Index end) except -1 nogil:
-        cdef Index first_item = self.open_items.size()
-        cdef Index word = self.words[end - 1]
-        cdef Index middle, filler
-        cdef Range fillers
-        self.current = Range(begin, end)
-        self.first_constituent = self.constituents.size()
-        if word != NONE and begin + 1 == end:
-            self.start_items(word_symbol(word), NONE)
-        elif word != NONE:
-            self.extend_all(self.span(begin, end - 1).items, word_symbol(word), NONE)
-        if begin + 1 == end and self.pass_through_label != NONE:
-            self.add_match(self.pass_through_label, NONE, NONE)
-        for middle in range(max(begin + 1, end - min(end, self.max_span)), end):
-            fillers = self.span(middle, end).constituents
-            for filler in range(fillers.begin, fillers.end):
-                self.extend_all(
-                    self.span(begin, middle).items,
-                    label_symbol(self.constituents[filler].label),
-                    filler,
-                )
-        filler = self.first_constituent
-        while filler < self.constituents.size():  # Unary rules add to these as it goes.
-            self.start_items(label_symbol(self.constituents[filler].label), filler)
-            filler += 1
-        self.span(begin, end)[0] = Span(
-            Range(first_item, self.open_items.size()), Range(self.first_constituent, filler)
-        )
-        return 0
-
-    cdef int extend_all(self, Range items, Symbol symbol, Index filler) except -1 nogil:
-        cdef bint too_long = self.current.end - self.current.begin > self.max_span
-        cdef Index position, item
-        for position in range(items.begin, items.end):
+    cdef int read_arc(self, Index index) except -1 nogil:
+        cdef Arc arc = self.source.arcs[index]
+        cdef Index position, item, node
+        if arc.word == NONE:
+            return 0
+        self.start_items(arc.start, word_symbol(arc.word), index)
+        for position in range(self.open_at[arc.start].begin, self.open_at[arc.start].end):
             self.interrupts.tick()
             item = self.open_items[position]
-            if not too_long or self.grammar.nodes[self.items[item].node].is_glue:
-                self.extend(self.items[item].node, item, symbol, filler)
+            if self.can_grow(item):
+                node = self.grammar.branches.get(self.items[item].node, word_symbol(arc.word))
+                self.add_item(node, self.items[item].start, item, index)
         return 0
 
-    cdef int start_items(self, Symbol symbol, Index filler) except -1 nogil:
+    cdef int parse_span(self, Index start) except -1 nogil:
+        cdef Index filler = self.constituents.size()
+        cdef Index position
+        self.interrupts.tick()
+        self.current.begin = start
+        self.first_constituent = filler
+        self.complete_waiting()
+        if self.reach.distances[start] == 1:
+            self.pass_words_through()
+        self.keep_best_labels()
+        while filler < self.constituents.size():  # Unary rules add to these as it goes.
+            self.start_items(start, label_symbol(self.constituents[filler].label), filler)
+            self.complete_waiting()
+            filler += 1
+        if filler > self.first_constituent:
+            for position in range(self.open_at[start].begin, self.open_at[start].end):
+                if self.can_grow(self.open_items[position]):
+                    self.fill_gaps(self.open_items[position])
+        return 0
+
+    cdef int complete_waiting(self) except -1 nogil:
+        cdef Index item = self.waiting[self.current.begin]
+        self.waiting[self.current.begin] = NONE
+        while item != NONE:
+            self.complete(item)
+            item = self.items[item].next
+        return 0
+
+    cdef int pass_words_through(self) except -1 nogil:
+        cdef Range arcs = self.source.nodes[self.current.end].arcs
+        cdef bint is_covered = self.constituents.size() > self.first_constituent
+        cdef Index index, node
+        cdef Arc arc
+        for index in range(arcs.begin, arcs.end):
+            arc = self.source.arcs[index]
+            if arc.start != self.current.begin or arc.pass_through == NONE:
+                continue
+            node = self.grammar.branches.get(MAIN_ROOT, word_symbol(arc.word))
+            if (
+                self.source.pass_known_words
+                or not is_covered
+                or node == NONE
+                or self.grammar.nodes[node].groups == NONE
+            ):
+                self.add_match(self.source.pass_through_label, NONE, index, 0)
+        return 0
+
+    cdef int fill_gaps(self, Index item) except -1 nogil:
+        """Goes through the item's gaps or the span's labels, whichever are fewer."""
+        cdef Index parent = self.items[item].node
+        cdef Index start = self.items[item].start
+        cdef const TrieNode* nodes = self.grammar.nodes.data()
+        cdef Index node = nodes[parent].gap_child
+        cdef Index filler, label
+        self.interrupts.tick()
+        if nodes[parent].gap_children > self.constituents.size() - self.first_constituent:
+            for filler in range(self.first_constituent, self.constituents.size()):
+                label = self.constituents[filler].label
+                node = self.grammar.branches.get(parent, label_symbol(label))
+                self.add_item(node, start, item, filler)
+            return 0
+        while node != NONE:
+            filler = find_constituent(self, label_of(nodes[node].symbol))
+            if filler != NONE:
+                self.add_item(node, start, item, filler)
+            node = nodes[node].gap_sibling
+        return 0
+
+    cdef int start_items(self, Index start, Symbol symbol, Index filler) except -1 nogil:
         """Starts on a word or constituent that is the whole span, so unary rules have no limit."""
-        self.extend(MAIN_ROOT, NONE, symbol, filler)
-        if self.current.begin == 0:
-            self.extend(GLUE_ROOT, NONE, symbol, filler)
+        self.add_item(self.grammar.branches.get(MAIN_ROOT, symbol), start, NONE, filler)
+        if start == 0:
+            self.add_item(self.grammar.branches.get(GLUE_ROOT, symbol), start, NONE, filler)
         return 0
 
-    cdef int extend(self, Index node, Index previous, Symbol symbol, Index filler) except -1 nogil:
-        node = self.grammar.branches.get(node, symbol)
+    cdef bint can_grow(self, Index item) noexcept nogil:
+        return (
+            self.reach.is_near(self.items[item].start)
+            or self.grammar.nodes[self.items[item].node].is_glue
+        )
+
+    cdef int add_item(self, Index node, Index start, Index previous, Index filler) except -1 nogil:
         if node == NONE:
             return 0
-        cdef Index item = as_index(self.items.size())
-        cdef Index group = self.grammar.nodes[node].groups
-        self.items.push_back(Item(node, previous, filler))
-        if self.grammar.nodes[node].continues:
+        cdef const TrieNode* reached = &self.grammar.nodes[node]
+        cdef Index item = self.items.size()
+        cdef float score = 0 if previous == NONE else self.items[previous].score
+        if max(item, self.matches.size()) >= MAX_ITEMS:
+            with gil:
+                raise LimitError(f"the parse has over {MAX_ITEMS:,} items; lower the span limit")
+        if is_label(reached.symbol):
+            score += self.constituents[filler].score
+        self.items.push_back(Item(node, start, previous, filler, self.waiting[start], score))
+        if reached.groups != NONE:
+            self.waiting[start] = item
+        if reached.continues:
             self.open_items.push_back(item)
-        while group != NONE:
-            self.add_match(self.grammar.groups[group].label, group, item)
-            group = self.grammar.groups[group].next
-        return 0
-
-    cdef int add_match(self, Index label, Index group, Index item) except -1 nogil:
-        if self.find(label) == NONE:
-            self.constituents.push_back(Constituent(label, self.current, NONE))
-            self.latest[label] = self.constituents.size() - 1
-        cdef Constituent* constituent = &self.constituents[self.latest[label]]
-        self.matches.push_back(Match(group, item, constituent.matches))
-        constituent.matches = as_index(self.matches.size() - 1)
         return 0

@@ -74,4 +74,6 @@ cdef dict computed_features(Space space, vector[Token]& tokens, bint is_sentence
         space.rules.append(&state, token, &tally)
     if is_sentence and (tokens.empty() or tokens.back() != EOS_TOKEN):
         space.rules.append(&state, EOS_TOKEN, &tally)
-    return space.rules.computed_features(&tally, space.count_markers)
+    return space.rules.conventions.features(
+        tally.log_prob, tally.words, tally.unknown_words, tally.markers
+    )

@@ -38,6 +38,7 @@ cdef class RuleScores:
     cdef vector[char] ready  # At the first rule of each bundle.
     cdef vector[Piece] pieces
     cdef dict named_weights
+    cdef object conventions
     cdef object features  # The stateful ones, or None.
 
     cdef int catch_up(self) except -1
@@ -45,7 +46,6 @@ cdef class RuleScores:
     cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil
     cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil
     cdef double weigh(self, const Tally* tally) noexcept nogil
-    cdef dict computed_features(self, const Tally* tally, bint count_markers)
 
 
 cdef inline const Piece* pieces_of(RuleScores rules, Index position) noexcept nogil:

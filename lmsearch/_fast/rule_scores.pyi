@@ -1,5 +1,1 @@
-LANGUAGE_MODEL: str
-UNKNOWN_WORDS: str
-WORD_PENALTY: str
-
 class RuleScores: ...

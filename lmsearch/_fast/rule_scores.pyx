@@ -1,7 +1,7 @@
 """Scores each rule's own words and features once per search, however many edges use it."""
 
 cimport cython
-from libc.math cimport isfinite, log
+from libc.math cimport isfinite
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
@@ -13,12 +13,6 @@ from .vocabulary cimport SENTENCE_END, UNKNOWN
 
 from lmsearch.errors import InputError
 
-LANGUAGE_MODEL = "LanguageModel"
-UNKNOWN_WORDS = "LanguageModel_OOV"
-WORD_PENALTY = "WordPenalty"
-
-cdef double PENALTY_PER_WORD = -1 / log(10)
-
 
 @cython.final
 cdef class RuleScores:
@@ -27,17 +21,18 @@ cdef class RuleScores:
         RuleTable table not None,
         Scorer scorer not None,
         dict weights not None,
-        bint count_markers,
+        conventions,
         features,
     ):
         self.features = features
         self.table = table
         self.scorer = scorer
         self.named_weights = weights
-        self.computed.language_model = weights.get(LANGUAGE_MODEL, 0)
-        self.computed.unknown_word = weights.get(UNKNOWN_WORDS, 0)
-        self.computed.word = weights.get(WORD_PENALTY, 0) * PENALTY_PER_WORD
-        self.computed.marker = self.computed.word if count_markers else 0
+        self.conventions = conventions
+        self.computed.language_model = conventions.model_weight(weights)
+        self.computed.unknown_word = weights.get(conventions.unknown_words, 0)
+        self.computed.word = weights.get(conventions.word_penalty, 0) * conventions.per_word
+        self.computed.marker = self.computed.word if conventions.count_markers else 0
 
     cdef int catch_up(self) except -1:
         """Makes room for what the table has gained."""
@@ -112,14 +107,6 @@ cdef class RuleScores:
             + self.computed.word * tally.words
             + self.computed.marker * tally.markers
         )
-
-    cdef dict computed_features(self, const Tally* tally, bint count_markers):
-        cdef size_t words = tally.words + (tally.markers if count_markers else 0)
-        return {
-            LANGUAGE_MODEL: tally.log_prob,
-            UNKNOWN_WORDS: float(tally.unknown_words),
-            WORD_PENALTY: words * PENALTY_PER_WORD if words else 0.0,
-        }
 
 
 cdef inline bool comes_first(const ScoredRule& one, const ScoredRule& other) noexcept nogil:

@@ -34,6 +34,7 @@ cdef class RuleTable:
     cdef vector[double] feature_values
     cdef Rule draft  # The rule being written.
     cdef dict payloads  # By rule, for those that have one.
+    cdef bint has_payloads
 
     cdef int begin(self) except -1 nogil
     cdef int put_word(self, Text word) except -1 nogil
@@ -43,6 +44,11 @@ cdef class RuleTable:
     cdef Py_ssize_t copy(
         self, RuleTable source, Index rule, Renumbering* renumbering
     ) except -1 nogil
+    cdef int copy_features(
+        self, RuleTable source, Index rule, Renumbering* renumbering
+    ) except -1 nogil
+    cdef int set_payload(self, Index rule, payload) except -1
+    cdef RuleTable clone(self)
     cdef tuple target_of(self, Index rule)
     cdef dict features_of(self, Index rule)
 

@@ -1,6 +1,6 @@
 """Target sides with their features, in flat arrays. Grammars, bundles and forests each have one."""
 
-from .basics cimport NONE, as_index
+from .basics cimport NONE, as_index, assign
 from .text cimport str_of, text_of
 
 from lmsearch._fast.text import Marker
@@ -68,8 +68,13 @@ cdef class RuleTable:
             self.put_feature(text_of(name), value)
         cdef Index rule = self.finish(score)
         if payload is not None:
-            self.payloads[rule] = payload
+            self.set_payload(rule, payload)
         return rule
+
+    cdef int set_payload(self, Index rule, payload) except -1:
+        self.payloads[rule] = payload
+        self.has_payloads = True
+        return 0
 
     cdef Py_ssize_t copy(
         self, RuleTable source, Index rule, Renumbering* renumbering
@@ -84,7 +89,16 @@ cdef class RuleTable:
             if not is_gap(token):
                 token = renumber(token, &source.words, &self.words, &renumbering.words)
             self.tokens.push_back(token)
-        for position in range(original.features.begin, original.features.end):
+        self.copy_features(source, rule, renumbering)
+        return self.finish(original.score)
+
+    cdef int copy_features(
+        self, RuleTable source, Index rule, Renumbering* renumbering
+    ) except -1 nogil:
+        """Adds another rule's features to the draft."""
+        cdef Range features = source.rules[rule].features
+        cdef Index position
+        for position in range(features.begin, features.end):
             self.feature_numbers.push_back(<Index>renumber(
                 source.feature_numbers[position],
                 &source.feature_names,
@@ -92,7 +106,17 @@ cdef class RuleTable:
                 &renumbering.features,
             ))
             self.feature_values.push_back(source.feature_values[position])
-        return self.finish(original.score)
+        return 0
+
+    cdef RuleTable clone(self):
+        cdef RuleTable twin = RuleTable()
+        twin.words.add_all(&self.words)
+        twin.feature_names.add_all(&self.feature_names)
+        assign(twin.rules, self.rules)
+        assign(twin.tokens, self.tokens)
+        assign(twin.feature_numbers, self.feature_numbers)
+        assign(twin.feature_values, self.feature_values)
+        return twin
 
     cdef tuple target_of(self, Index rule):
         cdef Range tokens = self.rules[rule].tokens

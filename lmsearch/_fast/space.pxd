@@ -17,7 +17,7 @@ cdef class Space:
     cdef vector[Index] live  # The bundles of the cell being filled that have a derivation.
     cdef Index cell  # The one being filled.
     cdef Interrupts interrupts
-    cdef bint count_markers, recombine
+    cdef bint recombine
     cdef object features  # The stateful ones, or None.
 
     cdef int catch_up(self) except -1

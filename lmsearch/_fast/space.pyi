@@ -13,7 +13,7 @@ class Space:
         store: Store,
         weights: dict[str, float],
         features: object,
-        count_markers: bool,
+        conventions: object,
         minimize: bool,
         recombine: bool,
     ) -> None: ...

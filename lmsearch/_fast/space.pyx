@@ -19,7 +19,7 @@ cdef class Space:
         Store store not None,
         dict weights,
         features,
-        bint count_markers,
+        conventions,
         bint minimize,
         bint recombine,
     ):
@@ -27,10 +27,9 @@ cdef class Space:
         self.scorer = Scorer(
             store, min(graph.table.tokens.size(), <size_t>MOST_EXPECTED_GRAMS), minimize
         )
-        self.rules = RuleScores(graph.table, self.scorer, weights, count_markers, features)
+        self.rules = RuleScores(graph.table, self.scorer, weights, conventions, features)
         self.beams = Beams()
         self.features = features
-        self.count_markers = count_markers
         self.recombine = recombine
 
     def hypotheses(self, Index cell):

@@ -79,6 +79,12 @@ cdef cppclass Words:
             this.slots[slot] = this.view.count - 1
         return this.slots[slot]
 
+    inline int add_all(Words* other) except -1 nogil:
+        cdef Word word
+        for word in range(other.size()):
+            this.add(other.spelling(word))
+        return 0
+
     inline int append(Text text) except -1 nogil:
         cdef Index start = this.starts[this.view.count]
         cdef Index end = as_index(start + size_of(text))

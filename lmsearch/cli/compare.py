@@ -8,7 +8,8 @@ from typing import get_args
 from lmsearch.cli.console import emit, report
 from lmsearch.cli.options import add_lower_models, add_model, positive_or_none
 from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name
-from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of, weights_of
+from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
+from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
 from lmsearch.comparison.plot import plot_format
 from lmsearch.comparison.running import DEFAULT_BEAMS, compare
 from lmsearch.errors import InputError, LimitError
@@ -30,8 +31,9 @@ SWITCH = {"on": (True,), "off": (False,), "both": (True, False)}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add_lower_models(parser)
+    add_grammar(parser)
     add_source(parser)
-    add = parser.add_argument
+    add = parser.add_argument_group("the comparison").add_argument
     add("--search", nargs="+", type=search_name, default=["incremental", "cube"], help=SEARCH_HELP)
     add("--beam", nargs="+", type=positive_or_none, default=DEFAULT_BEAMS, metavar="K")
     add("--rest", nargs="+", choices=get_args(RestKind), default=[None], help="kinds of rest costs")
@@ -52,14 +54,14 @@ def run(options: argparse.Namespace) -> None:
     for path, column in {options.references: references, options.best_scores: best_scores}.items():
         if path and total not in (None, len(column)):
             raise InputError(f"{path} has {len(column)} lines for {total} sentences")
-    jobs = jobs_of(options)
+    jobs, make_forest = jobs_of(options), ForestMaker(options)
     models = [
         load(options.lm, rest=rest, lower=options.lower if rest in (None, "lower") else ())
         for rest in options.rest
     ]
     with progress_bar("sentences", total) as advance:
         comparison = compare(
-            *(_forests(jobs, advance), {lm.rest: lm for lm in models}, weights),
+            *(_forests(jobs, make_forest, advance), {lm.rest: lm for lm in models}, weights),
             *(searches, options.beam),
             minimize=SWITCH[options.minimize],
             recombine=SWITCH[options.recombine],
@@ -71,10 +73,10 @@ def run(options: argparse.Namespace) -> None:
         comparison.plot(options.plot)
 
 
-def _forests(jobs: Iterable[Job], advance: Advance) -> Iterator[Forest]:
+def _forests(jobs: Iterable[Job], make_forest: ForestMaker, advance: Advance) -> Iterator[Forest]:
     for job in jobs:
         try:
-            forest = job.make_forest()
+            forest = make_forest(job)
         except LimitError as error:
             report("warning", f"{job.place}: {error}")
             forest = Forest()

@@ -1,10 +1,12 @@
 """`lmsearch decode`."""
 
 import argparse
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lmsearch.cli.console import emit, progress, report
+from lmsearch.cli.console import progress
+from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
 from lmsearch.cli.options import (
     add_lower_models,
     add_model,
@@ -12,64 +14,80 @@ from lmsearch.cli.options import (
     positive,
     positive_or_none,
 )
-from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name
-from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of, weights_of
+from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name, usual_beam
+from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
+from lmsearch.cli.streaming import Output, add_scheduler, run_tasks, write
 from lmsearch.cli.threads import map_in_order
 from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.weights import Weights
-from lmsearch.lm.loading import load
+from lmsearch.lm import loading
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.decoding import Strategy, decode
-from lmsearch.search.strategies import DEFAULT_BEAM
+from lmsearch.search.result import check_list_size
 
-SUMMARY = "Translate sentences with a grammar, or search saved forests."
+SUMMARY = "Translate sentences or lattices with a grammar, or search lattices or saved forests."
 EXAMPLE = "lmsearch decode --lm de.arpa.gz --weights weights --grammar rules.gz < test.en"
+
+FILE_OPTIONS = ("lm", "lower", "weights", "grammar", "glue", "parser")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add_rest_kind(parser)
     add_lower_models(parser)
+    add_grammar(parser)
     add_source(parser)
-    add = parser.add_argument
+    add = parser.add_argument_group("the search").add_argument
     add(
         "--search",
         type=search_name,
-        default="incremental",
+        default="coarse-to-fine",
         help=f"{SEARCH_HELP} (default: %(default)s)",
     )
     add(
         "--beam",
         type=positive_or_none,
-        default=DEFAULT_BEAM,
+        default=argparse.SUPPRESS,
         metavar="K",
-        help="pops for each cell, or 'none' (default: %(default)s)",
+        help="time against accuracy, or 'none' (default: 1000 for coarse-to-fine, and else 300)",
     )
     add("--kbest", type=positive, metavar="K", help="print 'id ||| text ||| features ||| score'")
     add("--unique", action="store_true", help="list distinct strings instead of derivations")
     add("--no-minimize", action="store_true", help="keep full state, as an experiment")
     add("--no-recombine", action="store_true", help="merge no hypotheses, as an experiment")
     add("--threads", type=positive, default=1, metavar="N", help="default: %(default)s")
+    add_scheduler(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    weights = weights_of(options)
-    search = find_search(options.search)(options.beam)
+    check_list_size(options.kbest or 1)
     jobs = jobs_of(options)
-    lm = load(options.lm, rest=options.rest, lower=options.lower)
-    switches = {"minimize": not options.no_minimize, "recombine": not options.no_recombine}
-    decoder = _Decoder(lm, weights, search, switches, options.kbest, options.unique)
+    if options.scheduler:
+        outputs = run_tasks(load, options, FILE_OPTIONS, jobs)
+    else:
+        outputs = map_in_order(load(options), jobs, options.threads)
     with progress("sentences", lambda: count_jobs(options)) as advance:
-        for record, warning in map_in_order(decoder.translate, jobs, options.threads):
-            if warning:
-                report("warning", warning)
-            emit(record)
+        for output in outputs:
+            write(output)
             advance(1)
+
+
+def load(options: argparse.Namespace) -> Callable[[Job], Output]:
+    weights = weights_of(options)
+    search = find_search(options.search)(getattr(options, "beam", usual_beam(options.search)))
+    makers: list[Callable[[], Any]] = [
+        lambda: ForestMaker(options),
+        lambda: loading.load(options.lm, rest=options.rest, lower=options.lower),
+    ]
+    make_forest, lm = map_in_order(lambda make: make(), makers, options.threads)
+    switches = {"minimize": not options.no_minimize, "recombine": not options.no_recombine}
+    return _Decoder(make_forest, lm, weights, search, switches, options.kbest, options.unique)
 
 
 @dataclass(frozen=True)
 class _Decoder:
+    make_forest: ForestMaker
     lm: LanguageModel
     weights: Weights
     search: Strategy
@@ -77,23 +95,24 @@ class _Decoder:
     kbest: int | None
     unique: bool
 
-    def translate(self, job: Job) -> tuple[str, str | None]:
-        """A job's output record, and a warning if it has no translation."""
+    def __call__(self, job: Job) -> Output:
         try:
-            result = decode(job.make_forest(), self.lm, self.weights, self.search, **self.switches)
+            forest = self.make_forest(job)
+            result = decode(forest, self.lm, self.weights, self.search, **self.switches)
             derivations = result.kbest(self.kbest or 1, self.unique)
         except LimitError as error:
-            return self._empty_record(job), f"{job.place}: {error}"
+            return self._empty_record(job, error)
         if not derivations:
-            return self._empty_record(job), f"{job.place}: no parse"
+            return self._empty_record(job, "no parse")
         if self.kbest is None:
-            return derivations[0].text + "\n", None
-        return "".join(_kbest_line(job.number, found) for found in derivations), None
+            return Output(derivations[0].text + "\n")
+        return Output("".join(_kbest_line(job.number, found) for found in derivations))
 
-    def _empty_record(self, job: Job) -> str:
-        return "\n" if self.kbest is None else f"{job.number} |||  |||  ||| -inf\n"
+    def _empty_record(self, job: Job, cause: object) -> Output:
+        record = "\n" if self.kbest is None else f"{job.number} |||  |||  ||| -inf\n"
+        return Output(record, [f"{job.place}: {cause}"])
 
 
-def _kbest_line(number: int, derivation: Derivation) -> str:
+def _kbest_line(number: str, derivation: Derivation) -> str:
     features = " ".join(f"{name}={value:.8g}" for name, value in derivation.features.items())
     return f"{number} ||| {derivation.text} ||| {features} ||| {derivation.score:.8g}\n"

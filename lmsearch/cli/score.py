@@ -2,36 +2,43 @@
 
 import argparse
 import sys
+from collections.abc import Callable
+
+import numpy as np
 
 from lmsearch._fast.sentences import SentenceScorer
-from lmsearch.cli.console import emit, progress
-from lmsearch.cli.options import add_input, add_model, count_input
-from lmsearch.files import read_lines
-from lmsearch.lm.loading import load
+from lmsearch.cli.options import add_input, add_model
+from lmsearch.cli.streaming import Batch, Output, add_scheduler, stream_batches
+from lmsearch.lm import loading
 
 SUMMARY = "Print each sentence's log10 probability and its number of unknown words."
 EXAMPLE = "lmsearch score --lm de.arpa.gz test.de"
+
+LINES_PER_TASK = 20_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
     add_model(parser)
+    add_scheduler(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    scorer = SentenceScorer(load(options.lm)._store, True, True)
-    log_prob, tokens, unknown = 0.0, 0, 0
-    with (
-        read_lines(options.input) as lines,
-        progress("sentences", lambda: count_input(options.input)) as advance,
-    ):
-        for batch in lines.batches():
-            totals = scorer.totals(tuple(batch))
-            emit("".join(f"{score:.6f}\t{count}\n" for score, _, count in totals.tolist()))
-            log_prob += totals["score"].sum()
-            tokens += totals["words"].sum()
-            unknown += totals["unknown"].sum()
-            advance(len(batch))
+    totals = np.zeros(3)
+    for output in stream_batches(load, options, ["lm"], LINES_PER_TASK):
+        totals += output.totals
+    log_prob, tokens, unknown = totals
     if tokens:
-        perplexity = 10 ** (-log_prob / tokens)
-        print(f"perplexity {perplexity:.4f} ({tokens} tokens, {unknown} unknown)", file=sys.stderr)
+        figures = f"{10 ** (-log_prob / tokens):.4f} ({tokens:.0f} tokens, {unknown:.0f} unknown)"
+        print(f"perplexity {figures}", file=sys.stderr)
+
+
+def load(options: argparse.Namespace) -> Callable[[Batch], Output]:
+    store = loading.load(options.lm)._store
+
+    def score(batch: Batch) -> Output:
+        rows = SentenceScorer(store, True, True).totals(tuple(batch.lines))
+        text = "".join(f"{score:.6f}\t{unknown}\n" for score, _, unknown in rows.tolist())
+        return Output(text, (), [rows[name].sum() for name in ("score", "words", "unknown")])
+
+    return score

@@ -7,9 +7,12 @@ import sys
 
 from lmsearch.comparison.running import MakeSearch
 from lmsearch.errors import InputError
-from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
+from lmsearch.search.coarse_to_fine import DEFAULT_SPAN_BEAM, CoarseToFine
+from lmsearch.search.strategies import DEFAULT_BEAM, CubePruning, Exhaustive, Incremental
 
 SEARCHES: dict[str, MakeSearch] = {
+    "coarse-to-fine": CoarseToFine,
+    "coarse-to-fine-cube": lambda beam: CoarseToFine(beam, CubePruning),
     "incremental": Incremental,
     "cube": CubePruning,
     "cube-pop": lambda beam: CubePruning(beam, score_on="pop"),
@@ -22,6 +25,10 @@ def search_name(text: str) -> str:
     if text not in SEARCHES and ":" not in text:
         raise argparse.ArgumentTypeError(f"expected {SEARCH_HELP}, not {text!r}")
     return text
+
+
+def usual_beam(name: str) -> int:
+    return DEFAULT_SPAN_BEAM if name.startswith("coarse-to-fine") else DEFAULT_BEAM
 
 
 def find_search(name: str) -> MakeSearch:

@@ -1,92 +1,121 @@
-"""Where a command's forests come from: a grammar and sentences, or a folder of files."""
+"""What a command translates: sentences with their trees, lattices, or saved forests."""
 
 import argparse
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
-from lmsearch.cli.console import report
-from lmsearch.cli.options import add_input, count_input, positive_or_none
-from lmsearch.errors import InputError
-from lmsearch.files import read_lines
-from lmsearch.forest.forest import Forest
-from lmsearch.forest.weights import Weights
-from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar
+from lmsearch.cli.options import add_input, count_input
+from lmsearch.errors import FormatError, InputError
+from lmsearch.files import name_of, read_lines
+from lmsearch.lattices.fst import read_symbols
+from lmsearch.lattices.lattice import Lattice, LatticeFormat, read_lattices
+from lmsearch.tokens import words_of
+from lmsearch.trees.files import numbered_trees
+from lmsearch.trees.simplifying import simplify
+from lmsearch.trees.tree import Tree, first_difference
 
 _FOREST_NAME = re.compile(r"([0-9]+)(\..*)?")
+_SEGMENT = re.compile(r"\s*<seg((?:\s[^>]*)?)>(.*)", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 
 
 @dataclass(frozen=True)
 class Job:
-    number: int  # The id in k-best lines.
+    number: str  # The id in k-best lines.
     place: str  # For messages.
-    make_forest: Callable[[], Forest]
+    source: str | Lattice | Path
+    tree: Tree | None = None
+    grammars: tuple[str, ...] = ()
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
-    parser.add_argument("--weights", required=True, help="a file of 'name value' lines")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--grammar", help="rules in cdec's format")
-    source.add_argument("--forests", metavar="DIR", help="a folder of forest files named 0, 1, ...")
-    add = parser.add_argument_group("with --grammar").add_argument
+    add = parser.add_argument_group("other input").add_argument
+    add("--forests", metavar="DIR", help="search a folder of forest files named 0, 1, ...")
+    add("--lattices", nargs="+", metavar="FILE", help="PLF, one a line; SLF or OpenFst, one a file")
+    add("--lattice-format", choices=get_args(LatticeFormat), help="default: told by content")
+    add("--symbols", metavar="FILE", help="the symbol table of OpenFst lattices")
+    add("--trees", metavar="FILE", help="a source tree for each sentence that has words")
     add(
-        "--max-span",
-        type=positive_or_none,
-        default=DEFAULT_MAX_SPAN,
-        metavar="N",
-        help="the most words that a rule covers, or 'none' (default: %(default)s)",
+        "--sentence-grammars",
+        action="store_true",
+        help='obey <seg id="7" grammar="FILE"> mark-up in the input',
     )
-    add("--goal", default="S", metavar="LABEL", help="a sentence's label (default: %(default)s)")
-    add(
-        "--default-label",
-        default="X",
-        metavar="LABEL",
-        help="what glue joins and pass-through makes (default: %(default)s)",
-    )
-    add("--no-glue", action="store_true", help="add no glue rules")
-    add("--no-pass-through", action="store_true", help="add no rules that copy a word")
-
-
-def weights_of(options: argparse.Namespace) -> Weights:
-    weights = Weights.load(options.weights)
-    if "LanguageModel" not in weights:
-        report("warning", f"{options.weights} has no LanguageModel weight, so the model is ignored")
-    return weights
 
 
 def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
-    """Loads the grammar at once, and reads the input only as the jobs are asked for."""
-    if options.forests is not None:
-        if options.input != "-":
-            raise InputError(
-                f"--forests takes the place of sentences, so {options.input} is unused"
-            )
+    """Checks the options at once, and reads the input only as the jobs are asked for."""
+    given = {"forests": options.forests, "lattices": options.lattices}
+    for name in filter(given.get, given):
+        others = {options.input: options.input != "-", "--trees": options.trees}
+        others |= {"--parser": options.parser, "--sentence-grammars": options.sentence_grammars}
+        others |= {"--grammar": options.grammar, "--lattices": options.lattices} if name == "forests" else {}
+        for other in filter(others.get, others):
+            raise InputError(f"--{name} takes the place of sentences, so {other} is unused")
+    if options.forests:
         files = _forest_files(options.forests)
-        return (Job(number, str(path), partial(Forest.load, path)) for number, path in files)
-    grammar = Grammar.load(
-        options.grammar,
-        goal=options.goal,
-        default_label=options.default_label,
-        glue=not options.no_glue,
-        pass_through=not options.no_pass_through,
-    )
-    return _sentence_jobs(options.input, grammar, options.max_span)
+        return (Job(str(number), str(path), path) for number, path in files)
+    if options.lattices:
+        return _lattice_jobs(options)
+    if not options.grammar and not options.sentence_grammars:
+        raise InputError("give --grammar, --sentence-grammars, --forests or --lattices")
+    if options.trees and (options.parser or options.trees == options.input):
+        raise InputError("--trees needs a file of its own, and takes the place of --parser")
+    jobs = _sentence_jobs(options.input, options.sentence_grammars)
+    return _with_trees(jobs, options.trees) if options.trees else jobs
 
 
 def count_jobs(options: argparse.Namespace) -> int | None:
-    if options.forests is not None:
+    if options.forests:
         return len(_forest_files(options.forests))
-    return count_input(options.input)
+    return None if options.lattices else count_input(options.input)
 
 
-def _sentence_jobs(path: str, grammar: Grammar, max_span: int | None) -> Iterator[Job]:
+def _sentence_jobs(path: str, has_markup: bool) -> Iterator[Job]:
     with read_lines(path) as lines:
         for number, line in enumerate(lines):
-            place = f"{lines.path}, line {lines.number}"
-            yield Job(number, place, partial(grammar.parse, line, max_span))
+            job = Job(str(number), f"{lines.path}, line {lines.number}", line)
+            if has_markup and line.lstrip().startswith("<seg"):
+                segment = _SEGMENT.fullmatch(line)
+                if not segment or not segment[2].rstrip().endswith("</seg>"):
+                    raise lines.unexpected("<seg ...> words </seg>")
+                job = _marked_up(job, segment[1], segment[2].rstrip().removesuffix("</seg>"))
+            yield job
+
+
+def _marked_up(job: Job, attributes: str, words: str) -> Job:
+    named = {name: "".join(values) for name, *values in _ATTRIBUTE.findall(attributes)}
+    paths = [path for name, path in named.items() if re.fullmatch("grammar[0-9]*", name)]
+    grammars = tuple(dict.fromkeys(str(Path(path).absolute()) for path in paths))
+    return replace(job, number=named.get("id", job.number), source=words, grammars=grammars)
+
+
+def _with_trees(jobs: Iterator[Job], path: str) -> Iterator[Job]:
+    trees = ((line, tree) for line, whole in numbered_trees(path) if (tree := simplify(whole)))
+    for job in jobs:
+        words = words_of(str(job.source))
+        line, tree = next(trees, (None, None)) if words else (None, None)
+        if words and tree is None:
+            raise FormatError(name_of(path), None, f"the trees end before {job.place}")
+        if tree and (difference := first_difference(tree.words, words, ("the tree", job.place))):
+            raise FormatError(name_of(path), line, difference)
+        yield replace(job, tree=tree)
+    for line, _ in trees:
+        raise FormatError(name_of(path), line, "the sentences end before this tree")
+
+
+def _lattice_jobs(options: argparse.Namespace) -> Iterator[Job]:
+    symbols = read_symbols(options.symbols) if options.symbols else None
+    found = (
+        placed
+        for path in options.lattices
+        for placed in read_lattices(path, options.lattice_format, symbols, options.format)
+    )
+    for number, (place, lattice) in enumerate(found):
+        yield Job(str(number), place, lattice or Lattice([], 0, 0))
 
 
 def _forest_files(folder: str) -> list[tuple[int, Path]]:

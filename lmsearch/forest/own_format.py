@@ -8,6 +8,7 @@ from typing import Any
 from lmsearch._fast.graph import Graph
 from lmsearch._fast.lines import Lines
 from lmsearch.errors import FormatError, InputError
+from lmsearch.forest.conventions import Conventions, conventions_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell
 from lmsearch.tokens import BOS, EOS
 
@@ -15,9 +16,10 @@ FORMAT = "lmsearch-forest"
 VERSION = 1
 
 
-def own_lines(graph: Graph, root: int | None, count_markers: bool) -> Iterator[str]:
+def own_lines(graph: Graph, root: int | None, conventions: Conventions) -> Iterator[str]:
     header = {"format": FORMAT, "version": VERSION, "cells": len(graph)}
-    yield _to_json({**header, "root": root, "count_markers": count_markers})
+    scoring = {"conventions": conventions.name, "count_markers": conventions.count_markers}
+    yield _to_json({**header, "root": root, **scoring})
     numbers: dict[range, int] = {}  # Of the edge lists written so far.
     for cell in range(len(graph)):
         bundles = []
@@ -60,8 +62,8 @@ def _as_literal(payload: object) -> str:
     )
 
 
-def read_own(lines: Lines) -> tuple[Graph, int | None, bool]:
-    """The graph, its root if one was set, and whether its markers count as words."""
+def read_own(lines: Lines) -> tuple[Graph, int | None, Conventions]:
+    """The graph, its root if one was set, and its conventions."""
     try:
         return _read_records(lines)
     except FormatError:
@@ -70,11 +72,11 @@ def read_own(lines: Lines) -> tuple[Graph, int | None, bool]:
         raise lines.error(f"bad JSON at column {error.colno}: {error.msg}") from None
     except KeyError as error:
         raise lines.error(f"the field {error} is missing") from None
-    except (TypeError, ValueError, SyntaxError, AttributeError, RecursionError) as error:
+    except (TypeError, ValueError, SyntaxError, AttributeError, OverflowError, RecursionError) as error:
         raise lines.error(f"a malformed record: {error}") from None
 
 
-def _read_records(lines: Lines) -> tuple[Graph, int | None, bool]:
+def _read_records(lines: Lines) -> tuple[Graph, int | None, Conventions]:
     header = json.loads(next(lines))
     if header.get("format") != FORMAT:
         raise lines.error("not a forest file")
@@ -93,7 +95,7 @@ def _read_records(lines: Lines) -> tuple[Graph, int | None, bool]:
     if len(graph) != header["cells"]:
         raise lines.error(f"the header promises {header['cells']} cells, but {len(graph)} follow")
     root = None if header["root"] is None else _cell(graph, header["root"]).index
-    return graph, root, bool(header["count_markers"])
+    return graph, root, conventions_of(header["conventions"], bool(header["count_markers"]))
 
 
 def _read_bundle(edges: int | list[dict[str, Any]], earlier: list[Bundle]) -> Bundle:

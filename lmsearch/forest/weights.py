@@ -1,11 +1,17 @@
 """Feature weights."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 
 from lmsearch._fast.text import split_words
 from lmsearch.checks import finite_by_name
 from lmsearch.files import StrPath, read_lines
+from lmsearch.forest.conventions import ConventionsName, conventions_of
+
+_SECTION = re.compile(r"\[[\w-]+\]")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 class Weights(Mapping[str, float]):
@@ -31,24 +37,38 @@ class Weights(Mapping[str, float]):
         return sum(self._weights.get(name, 0.0) * value for name, value in features.items())
 
     @classmethod
-    def load(cls, path: StrPath) -> "Weights":
-        """Reads `name value` or `name=value` pairs. `#` starts a comment; the last repeat wins."""
-        weights: dict[str, float] = {}
+    def load(cls, path: StrPath, *, format: ConventionsName = "cdec") -> "Weights":
+        """Reads `name value` or `name=value` pairs. `#` starts a comment; the last repeat wins.
+
+        Moses's `Name= 0.2 0.3` gives `Name_0` and `Name_1`, and of a `moses.ini` only the weights
+        are read. With `format="joshua"`, the options of a `joshua.config` are skipped.
+        """
+        conventions_of(format)
+        weights = {"UnknownWordPenalty0": 1.0} if format == "moses" else {}
+        section = "[weight]"
         with read_lines(path) as lines:
             for line in lines:
-                try:
-                    weights.update(_pairs(line))
-                except ValueError:
-                    raise lines.unexpected("a name and a finite number") from None
+                if _SECTION.fullmatch(line.strip()):
+                    section = line.strip()
+                elif section == "[weight]" and not (format == "joshua" and "=" in line):
+                    try:
+                        weights.update(_pairs(line))
+                    except ValueError:
+                        raise lines.unexpected("a name and a finite number") from None
+            if section != "[weight]" and len(weights) <= (format == "moses"):
+                raise lines.error("the file has sections, but no [weight] section with weights")
         return cls(weights)
 
 
 def _pairs(line: str) -> Iterator[tuple[str, float]]:
-    fields = iter(split_words(line.replace("=", " ")))
-    for name in fields:
-        if name.startswith("#"):
-            return
-        value = float(next(fields, ""))
-        if not math.isfinite(value):
+    fields = list(takewhile(lambda f: not f.startswith("#"), split_words(line.replace("=", " "))))
+    if len(fields) > 2 and split_words(line)[0].endswith("=") and _NUMBER.fullmatch(fields[2]):
+        name, *values = fields
+        suffixes = ["", "_oov"] if name == "LM0" else [f"_{n}" for n in range(len(values))]
+        names = [name + suffix for suffix in suffixes]
+    else:
+        names, values = fields[::2], fields[1::2]
+    for name, value in zip(names, map(float, values), strict=True):
+        if not math.isfinite(value) or _NUMBER.fullmatch(name):
             raise ValueError(value)
         yield name, value

@@ -1,36 +1,45 @@
 """A synchronous grammar, which turns a sentence into a forest of its translations."""
 
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+import os
+from collections.abc import Iterable, Sequence
+from typing import get_args
 
-from lmsearch._fast.cdec_rules import read_cdec_rules
 from lmsearch._fast.grammar import GrammarIndex
-from lmsearch._fast.parse_forest import parse_words
-from lmsearch.checks import at_least
-from lmsearch.errors import FormatError, LimitError
+from lmsearch.checks import at_least, one_of
+from lmsearch.errors import InputError, LimitError
 from lmsearch.files import StrPath, read_lines
+from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import Edge
 from lmsearch.forest.forest import Forest
-from lmsearch.tokens import BOS, Sentence, checked_word, words_of
+from lmsearch.lattices.graph import Incoming, without_empty_steps
+from lmsearch.lattices.lattice import Lattice
+from lmsearch.scfg.loading import Options, Rules, extended, finish, read_rules
+from lmsearch.scfg.parsing import Constraint, Parse
+from lmsearch.scfg.tree_to_string import TreeRules
+from lmsearch.tokens import Sentence, checked_word, words_of
+from lmsearch.trees.simplifying import simplify
+from lmsearch.trees.tree import Tree, assemble, first_difference
+
+Paths = StrPath | Iterable[StrPath]
 
 DEFAULT_MAX_SPAN = 10
 MAX_SENTENCE_WORDS = 1000
+MAX_LATTICE_NODES = 100_000
 
 
 class Grammar:
     """Rules with glue and pass-through, from `Grammar.load`. Threads can share one."""
 
-    _index: GrammarIndex
-    _size: int
-    _goal: str
-    _pass_through_label: str | None
+    _paths: Sequence[StrPath]
+    _options: Options
+    _rules: Rules | TreeRules
 
     def __init__(self) -> None:
         raise TypeError("use Grammar.load(path)")
 
     def __len__(self) -> int:
-        """How many rules the file held."""
-        return self._size
+        """How many rules the files held, without the glue."""
+        return self._rules.size
 
     def __repr__(self) -> str:
         return f"<Grammar of {len(self):,} rules>"
@@ -38,66 +47,124 @@ class Grammar:
     @classmethod
     def load(
         cls,
-        path: StrPath,
+        path: Paths,
         *,
-        goal: str = "S",
-        default_label: str = "X",
-        glue: bool = True,
+        format: ConventionsName = "cdec",
+        glue: bool | StrPath = True,
+        goal: str | None = None,
+        default_label: str | None = None,
         pass_through: bool = True,
     ) -> "Grammar":
-        """Reads rules in cdec's format.
+        """Reads one file of rules or several, in a decoder's format and with its conventions.
 
-        `glue` lets a sentence be any row of `default_label` constituents, and `pass_through` lets
-        any word be one that translates as itself.
+        `glue` is a file, or True for that decoder's usual rules. `pass_through` lets a word be a
+        `default_label` constituent that translates as itself. `goal` is a sentence's label.
         """
-        goal, default_label = checked_word(goal), checked_word(default_label)
-        index = GrammarIndex()
-        with read_lines(path) as lines:
-            read_cdec_rules(lines, index)
+        labels = (None if label is None else checked_word(label) for label in (goal, default_label))
+        options = Options(conventions_of(format).name, glue, next(labels), next(labels), pass_through)
+        return cls._of(_listed(path), options, None)
+
+    def with_rules(self, path: Paths) -> "Grammar":
+        """A grammar that also has the rules of more files, such as those for one sentence."""
+        paths, rules = _listed(path), self._rules
+        more = extended(rules, paths, self._options) if isinstance(rules, Rules) and len(self) else None
+        return self._of([*self._paths, *paths], self._options, more)
+
+    def parse(
+        self,
+        sentence: Sentence | Lattice,
+        max_span: int | None = DEFAULT_MAX_SPAN,
+        *,
+        tree: Tree | str | None = None,
+        constraint: Constraint | None = None,
+    ) -> Forest:
+        """All translations of a sentence or a lattice. With no parse, the root has no edges.
+
+        `max_span` is the most source words that a rule other than glue may cover. With the
+        sentence's `tree`, a rule over a constituent gets the feature `TreeMatch`, and one that
+        crosses a constituent is barred (`"hard"`, the default) or gets `TreeCross` (`"soft"`).
+        """
+        if constraint is not None:
+            one_of(get_args(Constraint), constraint, "the constraint")
+        span = MAX_LATTICE_NODES if max_span is None else at_least(1, max_span, "max_span")
+        if isinstance(sentence, Lattice):
+            if tree is not None:
+                raise InputError("a tree belongs to one sentence, so a lattice cannot have one")
+            return self._parse_lattice(sentence, span)
+        words = words_of(sentence)
+        check_length(len(words))
+        fitted = None if tree is None else _fitted(tree, words)
+        if isinstance(self._rules, TreeRules) and fitted is not None:
+            return self._rules.translate(fitted, self._options.pass_through)
+        if not words and self._options.format == "cdec":
+            forest = Forest()
+            forest.add([Edge([])], span=(0, 0))
+            return forest
+        nodes: Incoming = [[], *([(start, word, {})] for start, word in enumerate(words))]
+        return self._parse(nodes, span, fitted, constraint)
+
+    @classmethod
+    def _of(cls, paths: Sequence[StrPath], options: Options, rules: Rules | None) -> "Grammar":
         grammar = cls.__new__(cls)
-        grammar._index, grammar._size, grammar._goal = index, len(index), goal
-        grammar._pass_through_label = default_label if pass_through else None
-        if glue:
-            _add_glue(index, goal, default_label)
-        index.seal([default_label, *_rank_labels(index, lines.path)])
+        grammar._paths, grammar._options = paths, options
+        grammar._rules = rules or _read(paths, options)
         return grammar
 
-    def parse(self, sentence: Sentence, max_span: int | None = DEFAULT_MAX_SPAN) -> Forest:
-        """All translations of a sentence. With no parse, the forest's root has no edges.
-
-        `max_span` is the most source words that a rule other than glue may cover.
-        """
-        words = words_of(sentence)
-        if len(words) > MAX_SENTENCE_WORDS:
-            raise LimitError(
-                f"the sentence has {len(words):,} words, over the limit of {MAX_SENTENCE_WORDS:,}"
+    def _parse(
+        self, nodes: Incoming, span: int, tree: Tree | None, constraint: Constraint | None
+    ) -> Forest:
+        rules = self._rules
+        if isinstance(rules, TreeRules) or (rules.index.has_demands and not tree and nodes[1:]):
+            raise InputError(
+                "this grammar's rules match source syntax, so each sentence needs a tree: give "
+                "tree=, --trees or --parser"
             )
-        span = (
-            len(words) if max_span is None else min(at_least(1, max_span, "max_span"), len(words))
-        )
-        graph = parse_words(self._index, words, span, self._goal, self._pass_through_label)
-        forest = Forest._of(graph)
-        if not len(graph):
-            forest.add([] if words else [Edge([])], label=self._goal, span=(0, len(words)))
+        # Rules with source labels say for themselves where they fit.
+        constraint = constraint or ("soft" if rules.index.has_demands else "hard")
+        parse = Parse(rules, self._options, nodes, min(span, len(nodes) + 1), tree, constraint)
+        return Forest._of(parse, None, conventions_of(self._options.format))
+
+    def _parse_lattice(self, lattice: Lattice, span: int) -> Forest:
+        if len(lattice._nodes) > MAX_LATTICE_NODES:
+            raise LimitError(f"the lattice has more nodes than the limit of {MAX_LATTICE_NODES:,}")
+        nodes, wordless = without_empty_steps(lattice._nodes)
+        forest = self._parse(nodes, span, None, None) if len(nodes) > 1 else self.parse("")
+        if wordless and len(nodes) > 1:
+            forest.add([Edge([forest.root]), *(Edge([], features=f) for f in wordless)])
         return forest
 
 
-def _add_glue(index: GrammarIndex, goal: str, label: str) -> None:
-    # Unless a rule can move it, glue starts the sentence. Saying so early collapses left state.
-    start = () if index.has_gap(goal) or goal == label else (BOS,)
-    if goal != label:
-        index.add_glue(goal, [label], (*start, 0), {})
-    index.add_glue(goal, [goal, label], (0, 1), {"Glue": 1.0})
+def check_length(words: int) -> None:
+    if words > MAX_SENTENCE_WORDS:
+        raise LimitError(f"the sentence has {words:,} words, over the limit of {MAX_SENTENCE_WORDS:,}")
 
 
-def _rank_labels(index: GrammarIndex, path: str) -> list[str]:
-    """The labels of unary rules, each after those that it can be made from."""
-    sorter: TopologicalSorter[str] = TopologicalSorter()
-    for label, gap in index.unary_rules:
-        sorter.add(label, gap)
-    try:
-        return list(sorter.static_order())
-    except CycleError as error:
-        cycle = error.args[1][::-1]
-        line = max(index.unary_rules[rule] or 0 for rule in pairwise(cycle))
-        raise FormatError(path, line, f"unary rules form a cycle: {' -> '.join(cycle)}") from None
+def _listed(paths: Paths) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _read(paths: Sequence[StrPath], options: Options) -> Rules | TreeRules:
+    index, tree_rules = GrammarIndex(), TreeRules()
+    for path in paths:
+        with read_lines(path) as lines:
+            while options.format == "cdec" and (lines.peek() or "").lstrip().startswith("#"):
+                next(lines)
+            if options.format == "cdec" and (lines.peek() or "").lstrip().startswith("("):
+                tree_rules.read(lines)
+            else:
+                read_rules(lines, index, options)
+            if tree_rules.size and len(index):
+                raise lines.error("tree-to-string rules cannot share a grammar with other rules")
+    return tree_rules if tree_rules.size else finish(index, options)
+
+
+def _fitted(given: Tree | str, words: Sequence[str]) -> Tree:
+    """The tree over the sentence's own spellings, less empty elements and function tags."""
+    if not isinstance(given, Tree | str):
+        raise TypeError(f"expected a Tree or its text, not {given!r}")
+    tree = simplify(Tree.parse(given) if isinstance(given, str) else given)
+    if difference := first_difference(tree.words if tree else (), words, ("the tree", "the sentence")):
+        raise InputError(f"the tree is not this sentence's: {difference}")
+    if tree is None:
+        raise InputError("the tree has no words")
+    return assemble(words, tree.tags, tree.brackets)

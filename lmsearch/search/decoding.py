@@ -1,11 +1,15 @@
 """The two ways to run a strategy: over a whole forest, or one cell at a time."""
 
+import time
 from collections.abc import Iterable, Mapping
 from itertools import repeat
 from typing import cast
 
 from lmsearch._fast.graph import Graph
+from lmsearch.checks import finite_by_name
 from lmsearch.errors import InputError
+from lmsearch.forest.conventions import ConventionsName, conventions_of
+from lmsearch.search.coarse_to_fine import CoarseToFine, Plan, plan_search
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest
@@ -14,10 +18,10 @@ from lmsearch.search.cell_seam import Hypothesis
 from lmsearch.search.features import Feature
 from lmsearch.search.forest_seam import ForestStrategy, run_forest_strategy
 from lmsearch.search.result import Result
-from lmsearch.search.session import AnyCellStrategy, Session
-from lmsearch.search.strategies import Incremental
+from lmsearch.search.session import AnyCellStrategy, Session, check_model
+from lmsearch.search.strategies import CubePruning, Incremental
 
-Strategy = AnyCellStrategy | ForestStrategy
+Strategy = AnyCellStrategy | ForestStrategy | CoarseToFine
 
 
 def decode(
@@ -32,21 +36,48 @@ def decode(
 ) -> Result:
     """Searches a forest for the derivations with the highest weighted score.
 
-    `features` are stateful features of yours. `minimize` and `recombine` switch off state
-    minimization and recombination, which changes what a beam holds but no derivation's score.
+    The default search is `CoarseToFine()`, or `Incremental()` if there are `features`, which are
+    stateful features of yours. `minimize` and `recombine` switch off state minimization and
+    recombination, which changes what a beam holds but no derivation's score.
     """
     if not isinstance(forest, Forest):
         raise TypeError(f"expected a Forest, not {forest!r}")
-    root = forest.root.index
-    switches = {"count_markers": forest.count_markers, "minimize": minimize, "recombine": recombine}
-    session = Session(forest._graph, lm, weights, features, **switches)
-    search = Incremental() if search is None else search
+    check_model(lm)
+    checked, stateful = finite_by_name(weights, "weight"), list(features)
+
+    def new_session(graph: Graph) -> Session:
+        switches = {"minimize": minimize, "recombine": recombine}
+        return Session(graph, lm, checked, stateful, forest._conventions, **switches)
+
+    if search is None:  # The coarse pass knows nothing of stateful features.
+        search = Incremental() if stateful else CoarseToFine()
+    if isinstance(search, CoarseToFine):
+        started = time.perf_counter()
+        plan = search.beam and plan_search(forest, lm, checked, search.beam)
+        if plan and (result := _follow(plan, search, new_session(plan.graph), started)):
+            return result
+        search = search.search(search.beam)
+    root, session = forest.root.index, new_session(forest._graph)
     with session.turn():
         if hasattr(search, "search") and callable(search.search) and not isinstance(search, type):
             run_forest_strategy(cast(ForestStrategy, search), forest, session)
         else:
             session.start(cast(AnyCellStrategy, search)).fill_below(root)
     return Result(session, root)
+
+
+def _follow(plan: Plan, strategy: CoarseToFine, session: Session, started: float) -> Result | None:
+    """None if stateful features reject all that the plan keeps."""
+    session.seconds = time.perf_counter() - started
+    with session.turn():
+        if strategy.search in (Incremental, CubePruning):
+            session.start(strategy.search(None)).fill_all(plan.beams, plan.widths, plan.hope)
+        else:
+            searches = {beam: strategy.search(beam) for beam in set(plan.beams.tolist())}
+            for cell, beam in enumerate(plan.beams.tolist()):
+                session.start(searches[beam]).fill_cells(cell, cell + 1)
+    result = Result(session, len(plan.graph) - 1)
+    return None if result._goal is None else result
 
 
 class Chart:
@@ -64,11 +95,13 @@ class Chart:
         features: Iterable[Feature] = (),
         minimize: bool = True,
         recombine: bool = True,
-        count_markers: bool = False,
+        count_markers: bool | None = None,
+        conventions: ConventionsName = "cdec",
     ) -> None:
         self._graph = Graph()
-        switches = {"count_markers": count_markers, "minimize": minimize, "recombine": recombine}
-        self._session = Session(self._graph, lm, weights, features, **switches)
+        scoring = conventions_of(conventions, count_markers)
+        switches = {"minimize": minimize, "recombine": recombine}
+        self._session = Session(self._graph, lm, weights, features, scoring, **switches)
         self._search = self._session.start(Incremental() if search is None else search)
 
     def fill(

@@ -1,14 +1,16 @@
 """The outcome of a search."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from lmsearch.checks import at_least
+from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.search.session import Session
+
+MAX_KBEST = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -54,4 +56,10 @@ class Result:
 
     def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
         """The first `k` of `derivations`, or all if there are fewer."""
-        return list(islice(self.derivations(unique=unique), min(at_least(0, k, "k"), sys.maxsize)))
+        return list(islice(self.derivations(unique=unique), check_list_size(k)))
+
+
+def check_list_size(k: int) -> int:
+    if at_least(0, k, "k") > MAX_KBEST:
+        raise LimitError(f"a k-best list holds at most {MAX_KBEST:,} derivations, not {k:,}")
+    return k

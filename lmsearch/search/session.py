@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,7 +15,8 @@ from lmsearch._fast.ranking import Ranker
 from lmsearch._fast.readout import read_out
 from lmsearch._fast.space import Space
 from lmsearch.checks import finite_by_name
-from lmsearch.errors import InputError
+from lmsearch.errors import DataWarning, InputError
+from lmsearch.forest.conventions import Conventions
 from lmsearch.forest.derivation import Derivation
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.beams import Beams
@@ -35,18 +37,19 @@ class Session:
         lm: LanguageModel,
         weights: Mapping[str, float],
         features: Iterable[Feature],
+        conventions: Conventions,
         *,
-        count_markers: bool,
         minimize: bool,
         recombine: bool,
     ) -> None:
-        if not isinstance(lm, LanguageModel):
-            raise TypeError(f"expected a model from ls.load or ls.LanguageModel, not {lm!r}")
+        check_model(lm)
         started = time.perf_counter()
         self.graph, self.lm, self.weights = graph, lm, finite_by_name(weights, "weight")
+        if mismatch := conventions.mismatch(self.weights):
+            warnings.warn(mismatch, DataWarning, stacklevel=3)
         stateful = Features(features, graph, self.weights) or None
         self.space = Space(
-            graph, lm._store, self.weights, stateful, count_markers, minimize, recombine
+            graph, lm._store, self.weights, stateful, conventions, minimize, recombine
         )
         self.seconds = time.perf_counter() - started
         self._lock = threading.RLock()
@@ -97,3 +100,8 @@ class Session:
                     return
                 derivation = Derivation(*read_out(ranker, found))
             yield derivation
+
+
+def check_model(lm: object) -> None:
+    if not isinstance(lm, LanguageModel):
+        raise TypeError(f"expected a model from ls.load or ls.LanguageModel, not {lm!r}")

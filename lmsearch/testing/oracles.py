@@ -1,12 +1,12 @@
 """What search should find, worked out by listing everything."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Protocol
 
 from lmsearch.errors import LimitError
+from lmsearch.forest.conventions import Conventions, ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation, StepRecord
 from lmsearch.forest.edges import Cell, Edge
 from lmsearch.forest.forest import Forest
@@ -41,7 +41,7 @@ def brute_force(
         raise LimitError(f"brute force lists at most {MAX_DERIVATIONS:,} derivations")
     derivations = []
     for partial in _expand(forest.root):
-        features: dict[str, float] = _computed(partial.words, lm, forest.count_markers)
+        features: dict[str, float] = _computed(partial.words, lm, forest._conventions)
         for edge in partial.edges:
             for name, value in edge.features.items():
                 features[name] = features.get(name, 0.0) + value
@@ -59,22 +59,22 @@ def rescore(
     lm: SentenceModel,
     weights: Mapping[str, float],
     *,
-    count_markers: bool = False,
+    count_markers: bool | None = None,
+    conventions: ConventionsName = "cdec",
 ) -> float:
     """A sentence's weighted features, with the computed ones worked out afresh from its words.
 
     It should equal `derivation.score`, less any `score` that its edges had.
     """
-    return Weights(weights).dot(
-        {**derivation.features, **_computed(derivation.words, lm, count_markers)}
-    )
+    computed = _computed(derivation.words, lm, conventions_of(conventions, count_markers))
+    return Weights(weights).dot({**derivation.features, **computed})
 
 
-def _computed(words: Sequence[str], lm: SentenceModel, count_markers: bool) -> dict[str, float]:
+def _computed(words: Sequence[str], lm: SentenceModel, names: Conventions) -> dict[str, float]:
     return {
-        "LanguageModel": lm.score(words),
-        "LanguageModel_OOV": float(sum(word not in lm for word in words)),
-        "WordPenalty": -(len(words) + 2 * count_markers) / math.log(10),
+        names.model: lm.score(words) * names.model_scale,
+        names.unknown_words: float(sum(word not in lm for word in words)),
+        names.word_penalty: (len(words) + 2 * names.count_markers) * names.per_word,
     }
 
 

@@ -1,0 +1,13 @@
+from .outline import Outline
+from .rule_scores import RuleScores
+from .rules import RuleTable
+from .store import Store
+
+def make_estimates(
+    table: RuleTable, store: Store, weights: dict[str, float], conventions: object
+) -> RuleScores: ...
+
+class Margins:
+    def __init__(self, outline: Outline, shared: RuleScores | None, own: RuleScores) -> None: ...
+    def score_bundles(self) -> None: ...
+    def propagate(self) -> bool: ...

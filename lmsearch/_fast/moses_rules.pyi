@@ -1,0 +1,3 @@
+from .rule_reader import RuleReader
+
+class MosesReader(RuleReader): ...

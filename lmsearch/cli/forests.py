@@ -1,0 +1,85 @@
+"""Turns a command's jobs into forests, with the grammar and the parser that its options name."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from lmsearch.cli.console import report
+from lmsearch.cli.options import positive_or_none
+from lmsearch.cli.sources import Job
+from lmsearch.errors import InputError
+from lmsearch.forest.conventions import ConventionsName, conventions_of
+from lmsearch.forest.forest import Forest
+from lmsearch.forest.weights import Weights
+from lmsearch.lattices.lattice import Lattice
+from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar, check_length
+from lmsearch.scfg.parsing import Constraint
+from lmsearch.tokens import words_of
+
+
+def add_grammar(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weights", required=True, help="a file of 'name value' lines")
+    add = parser.add_argument_group("the grammar").add_argument
+    add("--grammar", action="append", metavar="FILE", help="rules; it can be repeated")
+    add(
+        "--format",
+        choices=get_args(ConventionsName),
+        default="cdec",
+        help="whose files and conventions these are (default: %(default)s)",
+    )
+    add(
+        "--max-span",
+        type=positive_or_none,
+        default=DEFAULT_MAX_SPAN,
+        metavar="N",
+        help="the most words that a rule covers, or 'none' (default: %(default)s)",
+    )
+    add("--glue", default=True, metavar="FILE", help="glue rules, in place of the format's own")
+    add("--no-glue", dest="glue", action="store_false", help="add no glue rules")
+    add("--goal", metavar="LABEL", help="a sentence's label (default: the glue's)")
+    add("--default-label", metavar="LABEL", help="the label of a word that is passed through")
+    add("--no-pass-through", action="store_true", help="add no rules that copy a word")
+    add("--parser", metavar="MODEL", help="a parser, to make each sentence's source tree")
+    add("--constraint", choices=get_args(Constraint), help="how trees steer rules (default: hard)")
+
+
+def weights_of(options: argparse.Namespace) -> Weights:
+    weights, conventions = Weights.load(options.weights, format=options.format), conventions_of(options.format)
+    if mismatch := conventions.mismatch(weights):
+        if not options.forests:  # Each forest has conventions of its own.
+            raise InputError(f"{options.weights}: {mismatch}")
+    elif conventions.model not in weights:
+        cause = f"has no {conventions.model} weight, so the model is ignored"
+        report("warning", f"{options.weights} {cause}")
+    return weights
+
+
+class ForestMaker:
+    """Threads can share one."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options, self._parser = options, None
+        if options.parser:
+            from lmsearch.parser import Parser
+
+            self._parser = Parser.load(options.parser)
+        self._grammar = Grammar.load(
+            options.grammar or (),
+            format=options.format,
+            glue=options.glue,
+            goal=options.goal,
+            default_label=options.default_label,
+            pass_through=not options.no_pass_through,
+        )
+
+    def __call__(self, job: Job) -> Forest:
+        options, tree = self._options, job.tree
+        if isinstance(job.source, Path):
+            return Forest.load(job.source)
+        if isinstance(job.source, Lattice) and not options.grammar:
+            return job.source.to_forest(conventions=options.format)
+        if self._parser and isinstance(job.source, str):
+            check_length(len(words_of(job.source)))
+            [tree] = self._parser.parse_batch([job.source])
+        grammar = self._grammar.with_rules(job.grammars) if job.grammars else self._grammar
+        return grammar.parse(job.source, options.max_span, tree=tree, constraint=options.constraint)

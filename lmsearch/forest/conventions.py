@@ -1,0 +1,61 @@
+"""How each decoder names and scales the features that search computes."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from lmsearch.checks import one_of
+
+ConventionsName = Literal["cdec", "joshua", "moses"]
+
+LN_10 = math.log(10)
+
+
+@dataclass(frozen=True)
+class Conventions:
+    name: ConventionsName
+    model: str
+    model_scale: float  # From log10.
+    unknown_words: str
+    word_penalty: str
+    per_word: float
+    count_markers: bool
+
+    def model_weight(self, weights: Mapping[str, float]) -> float:
+        """What one log10 of the model's score is worth."""
+        return weights.get(self.model, 0.0) * self.model_scale
+
+    def features(self, log_prob: float, words: int, unknown: int, markers: int) -> dict[str, float]:
+        counted = words + markers * self.count_markers
+        return {
+            self.model: log_prob * self.model_scale,
+            self.unknown_words: float(unknown),
+            self.word_penalty: counted * self.per_word if counted else 0.0,
+        }
+
+    def mismatch(self, weights: Mapping[str, float]) -> str | None:
+        """A message, if the weights were made for another decoder's feature names."""
+        others = [other for other in CONVENTIONS.values() if other.model in weights]
+        if self.model in weights or not others:
+            return None
+        return (
+            f"the weights have {others[0].model} but no {self.model}, so they are for "
+            f"{others[0].name}'s conventions and not {self.name}'s; use --format {others[0].name} "
+            f"or format={others[0].name!r}"
+        )
+
+
+CONVENTIONS = {
+    "cdec": Conventions(
+        "cdec", "LanguageModel", 1.0, "LanguageModel_OOV", "WordPenalty", -1 / LN_10, False
+    ),
+    "joshua": Conventions("joshua", "lm_0", 1.0, "lm_0_oov", "WordPenalty", -1 / LN_10, True),
+    "moses": Conventions("moses", "LM0", LN_10, "LM0_oov", "WordPenalty0", -1.0, True),
+}
+
+
+def conventions_of(name: str, count_markers: bool | None = None) -> Conventions:
+    one_of(list(CONVENTIONS), name, "the conventions")
+    usual = CONVENTIONS[name]
+    return usual if count_markers is None else replace(usual, count_markers=bool(count_markers))

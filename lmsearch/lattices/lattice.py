@@ -1,0 +1,108 @@
+"""A graph of words, from a speech or text recogniser."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Literal, get_args
+
+from lmsearch._fast.graph import Graph
+from lmsearch._fast.lines import Lines
+from lmsearch.checks import finite_by_name, one_of
+from lmsearch.errors import FormatError, InputError
+from lmsearch.files import StrPath, name_of, read_lines
+from lmsearch.forest.conventions import ConventionsName, conventions_of
+from lmsearch.forest.forest import Forest
+from lmsearch.lattices.fst import read_fst, read_symbols
+from lmsearch.lattices.graph import Arc, in_order
+from lmsearch.lattices.plf import read_plf
+from lmsearch.lattices.slf import read_slf
+from lmsearch.tokens import BOS, checked_word
+
+LatticeFormat = Literal["plf", "slf", "acceptor", "transducer"]
+
+
+class Lattice:
+    """The paths from `start` to `final` over some arcs, which must hold no cycle.
+
+    An arc is `(start, end, word)` or `(start, end, word, features)`. Nodes are anything hashable,
+    and the word None is an empty step.
+    """
+
+    def __init__(self, arcs: Iterable[tuple[object, ...]], start: Hashable, final: Hashable) -> None:
+        checked = [
+            Arc(a, b, word if word is None else checked_word(word), finite_by_name(f, "feature"))
+            for a, b, word, f in (Arc(*arc) for arc in arcs)  # type: ignore[arg-type]
+        ]
+        self._nodes = in_order(checked, start, final)
+
+    def __repr__(self) -> str:
+        return f"<Lattice of {len(self._nodes):,} nodes and {sum(map(len, self._nodes)):,} arcs>"
+
+    @property
+    def arcs(self) -> list[Arc]:
+        """Those on some path. Nodes are numbered in order, from the start to the final one."""
+        return [Arc(a, b, *rest) for b, arcs in enumerate(self._nodes) for a, *rest in arcs]  # type: ignore[arg-type]
+
+    @classmethod
+    def from_plf(cls, line: str, *, conventions: ConventionsName = "cdec") -> "Lattice":
+        """Reads one line of PLF. The conventions give its values their names and their scale."""
+        return cls(*read_plf(line, conventions_of(conventions).name))
+
+    @classmethod
+    def load(
+        cls,
+        path: StrPath,
+        *,
+        format: LatticeFormat | None = None,
+        symbols: StrPath | None = None,
+        conventions: ConventionsName = "cdec",
+    ) -> "Lattice":
+        """Reads a file of one lattice: PLF, HTK SLF or OpenFst text, told apart by content.
+
+        `symbols` is the table for an OpenFst file whose labels are ids.
+        """
+        names = None if symbols is None else read_symbols(symbols)
+        found = [lattice for _, lattice in read_lattices(path, format, names, conventions) if lattice]
+        if len(found) != 1:
+            cause = f"it has {len(found)} lattices; read each line with Lattice.from_plf"
+            raise FormatError(name_of(path), None, cause)
+        return found[0]
+
+    def to_forest(self, *, conventions: ConventionsName = "cdec") -> Forest:
+        """A forest with a derivation for each path, to rescore with any search."""
+        graph = Graph()
+        graph.add_cell([(((BOS,), 0.0, {}, None), ())], None, None)
+        for arcs in self._nodes[1:]:
+            edges = [(((0, w) if w else (0,), 0.0, f, None), (start,)) for start, w, f in arcs]
+            graph.add_cell(edges, None, None)  # type: ignore[arg-type]
+        return Forest._of(graph, None, conventions_of(conventions))
+
+
+def read_lattices(
+    path: StrPath, format: str | None, symbols: dict[str, str] | None, conventions: ConventionsName
+) -> Iterator[tuple[str, Lattice | None]]:
+    """A file's lattices, each after its place. A blank line of PLF gives None."""
+    if format is not None:
+        one_of(get_args(LatticeFormat), format, "the lattice format")
+    with read_lines(path) as lines:
+        try:
+            yield from _read(lines, format, symbols, conventions)
+        except FormatError:
+            raise
+        except InputError as error:
+            raise lines.error(str(error)) from None
+
+
+def _read(
+    lines: Lines, format: str | None, symbols: dict[str, str] | None, conventions: ConventionsName
+) -> Iterator[tuple[str, Lattice | None]]:
+    first = "(" if format == "plf" else (lines.peek() or "").lstrip()
+    if not first:
+        raise InputError("the file is empty")
+    if format in (None, "plf") and first.startswith("("):
+        yield from ((f"{lines.path}, line {n + 1}", None) for n in range(lines.number))
+        for line in lines:
+            lattice = Lattice.from_plf(line, conventions=conventions) if line.strip() else None
+            yield f"{lines.path}, line {lines.number}", lattice
+    elif format == "slf" or (format is None and not first[0].isdecimal()):
+        yield lines.path, Lattice(*read_slf(lines))
+    else:
+        yield lines.path, Lattice(*read_fst(lines, format, symbols))

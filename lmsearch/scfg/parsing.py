@@ -1,0 +1,78 @@
+"""A sentence or lattice, and maybe its tree, as the chart parser takes them."""
+
+from typing import Literal
+
+from lmsearch._fast.outline import Outline
+from lmsearch._fast.parse_input import ParseInput
+from lmsearch._fast.parse_outline import parse, prepare_all
+from lmsearch._fast.rule_scores import RuleScores
+from lmsearch.forest.edges import Span
+from lmsearch.lattices.graph import Incoming
+from lmsearch.scfg.dialects import DIALECTS
+from lmsearch.scfg.loading import Options, Rules
+from lmsearch.tokens import BOS, EOS
+from lmsearch.trees.tree import Tree
+
+Constraint = Literal["hard", "soft"]
+
+MANY_LABELS = 32  # With more, parsing waits for the search, which may want few of them.
+
+
+class Parse:
+    """An `Unbuilt` forest."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        options: Options,
+        nodes: Incoming,
+        max_span: int,
+        tree: Tree | None,
+        constraint: Constraint,
+    ) -> None:
+        self.rules, self._grammar = rules.shared, rules
+        self._input = _input_of(rules, options, nodes, max_span)
+        if tree is not None:
+            tags = [(tag, start, start + 1) for start, tag in enumerate(tree.tags)]
+            features = {"TreeMatch": 1.0}, {"TreeCross": 1.0}
+            self._input.add_tree([*tree.brackets, *tags], constraint == "hard", *features)
+            self._input.set_inner_spans(_inner_spans(tree))
+        self._whole = parse(self._input) if rules.labels <= MANY_LABELS else None
+
+    @property
+    def is_parsed(self) -> bool:
+        return self._whole is not None
+
+    def outline(self) -> Outline:
+        return self._whole or parse(self._input)
+
+    def narrow_outline(self, estimates: RuleScores, most_labels: int) -> Outline:
+        if self._grammar.labels <= max(most_labels, MANY_LABELS):
+            return self.outline()
+        with self.rules.lock:
+            prepare_all(self._grammar.index, estimates)
+        outline = parse(self._input, estimates, most_labels)
+        return outline if outline.graph.edge_count else self.outline()
+
+
+def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int) -> ParseInput:
+    dialect = DIALECTS[options.format]
+    source, shift = ParseInput(rules.index, max_span, rules.goal), int(dialect.has_markers)
+    if options.pass_through:
+        source.allow_pass_through(rules.default_label, dialect.pass_known_words)
+    source.add_node(0, [], {})
+    if dialect.has_markers:
+        source.add_node(0, [(0, BOS, {})], {})
+    for position, arcs in enumerate(nodes[1:], 1):
+        shifted = [(start + shift, word, features) for start, word, features in arcs if word]
+        source.add_node(position, shifted, dialect.pass_through)
+    if dialect.has_markers:
+        source.add_node(len(nodes) - 1, [(len(nodes), EOS, {})], {})
+    return source
+
+
+def _inner_spans(tree: Tree) -> list[Span | None]:
+    spans: list[Span | None] = [None] * (len(tree.words) + 1)
+    for _, start, stop in tree.brackets:  # Smaller ones come later.
+        spans[start + 1 : stop] = [(start, stop)] * (stop - start - 1)
+    return spans

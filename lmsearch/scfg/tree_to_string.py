@@ -1,0 +1,167 @@
+"""Tree-to-string rules in cdec's format: `fragment ||| target ||| features`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lmsearch._fast.graph import MAX_ARITY
+from lmsearch._fast.lines import Lines
+from lmsearch._fast.text import split_words
+from lmsearch.errors import InputError
+from lmsearch.forest.edges import AppliedBundle, Bundle, Cell, Edge
+from lmsearch.forest.forest import Forest
+from lmsearch.trees.syntax import plain
+from lmsearch.trees.tree import Tree
+
+# A node's label, and then for each child `(word,)` or its label.
+Production = tuple[str | tuple[str], ...]
+
+_TOKEN = re.compile(r"[()]|[^() \t\r]+")
+_TARGET_GAP = re.compile(r"\[(?:[^],]+,)?([0-9]{1,9})\]")
+
+
+@dataclass(eq=False)
+class _Node:
+    """Of a sentence's tree, or of a fragment, where a node with no children is a gap."""
+
+    label: str
+    children: list["_Node | str"] = field(default_factory=list)
+    span: tuple[int, int] = (0, 0)
+
+    @property
+    def production(self) -> Production:
+        return self.label, *((plain(c),) if isinstance(c, str) else c.label for c in self.children)
+
+    @property
+    def subtrees(self) -> list["_Node"]:
+        return [child for child in self.children if isinstance(child, _Node)]
+
+
+class TreeRules:
+    """A trie over each fragment's nodes in preorder: a production, or None for a gap."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._branches: dict[tuple[int, Production | None], int] = {}
+        self._edges: dict[int, list[Edge]] = {}
+        self._bundles: dict[int, Bundle] = {}
+
+    def read(self, lines: Lines) -> None:
+        for line in lines:
+            if line.strip() and not line.lstrip().startswith("#"):
+                try:
+                    self._add(*re.split(r"(?<!\S)\|\|\|(?!\S)", line))
+                except InputError as error:
+                    raise lines.error(str(error)) from None
+
+    def translate(self, tree: Tree, pass_through: bool) -> Forest:
+        forest = Forest()
+        cells: dict[_Node, Cell] = {}
+        for node in reversed(_nodes_of(tree)):
+            edges: list[Edge | AppliedBundle] = [
+                self._bundle(state)(*map(cells.__getitem__, gaps))
+                for state, gaps in self._matches(node)
+            ]
+            if pass_through and not self._has_copy(node):
+                edges.append(_pass_through(node, cells))
+            cells[node] = forest.add(edges, label=node.label, span=node.span)
+        return forest
+
+    def _add(self, source: str, target: str | None = None, features: str = "", *_: str) -> None:
+        if target is None:
+            raise InputError("expected a rule, '(fragment) ||| target ||| features'")
+        state, gaps, waiting = 0, 0, [_read_fragment(source)]
+        while waiting:
+            node = waiting.pop()
+            key = state, node.production if node.children else None
+            state = self._branches.setdefault(key, len(self._branches) + 1)
+            gaps += not node.children
+            waiting += reversed(node.subtrees)
+        items = [int(m[1]) - 1 if (m := _TARGET_GAP.fullmatch(t)) else t for t in split_words(target)]
+        if gaps > MAX_ARITY:
+            raise InputError(f"the rule has more gaps than the limit of {MAX_ARITY:,}")
+        if sorted(item for item in items if isinstance(item, int)) != list(range(gaps)):
+            raise InputError(f"the target side must use each of the {gaps} gap(s) exactly once")
+        self._edges.setdefault(state, []).append(Edge(items, features=_read_features(features)))
+        self.size += 1
+
+    def _bundle(self, state: int) -> Bundle:
+        if state not in self._bundles:
+            self._bundles[state] = Bundle(self._edges[state])
+        return self._bundles[state]
+
+    def _matches(self, root: _Node) -> Iterator[tuple[int, tuple[_Node, ...]]]:
+        """Each fragment that matches at a node, with the nodes in its gaps."""
+        partial: list[tuple[int, tuple[_Node, ...], tuple[_Node, ...]]] = [(0, (root,), ())]
+        while partial:
+            state, waiting, gaps = partial.pop()
+            if not waiting:
+                yield state, gaps
+                continue
+            node, rest = waiting[0], waiting[1:]
+            if following := self._branches.get((state, None)):
+                partial.append((following, rest, (*gaps, node)))
+            if following := self._branches.get((state, node.production)):
+                partial.append((following, (*node.subtrees, *rest), gaps))
+
+    def _has_copy(self, node: _Node) -> bool:
+        """Whether the grammar has the rule that keeps these subtrees in order."""
+        state = self._branches.get((0, node.production), -1)
+        for _ in node.children:
+            state = self._branches.get((state, None), -1)
+        in_order = tuple(range(len(node.children)))
+        return any(edge.target == in_order for edge in self._edges.get(state, ()))
+
+
+def _pass_through(node: _Node, cells: dict[_Node, Cell]) -> Edge:
+    kind = "Abstract" if node.subtrees else "Lexical"
+    names = "PassThrough", f"PassThrough:{node.label}", f"PassThrough_{kind}"
+    target = [child if isinstance(child, str) else cells[child] for child in node.children]
+    return Edge(target, features=dict.fromkeys(names, 1.0))
+
+
+def _nodes_of(tree: Tree) -> list[_Node]:
+    """In preorder. An unlabelled wrapper round one tree is left out."""
+    brackets = tree.brackets
+    if len(brackets) > 1 and not brackets[0].label and brackets[0][1:] == brackets[1][1:]:
+        brackets = brackets[1:]
+    nodes = [_Node(label, [], (start, stop)) for label, start, stop in brackets]
+    nodes += [_Node(tree.tags[n], [word], (n, n + 1)) for n, word in enumerate(tree.words)]
+    nodes.sort(key=lambda node: (node.span[0], -node.span[1]))
+    ancestors = nodes[:1]
+    for node in nodes[1:]:
+        while ancestors[-1].span[1] <= node.span[0]:
+            ancestors.pop()
+        ancestors[-1].children.append(node)
+        ancestors.append(node)
+    return nodes
+
+
+def _read_fragment(text: str) -> _Node:
+    tokens, stack = iter(_TOKEN.findall(text)), [_Node("")]
+    malformed = InputError(f"expected a tree fragment such as (S [NP] (VP ran)), not {text[:60]!r}")
+    for token in tokens:
+        if token == "(":
+            stack.append(_Node(next(tokens, ")")))
+            stack[-2].children.append(stack[-1])
+        elif token != ")":
+            is_gap = len(token) > 2 and token[0] + token[-1] == "[]"
+            stack[-1].children.append(_Node(token[1:-1].partition(",")[0] or ",") if is_gap else token)
+        elif len(stack) == 1 or not stack[-1].children or stack.pop().label in "()":
+            raise malformed
+    roots = stack[0].subtrees
+    if len(stack) > 1 or len(stack[0].children) != 1 or not roots or not roots[0].children:
+        raise malformed
+    return roots[0]
+
+
+def _read_features(text: str) -> dict[str, float]:
+    features: dict[str, float] = {}
+    for position, feature in enumerate(split_words(text.replace(";", " "))):
+        name, _, digits = feature.rpartition("=")
+        name = name or f"PhraseModel_{position}"
+        try:
+            features[name] = features.get(name, 0.0) + float(digits)
+        except ValueError:
+            raise InputError(f"the feature {feature[:60]!r} has no number for a value") from None
+    return features
