@@ -43,6 +43,16 @@ def stored():
 
 
 @pytest.fixture(scope="session")
+def samples():
+    return ROOT / "tests" / "samples"
+
+
+@pytest.fixture(scope="session")
+def tiny_lm(samples):
+    return ls.load(samples / "tiny.arpa")
+
+
+@pytest.fixture(scope="session")
 def toy_arpa(toy, tmp_path_factory):
     path = tmp_path_factory.mktemp("toy") / "toy.arpa"
     ls.estimate(toy / "toy.en", 3, path, smoothing="witten-bell")

@@ -43,6 +43,7 @@ def test_ctrl_c_stops_a_search_and_the_chart_lives_on(toy_arpa, search):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
 @pytest.mark.parametrize("search", UNBOUNDED)
+@pytest.mark.memory_cap
 def test_running_out_of_memory_raises_and_the_chart_lives_on(toy_arpa, search):
     limit = """
         import resource, lmsearch

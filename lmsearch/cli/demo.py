@@ -1,10 +1,14 @@
 """`lmsearch demo`."""
 
 import argparse
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
 from lmsearch.cli.console import emit
+from lmsearch.cli.options import use_threads
+from lmsearch.errors import MissingExtraError
+from lmsearch.trees import Tree, read_trees
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
 from lmsearch.lm.estimation.pipeline import estimate
@@ -13,13 +17,14 @@ from lmsearch.scfg.grammar import Grammar
 from lmsearch.search.decoding import Strategy, decode
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
 
-SUMMARY = "Translate a few French sentences with toy data, and compare the searches."
+SUMMARY = "Translate a few French sentences with toy data, two searches and a parser."
 EXAMPLE = "lmsearch demo"
 
 TOY_DATA = Path(str(files("lmsearch.grammars")))
 ORDER = 3
 BEAMS = (1, 3, 30)
 TOLERANCE = 1e-4
+PARSER_EPOCHS = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +42,26 @@ def run(options: argparse.Namespace) -> None:
         emit(f"\n{sentence}  ({forest.count_derivations():,.0f} derivations)\n")
         emit("".join(f"  {line}\n" for line in _compare(forest, lm, weights)))
     emit("\nA search error is a score below the exact search's. Higher scores are better.\n")
+    tree_rules = Grammar.load(TOY_DATA / "toy.t2s")
+    emit(f"\nWith {len(tree_rules)} tree-to-string rules, the source tree steers the decoder.\n")
+    for origin, tree in _trees():
+        [best] = decode(tree_rules.parse(tree.words, tree=tree), lm, weights).kbest(1)
+        emit(f"\n{origin}\n  {tree}\n  {best.text}\n")
+
+
+def _trees() -> Iterator[tuple[str, Tree]]:
+    """The tree that attaches the telescope to the verb, and the one that gives it to the man."""
+    to_verb, to_noun = read_trees(TOY_DATA / "toy.attachments")
+    try:
+        from lmsearch.parser import Settings, train
+    except MissingExtraError:
+        yield "The parser extra (torch) is not installed, so this is a stored tree:", to_verb
+    else:
+        use_threads(1)  # More would only wait for each other.
+        examples = read_trees(TOY_DATA / "toy.trees")
+        parser = train(examples, examples, None, Settings.preset("tiny", epochs=PARSER_EPOCHS), device="cpu")
+        yield f"A parser just trained on {len(examples)} toy trees says:", parser.parse(to_verb.words)
+    yield "With the other attachment, from a stored tree:", to_noun
 
 
 def _compare(forest: Forest, lm: LanguageModel, weights: Weights) -> list[str]:

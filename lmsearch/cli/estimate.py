@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from lmsearch.cli.options import add_store, positive
+from lmsearch.cli.streaming import add_scheduler
 from lmsearch.lm.estimation.discounts import SmoothingKind
 from lmsearch.lm.estimation.pipeline import DEFAULT_MEMORY, estimate
 
@@ -13,7 +14,7 @@ EXAMPLE = "lmsearch estimate train.de.gz --order 5 --rest lower -o de.lms"
 
 PASSED_ON = (
     *("smoothing", "prune", "vocabulary", "max_words", "skip_markers"),
-    *("rest", "store", "quantize", "memory", "threads", "temp_dir"),
+    *("rest", "store", "quantize", "memory", "threads", "temp_dir", "scheduler"),
 )
 
 
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--memory", default=DEFAULT_MEMORY, metavar="SIZE", help="default: %(default)s")
     add("--threads", type=positive, metavar="N", help="default: one for each core, up to 8")
     add("--temp-dir", metavar="DIR", help="where sorted blocks spill (default: the system's)")
+    add_scheduler(parser)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -57,7 +57,7 @@ def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
             raise InputError(f"--{name} takes the place of sentences, so {other} is unused")
     if options.forests:
         files = _forest_files(options.forests)
-        return (Job(str(number), str(path), path) for number, path in files)
+        return (Job(str(number), str(path), path.absolute()) for number, path in files)
     if options.lattices:
         return _lattice_jobs(options)
     if not options.grammar and not options.sentence_grammars:

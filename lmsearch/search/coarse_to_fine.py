@@ -27,7 +27,8 @@ MOST_POPS = 1 << 40
 
 # Chosen on the captions dev set. All are in log10 of the model's score, since only the model's
 # part of an estimate can be wrong.
-WIDTH_PER_LOG_BEAM = 0.55  # Hypotheses further than this behind the best derivation are dropped.
+WIDTH = 0.08  # Times ln(beam) squared: how far behind the best derivation a hypothesis may lie.
+ROUGH_WIDTH = 0.1  # The same, for the poorer estimates of other rest costs than lower-order ones.
 EDGE_ALLOWANCE = 2.0  # Edges may lie this much further behind, as their estimates are rougher.
 HOPE = 0.75  # What a boundary word might gain once its context is known.
 TEMPERATURE = 2.0  # A cell this far behind gets 1/e of the pops.
@@ -67,7 +68,7 @@ def plan_search(
     margins = _margins(forest, lm, weights, beam) if unit else None
     if margins is None or not margins.propagate():
         return None
-    width = unit * WIDTH_PER_LOG_BEAM * np.log(beam)
+    width = unit * (WIDTH if lm.rest == "lower" else ROUGH_WIDTH) * np.log(beam) ** 2
     graph, gaps, spans = write_within(margins, width + unit * EDGE_ALLOWANCE)
     shares = np.exp(-gaps / (unit * TEMPERATURE))
     _, span_of = np.unique(spans, return_inverse=True)

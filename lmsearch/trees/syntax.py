@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from lmsearch._fast.lines import Lines
 from lmsearch.errors import FormatError
 
+MAX_DEPTH = 100_000
+
 _TOKEN = re.compile(r"[()]|[^() \t\r\n]+")  # Other white space can be part of a word.
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _ANY_ESCAPE = re.compile("|".join(_ESCAPES), re.IGNORECASE)
@@ -60,6 +62,8 @@ class _Scanner:
             self.tree = Scanned(self._lines.number, [], [], [])
         elif self._texts is not None:
             self.unclosed[-1][0] = self._label([text for text in self._texts if text.strip()])
+        if len(self.unclosed) == MAX_DEPTH:
+            raise self._lines.error(f"the tree nests deeper than the limit of {MAX_DEPTH:,}")
         self.unclosed.append(["", len(self.tree.words), 0])
         self.tree.brackets.append(self.unclosed[-1])
         self._texts = []

@@ -33,7 +33,7 @@ def count(corpus: Corpus, order: int, space: Workspace) -> tuple[Vocabulary, lis
     windows = space.spool((np.uint32, order + EXTRA_CELLS))
     run_starts = [0]
     with space.stage("sentences counted", None) as advance:
-        blocks = _blocks(corpus.tokens(advance), order, space.block_tokens)
+        blocks = token_blocks(corpus.tokens(advance), order, space.block_tokens)
         for run in space.map(partial(sort_windows, order=order), blocks):
             windows.append(run)
             run_starts.append(len(windows))
@@ -48,7 +48,8 @@ def count(corpus: Corpus, order: int, space: Workspace) -> tuple[Vocabulary, lis
             level.ngrams.append(ngrams)
             level.predecessors.append(predecessors)
     windows.close()
-    _complete_unigrams(levels[0].ngrams, len(vocabulary))
+    unigrams = levels[0].ngrams
+    unigrams.write(0, complete_unigrams(unigrams.read(0, len(unigrams)), range(len(vocabulary))))
     return vocabulary, levels
 
 
@@ -57,7 +58,7 @@ def adjusted_counts(ngrams: Array) -> Array:
     return np.where(ngrams["predecessors"] != 0, ngrams["predecessors"], ngrams["count"])
 
 
-def _blocks(batches: Iterable[Indices], order: int, size: int) -> Iterator[Indices]:
+def token_blocks(batches: Iterable[Indices], order: int, size: int) -> Iterator[Indices]:
     """Blocks overlap, so that each window lies wholly in exactly one."""
     pending = [np.full(1, SENTENCE_END, np.uint32)]
     waiting = 1
@@ -82,10 +83,9 @@ def _merged(windows: Spool, run_starts: list[int], order: int, space: Workspace)
     yield chunk
 
 
-def _complete_unigrams(spool: Spool, vocabulary_size: int) -> None:
+def complete_unigrams(seen: Array, words: range) -> Array:
     """Adds `<unk>` if the text lacks it. `<s>` is never predicted, so it has no count."""
-    seen = spool.read(0, len(spool))
-    unigrams = np.zeros(vocabulary_size, spool.dtype)
-    unigrams[seen["words"][:, 0]] = seen
-    unigrams["count"][SENTENCE_START] = 0
-    spool.write(0, unigrams)
+    unigrams = np.zeros(len(words), seen.dtype)
+    unigrams[seen["words"][:, 0] - words.start] = seen
+    unigrams["count"][unigrams["words"][:, 0] == SENTENCE_START] = 0
+    return unigrams

@@ -1,7 +1,8 @@
 """Runs the stages in turn: count, tally, and smooth each order."""
 
+from lmsearch._fast.vocabulary import Vocabulary
 from lmsearch.lm.estimation.corpus import Corpus
-from lmsearch.lm.estimation.counting import count
+from lmsearch.lm.estimation.counting import Counted, count
 from lmsearch.lm.estimation.discounts import (
     OrderSummary,
     SmoothingKind,
@@ -19,6 +20,8 @@ from lmsearch.progress import Advance
 class Estimator:
     """Counts the text when it is made."""
 
+    vocabulary: Vocabulary
+
     def __init__(
         self,
         corpus: Corpus,
@@ -29,7 +32,7 @@ class Estimator:
     ) -> None:
         self._space, self._pruning = space, pruning
         self._kneser_ney = smoothing == "kneser-ney"
-        self.vocabulary, self._levels = count(corpus, order, space)
+        self._levels = self._count(corpus, order)
         pruning.choose_words(self.vocabulary, self._levels[0].ngrams.read(0, len(self.vocabulary)))
         self._tallies = [tally(level, pruning, space) for level in self._levels]
         self.summaries = [
@@ -63,6 +66,10 @@ class Estimator:
                 if lower and summary is not self.summaries[-1]:
                     tops.append(self._smooth(index, suffixes, self._as_top(index), advance))
         return model, tops if lower else None
+
+    def _count(self, corpus: Corpus, order: int) -> list[Counted]:
+        self.vocabulary, levels = count(corpus, order, self._space)
+        return levels
 
     def _suffixes(self, model: list[Smoothed]) -> Spool:
         below = self._levels[len(model) - 1]

@@ -8,6 +8,8 @@ from typing import Any, get_args, overload
 
 from lmsearch._fast.store import MAX_ORDER
 from lmsearch.checks import at_least, one_of
+from lmsearch.cluster import connect
+from lmsearch.lm.estimation.cluster import ClusterEstimator
 from lmsearch.errors import InputError, LimitError
 from lmsearch.files import StrPath, write_atomically
 from lmsearch.lm.arpa_writer import write_arpa
@@ -45,6 +47,7 @@ def estimate(  # type: ignore[misc]
     memory: int | str = DEFAULT_MEMORY,
     threads: int | None = None,
     temp_dir: StrPath | None = None,
+    scheduler: str | None = None,
     progress: bool = False,
 ) -> LanguageModel | list[OrderSummary]:
     """Estimates a model from a path, or from any iterable of sentences and `Path` objects.
@@ -65,7 +68,11 @@ def estimate(  # type: ignore[misc]
         # Opened first, so that a path that cannot be written fails before the work and not after.
         paths = arpa_paths or ([] if output is None else [output])
         streams = [space.enter_context(write_atomically(path)) for path in paths]
-        estimator = Estimator(Corpus(text, skip_markers), order, smoothing, pruning, space)
+        work = Corpus(text, skip_markers), order, smoothing, pruning, space
+        if scheduler is None:
+            estimator = Estimator(*work)
+        else:
+            estimator = ClusterEstimator(space.enter_context(connect(scheduler)), *work)
         if progress:
             print(*estimator.summaries, sep="\n", file=sys.stderr)
         model, lower_tops = estimator.smooth(lower=rest == "lower")

@@ -1,0 +1,103 @@
+"""Trains the parser's presets and ablations, and measures F1 and speed, beside SuPar's speed.
+
+Models are kept in a folder, so a second run only measures. `--gpu` runs the checks for CUDA.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from measuring import parser_for, print_table, run, seconds_of
+
+from lmsearch.parser import Parser, Settings, train
+from lmsearch.trees import Tree, evaluate, read_trees, simplify
+
+REDUCED = {"epochs": 15, "word_size": 100, "tag_size": 50, "hidden_size": 128, "head_size": 128}
+MODELS = {
+    "default": Settings(),
+    "encoder": Settings.preset(encoder="sentence-transformers/all-MiniLM-L6-v2"),
+    "reduced": Settings.preset("paper", **REDUCED),
+    "no-upper": Settings.preset("paper", upper_layers=0, **REDUCED),
+    "squared": Settings.preset("paper", loss="squared", **REDUCED),
+}
+TIME_SUPAR = """
+import json, sys, time, torch
+from supar import Parser
+torch.set_num_threads(int(sys.argv[2]))
+parser, sentences, times = Parser.load(sys.argv[1]), json.load(sys.stdin), []
+for _ in range(int(sys.argv[3])):
+    started = time.perf_counter()
+    [str(tree) for tree in parser.predict(sentences, lang=None, verbose=False).sentences]
+    times.append(time.perf_counter() - started)
+print(min(times))
+"""
+
+
+def held_out(treebank: Path) -> list[Tree]:
+    return [tree for tree in map(simplify, read_trees(treebank / "test.mrg.gz")) if tree]
+
+
+def trained(treebank: Path, folder: Path, settings: Settings, device: str) -> Parser:
+    files = treebank / "train.mrg.gz", treebank / "dev.mrg.gz"
+    return train(*files, folder, settings, device=device, mixed_precision=True, progress=True)
+
+
+def parse(parser: Parser, gold: list[Tree]) -> list[Tree]:
+    tags = [tree.tags for tree in gold] if parser.settings.tag_size else None
+    return parser.parse_batch([" ".join(tree.words) for tree in gold], tags)
+
+
+def rate(parser: Parser, gold: list[Tree], rounds: int) -> float:
+    """Sentences a second from text to printed trees, in the best pass."""
+    passes = (seconds_of(lambda: list(map(str, parse(parser, gold)))) for _ in range(rounds))
+    return len(gold) / min(passes)
+
+
+def cpu_tables(treebanks: Path, models: Path, supar: list[Path] | None, rounds: int) -> None:
+    gold = held_out(treebanks / "gum")
+    parsers = {name: trained(treebanks / "gum", models / name, s, "cpu") for name, s in MODELS.items()}
+    print_table(
+        ["Model", "Dev F1", "Test F1"],
+        ([name, p.dev_f1, evaluate(gold, parse(p, gold)).f1] for name, p in parsers.items()),
+    )
+    sentences, rows = models / "sentences.json", []
+    sentences.write_text(json.dumps([tree.words for tree in gold]))
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        rows.append([threads, ours := rate(parsers["default"], gold, rounds)])
+        if supar:
+            done = run(supar[0], "-c", TIME_SUPAR, supar[1], threads, rounds, stdin=sentences)
+            theirs = len(gold) / float(done.output.split()[-1])
+            rows[-1] += [theirs, ours / theirs]
+    print_table(["Threads", "Sentences a second", "SuPar's", "Ratio"], rows)
+
+
+def gpu_rows(treebanks: Path, models: Path, rounds: int) -> Iterator[list[object]]:
+    for name, bank, settings in [("default", "gum", Settings()), ("paper", "craft", Settings.preset("paper", epochs=8))]:
+        folder, gold = models / f"{name}-{bank}-gpu", held_out(treebanks / bank)
+        parser = trained(treebanks / bank, folder, settings, "cuda")
+        on_cpu = evaluate(gold, parse(Parser.load(folder, device="cpu"), gold)).f1 if bank == "gum" else ""
+        speed = rate(parser, gold * (1 + 20_000 // len(gold)), rounds)
+        yield [f"{name} on {bank}", evaluate(gold, parse(parser, gold)).f1, on_cpu, speed]
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("treebanks", type=Path, help="the folder that holds gum/ and craft/")
+    parser.add_argument("models", type=Path, help="the folder for the models")
+    parser.add_argument("--supar", nargs=2, type=Path, metavar=("PYTHON", "MODEL"))
+    parser.add_argument("--gpu", action="store_true")
+    options = parser.parse_args()
+    if not options.gpu:
+        cpu_tables(options.treebanks, options.models, options.supar, options.rounds)
+    elif torch.cuda.is_available():
+        rows = gpu_rows(options.treebanks, options.models, options.rounds)
+        print_table(["Model", "Test F1", "On the CPU", "Sentences a second"], rows)
+    else:
+        sys.exit("--gpu needs CUDA")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+"""Search time against search errors, beside `lazy` and cdec, each on one thread."""
+
+import argparse
+import statistics
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from bengali import bengali_rows
+from measuring import medians, parser_for, print_table, scratch, seconds_of
+from workloads import MAX_SPAN, Captions, Outcome, add_data, count_errors, kbest_scores
+
+import lmsearch as ls
+from lmsearch.comparison.plot import plot_curves
+
+# The beams for at most 10 and at most 2 errors were chosen on the dev set.
+TEN_ERRORS, TWO_ERRORS = 700, 4000
+SEARCHES = {
+    "coarse-to-fine": (ls.CoarseToFine, (100, 300, TEN_ERRORS, 1000, 2000, TWO_ERRORS)),
+    "incremental": (ls.Incremental, (30, 100, 300, 1000)),
+    "cube pruning": (ls.CubePruning, (100, 300, 1000)),
+}
+LAZY_BEAMS = (100, 300, 3000)
+LONG_RUN = 6  # Seconds. A longer run is not repeated.
+
+Curves = dict[str, dict[int, Outcome]]
+
+
+def typical(rounds: int, measure: Callable[[], Outcome]) -> Outcome:
+    first = measure()
+    others = [measure().seconds for _ in range(rounds - 1 if first.seconds < LONG_RUN else 0)]
+    return Outcome(statistics.median([first.seconds, *others]), first.errors)
+
+
+def measure_curves(work: Captions, options: argparse.Namespace) -> Curves:
+    reading = typical(options.rounds, lambda: work.lazy(options.lazy, 1)).seconds
+    curves: Curves = {"lazy": {}}
+    for beam in LAZY_BEAMS:
+        done = work.lazy(options.lazy, beam)
+        curves["lazy"][beam] = Outcome(done.seconds - reading, done.errors)
+    for name, (make, beams) in SEARCHES.items():
+        rounds = options.rounds if make is ls.CoarseToFine else 1
+        curves[name] = {b: typical(rounds, lambda s=make(b): work.search(s)) for b in beams}  # noqa: B008
+    return curves
+
+
+def against(work: str, ours: Outcome, peer: str, theirs: Outcome) -> list[str]:
+    figures = [f"{run.seconds:.2f} s, {run.errors} errors" for run in (ours, theirs)]
+    return [work, figures[0], f"{peer}: {figures[1]}", f"{theirs.seconds / ours.seconds:.1f}"]
+
+
+def captions_rows(work: Captions, curves: Curves, options: argparse.Namespace) -> Iterator[list[str]]:
+    def whole(*flags: object, rest: str = "lower") -> Outcome:
+        done = work.command(*flags, rest=rest)
+        return Outcome(done.seconds, count_errors(kbest_scores(done.output), work.best))
+
+    lazy = curves["lazy"]
+    for name, beam, their_beam in [
+        ("incremental", 300, 300),
+        ("coarse-to-fine", TEN_ERRORS, 300),
+        ("coarse-to-fine", TWO_ERRORS, 3000),
+    ]:
+        title = f"Captions, {name} at beam {beam}, search"
+        yield against(title, curves[name][beam], f"lazy at {their_beam}", lazy[their_beam])
+    default = work.cdec(options.cdec, 200, "plain")
+    for rest in ("lower", "plain"):
+        ours = typical(options.rounds, lambda rest=rest: whole(rest=rest))
+        yield against(f"Captions, default, {rest} rest costs, whole command", ours, "cdec", default)
+    ours, theirs = whole("--search", "cube", "--beam", 1000), work.cdec(options.cdec, 1000, "lower")
+    yield against("Captions, cube pruning at beam 1000, whole command", ours, "cdec", theirs)
+    peaks = [work.command("--search", name).megabytes for name in ("incremental", "cube")]
+    yield ["Captions, peak memory at beam 300", f"{max(peaks):.0f} MB", "", ""]
+
+
+def scaling_rows(work: Captions, rounds: int) -> Iterator[list[str]]:
+    tenfold = work.folder / "tenfold.en"
+    tenfold.write_text("\n".join(work.sentences * 10) + "\n", encoding="utf-8")
+    once, one, two = work.command(), *(work.command("--threads", n, input=tenfold) for n in (1, 2))
+    same = "the same" if one.output == two.output else "DIFFERENT"
+    figures = f"{two.seconds:.1f} s, {same} output", f"one thread: {one.seconds:.1f} s"
+    yield ["Captions ten times over, two threads", *figures, f"{one.seconds / two.seconds:.2f}"]
+    figures = f"{one.megabytes:.0f} MB", f"once: {once.megabytes:.0f} MB"
+    yield ["Captions ten times over, peak memory", *figures, f"{one.megabytes / once.megabytes:.2f}"]
+    grammar, words = ls.Grammar.load(work.rules), " ".join(work.sentences).split()[:600]
+
+    def per_sentence(size: int) -> float:
+        pieces = [words[start : start + size] for start in range(0, len(words), size)]
+        forests = (grammar.parse(piece, MAX_SPAN) for piece in pieces)
+        work_all = lambda: [ls.decode(f, work.lm, work.weights).best for f in forests]  # noqa: E731
+        return seconds_of(work_all) / len(pieces)
+
+    long, short = medians(rounds, {str(n): lambda n=n: per_sentence(n) for n in (200, 100)}).values()
+    yield ["A sentence of 200 words", f"{long:.2f} s", f"100 words: {short:.2f} s", f"{long / short:.2f}"]
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    add_data(parser)
+    parser.add_argument("--lazy", type=Path, required=True, help="lazy's decode program")
+    parser.add_argument("--cdec", type=Path, required=True, help="the cdec program")
+    parser.add_argument("--kenlm", type=Path, required=True, help="the folder of KenLM's programs")
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--samt", type=int, default=100, help="how many sentences cdec gets of it")
+    parser.add_argument("--plot", default="search.svg")
+    options = parser.parse_args()
+    with scratch() as folder:
+        work = Captions(options.data, options.split, folder)
+        work.prepare_peers(options.kenlm / "build_binary")
+        curves = measure_curves(work, options)
+        points = {name: [(r.seconds, r.errors) for r in runs.values()] for name, runs in curves.items()}
+        plot_curves(options.plot, {"Search errors in 200 sentences": points})
+        print_table(
+            ["Search", "Beam", "Seconds", "Errors"],
+            ([name, b, r.seconds, r.errors] for name, runs in curves.items() for b, r in runs.items()),
+        )
+        groups = (
+            captions_rows(work, curves, options),
+            scaling_rows(work, options.rounds),
+            bengali_rows(options.data, options.cdec, options.samt, folder),
+        )
+        print_table(["Work", "Ours", "Beside", "Ratio"], (row for rows in groups for row in rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Spreads a command's work over a cluster. Dask runs a lost worker's tasks again elsewhere."""
+
+import argparse
+import os
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from lmsearch.cli.streaming import Load, Output
+from lmsearch.cli.threads import map_in_order
+from lmsearch.cluster import connect, thread_total
+
+TASKS_PER_THREAD = 4  # In flight, so that no worker waits for the network.
+KEPT_RUNS = 2  # A worker forgets the models of runs older than these.
+
+_loaded: dict[str, Callable[[Any], Output]] = {}
+_loading = threading.Lock()
+
+
+def map_on_cluster(
+    load: Load, options: argparse.Namespace, paths: Sequence[str], tasks: Iterable[Any]
+) -> Iterator[Output]:
+    """`paths` are the options that name files, which the workers must see at the same place."""
+    shipped = argparse.Namespace(**vars(options))
+    for name in paths:
+        setattr(shipped, name, _absolute(getattr(options, name)))
+    run = uuid.uuid4().hex
+    with connect(options.scheduler) as client:
+
+        def remotely(task: Any) -> Output:
+            output: Output = client.submit(_Task(run, load, shipped, task), pure=False).result()
+            return output
+
+        yield from map_in_order(remotely, tasks, TASKS_PER_THREAD * thread_total(client))
+
+
+class _Task:
+    """A class and not arguments, which Dask would search for futures and keys."""
+
+    def __init__(self, run: str, load: Load, options: argparse.Namespace, task: Any) -> None:
+        self.run, self.load, self.options, self.task = run, load, options, task
+
+    def __call__(self) -> Output:
+        with _loading:
+            if self.run not in _loaded:
+                while len(_loaded) >= KEPT_RUNS:
+                    del _loaded[next(iter(_loaded))]
+                _loaded[self.run] = self.load(self.options)
+            work = _loaded[self.run]
+        return work(self.task)
+
+
+def _absolute(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_absolute, value))
+    return os.path.abspath(value) if isinstance(value, str) else value

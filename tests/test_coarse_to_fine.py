@@ -1,0 +1,100 @@
+"""The default search."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import lmsearch as ls
+from lmsearch import readable
+from lmsearch._fast.graph_writer import write_within
+from lmsearch.search import coarse_to_fine
+from lmsearch.testing import brute_force, check_search, forests, models, rescore, weights
+
+
+@pytest.fixture
+def always_prune(monkeypatch):
+    monkeypatch.setattr(coarse_to_fine, "SMALL_FOREST", 0)
+
+
+@pytest.mark.parametrize("fine", [ls.Incremental, ls.CubePruning, readable.CubePruning])
+def test_it_passes_the_kit(always_prune, fine):
+    check_search(lambda beam: ls.CoarseToFine(beam, fine), examples=100)
+
+
+@given(forest=forests(), model=models(max_order=1), weights=weights(), margin=st.sampled_from([0.01, 1.01, 4.01]))
+def test_a_margin_keeps_the_derivations_within_it(forest, model, weights, margin):
+    """A unigram model needs no context, so the coarse pass is exact for it."""
+    lm, weights = model.load(), {**weights, "WordPenalty": 0.0}
+    if any(ls.EOS in edge.target for cell in forest.cells for edge in cell.edges):
+        return
+    everything = brute_force(forest, model, weights)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(coarse_to_fine, "SMALL_FOREST", -1)
+        margins = coarse_to_fine._margins(forest, lm, weights, 1)
+    assert margins.propagate() == bool(everything)
+    if everything:
+        graph, gaps, _ = write_within(margins, margin)
+        kept = brute_force(ls.Forest._of(graph, None, forest._conventions), model, weights)
+        near = [d for d in everything if d.score > everything[0].score - margin]
+        assert [d.score for d in kept[: len(near)]] == approx([d.score for d in near])
+        assert {p for d in kept for p in d.payloads} == {p for d in near for p in d.payloads}
+        assert gaps.max() <= margin
+
+
+def test_a_small_forest_is_not_pruned(toy, toy_lm):
+    forest = ls.Grammar.load(toy / "toy.scfg").parse("La fille mange")
+    found = ls.decode(forest, toy_lm, ls.Weights.load(toy / "toy.weights")).kbest(100)
+    assert len(found) == forest.count_derivations()
+
+
+def test_estimates_follow_the_weights_and_the_forest(always_prune, toy, toy_lm):
+    grammar, search = ls.Grammar.load(toy / "toy.scfg"), ls.CoarseToFine(2)
+    for sign, text in [(1, "lawyer"), (-1, "avocat")]:
+        weights = {"LanguageModel": 0.01, "Phrase": 1, "PassThrough": -9 * sign}
+        assert ls.decode(grammar.parse("avocat"), toy_lm, weights, search).best.text == text
+    weights = {"LanguageModel": 0.01, "Phrase": -1, "PassThrough": -9}
+    forest = grammar.parse("avocat")
+    forest.add([ls.Edge([forest.root, "again"])])
+    assert ls.decode(forest, toy_lm, weights, search).best.text == "avocado again"
+
+
+def many_labels(write, usable):
+    rules = [f"[L{n}] ||| a ||| cat ||| F={-n}\n" for n in range(50)]
+    rules += [f"[S] ||| [L{n}] b ||| the [1]\n" for n in usable]
+    return ls.Grammar.load(write("".join(rules)), glue=False, pass_through=False)
+
+
+def test_a_spans_labels_share_one_beam(write, tiny_lm):
+    forest = many_labels(write, range(50)).parse("a b")
+    result = ls.decode(forest, tiny_lm, {"LanguageModel": 1, "F": 1e-6}, ls.CoarseToFine(5))
+    assert [d.features["F"] for d in result.kbest(50)] == [0, -1, -2, -3, -4]
+    assert forest._built is None
+
+
+def test_pruning_labels_never_loses_the_only_parse(write, tiny_lm):
+    forest = many_labels(write, [49]).parse("a b")
+    assert ls.decode(forest, tiny_lm, {"LanguageModel": 1, "F": 1}, ls.CoarseToFine(1)).best.text == "the cat"
+
+
+def test_features_that_reject_the_pruned_forest_get_the_whole(always_prune, tiny_lm):
+    class NoCat:
+        name = "NoCat"
+
+        def score(self, edge, children):
+            return None if "cat" in edge.target else (0.0, None)
+
+    forest = ls.Forest()
+    forest.add([ls.Edge("cat"), ls.Edge("dark", -50)])
+    result = ls.decode(forest, tiny_lm, {"LanguageModel": 1}, ls.CoarseToFine(), features=[NoCat()])
+    assert result.best.text == "dark"
+
+
+def test_the_first_captions_with_far_fewer_pops(data):
+    folder, lm = data / "captions", ls.load(data / "arpa/lmplz.arpa")
+    grammar, weights = ls.Grammar.load(folder / "test.scfg.xz"), ls.Weights.load(folder / "weights")
+    rows = (folder / "test20.small-lm.best.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    for line, row in zip((folder / "test.en").read_text().splitlines(), rows, strict=False):
+        result = ls.decode(grammar.parse(line, 15), lm, weights)
+        assert rescore(result.best, lm, weights) == approx(float(row.split("\t")[1]), abs=0.002)
+    assert result.stats.pops < ls.decode(grammar.parse(line, 15), lm, weights, ls.Incremental(1000)).stats.pops / 2
