@@ -33,12 +33,16 @@ def command(folder: Path, input: Path) -> Run:
 
 def cdec_command(program: Path, folder: Path, input: Path, scratch: Path) -> Run:
     """The same model in cdec's terms. Its scores differ only by the markers' word penalty."""
-    labels = re.findall(r"\|\|\| \[GOAL,1\] \[(\S+),2\] \|\|\| \[", "\n".join(lines_of(folder / "glue")))
+    labels = re.findall(
+        r"\|\|\| \[GOAL,1\] \[(\S+),2\] \|\|\| \[", "\n".join(lines_of(folder / "glue"))
+    )
     glue = [f"[GOAL] ||| [{label},1] ||| [1] ||| Glue=1\n" for label in labels]
     glue += [f"[GOAL] ||| [GOAL,1] [{label},2] ||| [1] [2] ||| Glue=1\n" for label in labels]
     (scratch / "glue").write_text("".join(glue), encoding="utf-8")
     ours = ls.Weights.load(folder / "weights")
-    weights = {name.replace("tm_pt", "PhraseModel"): -w for name, w in ours.items() if "_pt_" in name}
+    weights = {
+        name.replace("tm_pt", "PhraseModel"): -w for name, w in ours.items() if "_pt_" in name
+    }
     weights |= {"LanguageModel": ours["lm_0"], "WordPenalty": ours["WordPenalty"]}
     weights |= {"Glue": ours["tm_glue_0"], "PassThrough": -100 * ours["OOVPenalty"]}
     (scratch / "weights").write_text("".join(f"{name} {w}\n" for name, w in weights.items()))
@@ -56,7 +60,12 @@ def bengali_rows(data: Path, cdec: Path, sentences: int, scratch: Path) -> Itera
     pairs = zip(scores_of(hiero, ls.Incremental(1000)), best, strict=True)
     near = sum(abs(score - top) <= 0.01 for score, top in pairs)
     yield ["Bengali `hiero`, incremental at beam 1000", f"{near} scores within 0.01", "", ""]
-    yield ["Bengali `hiero`, default", f"{count_errors(scores_of(hiero, None), best)} errors", "", ""]
+    yield [
+        "Bengali `hiero`, default",
+        f"{count_errors(scores_of(hiero, None), best)} errors",
+        "",
+        "",
+    ]
     whole, best = command(samt, samt / "input.bn"), best_scores(samt / "best.tsv")
     mean = statistics.fmean(scores_of(samt, None))
     yield [

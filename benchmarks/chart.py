@@ -20,7 +20,9 @@ def layout_of(forest: ls.Forest) -> Layout:
             if rules not in bundles:
                 bundles[rules] = ls.Bundle(ls.Edge(*graph.rule(rule)) for rule in rules)
         cells.append([(bundles[rules], children) for rules, children in described])
-        depths.append(1 + max((depths[c] for _, children in described for c in children), default=0))
+        depths.append(
+            1 + max((depths[c] for _, children in described for c in children), default=0)
+        )
     order = sorted(range(len(cells)), key=depths.__getitem__)
     place = {cell: number for number, cell in enumerate(order)}
     return [

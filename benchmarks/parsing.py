@@ -57,7 +57,9 @@ def rate(parser: Parser, gold: list[Tree], rounds: int) -> float:
 
 def cpu_tables(treebanks: Path, models: Path, supar: list[Path] | None, rounds: int) -> None:
     gold = held_out(treebanks / "gum")
-    parsers = {name: trained(treebanks / "gum", models / name, s, "cpu") for name, s in MODELS.items()}
+    parsers = {
+        name: trained(treebanks / "gum", models / name, s, "cpu") for name, s in MODELS.items()
+    }
     print_table(
         ["Model", "Dev F1", "Test F1"],
         ([name, p.dev_f1, evaluate(gold, parse(p, gold)).f1] for name, p in parsers.items()),
@@ -75,10 +77,17 @@ def cpu_tables(treebanks: Path, models: Path, supar: list[Path] | None, rounds: 
 
 
 def gpu_rows(treebanks: Path, models: Path, rounds: int) -> Iterator[list[object]]:
-    for name, bank, settings in [("default", "gum", Settings()), ("paper", "craft", Settings.preset("paper", epochs=8))]:
+    for name, bank, settings in [
+        ("default", "gum", Settings()),
+        ("paper", "craft", Settings.preset("paper", epochs=8)),
+    ]:
         folder, gold = models / f"{name}-{bank}-gpu", held_out(treebanks / bank)
         parser = trained(treebanks / bank, folder, settings, "cuda")
-        on_cpu = evaluate(gold, parse(Parser.load(folder, device="cpu"), gold)).f1 if bank == "gum" else ""
+        on_cpu = (
+            evaluate(gold, parse(Parser.load(folder, device="cpu"), gold)).f1
+            if bank == "gum"
+            else ""
+        )
         speed = rate(parser, gold * (1 + 20_000 // len(gold)), rounds)
         yield [f"{name} on {bank}", evaluate(gold, parse(parser, gold)).f1, on_cpu, speed]
 

@@ -48,7 +48,9 @@ def against(work: str, ours: Outcome, peer: str, theirs: Outcome) -> list[str]:
     return [work, figures[0], f"{peer}: {figures[1]}", f"{theirs.seconds / ours.seconds:.1f}"]
 
 
-def captions_rows(work: Captions, curves: Curves, options: argparse.Namespace) -> Iterator[list[str]]:
+def captions_rows(
+    work: Captions, curves: Curves, options: argparse.Namespace
+) -> Iterator[list[str]]:
     def whole(*flags: object, rest: str = "lower") -> Outcome:
         done = work.command(*flags, rest=rest)
         return Outcome(done.seconds, count_errors(kbest_scores(done.output), work.best))
@@ -79,7 +81,11 @@ def scaling_rows(work: Captions, rounds: int) -> Iterator[list[str]]:
     figures = f"{two.seconds:.1f} s, {same} output", f"one thread: {one.seconds:.1f} s"
     yield ["Captions ten times over, two threads", *figures, f"{one.seconds / two.seconds:.2f}"]
     figures = f"{one.megabytes:.0f} MB", f"once: {once.megabytes:.0f} MB"
-    yield ["Captions ten times over, peak memory", *figures, f"{one.megabytes / once.megabytes:.2f}"]
+    yield [
+        "Captions ten times over, peak memory",
+        *figures,
+        f"{one.megabytes / once.megabytes:.2f}",
+    ]
     grammar, words = ls.Grammar.load(work.rules), " ".join(work.sentences).split()[:600]
 
     def per_sentence(size: int) -> float:
@@ -88,8 +94,15 @@ def scaling_rows(work: Captions, rounds: int) -> Iterator[list[str]]:
         work_all = lambda: [ls.decode(f, work.lm, work.weights).best for f in forests]  # noqa: E731
         return seconds_of(work_all) / len(pieces)
 
-    long, short = medians(rounds, {str(n): lambda n=n: per_sentence(n) for n in (200, 100)}).values()
-    yield ["A sentence of 200 words", f"{long:.2f} s", f"100 words: {short:.2f} s", f"{long / short:.2f}"]
+    long, short = medians(
+        rounds, {str(n): lambda n=n: per_sentence(n) for n in (200, 100)}
+    ).values()
+    yield [
+        "A sentence of 200 words",
+        f"{long:.2f} s",
+        f"100 words: {short:.2f} s",
+        f"{long / short:.2f}",
+    ]
 
 
 def main() -> None:
@@ -106,11 +119,17 @@ def main() -> None:
         work = Captions(options.data, options.split, folder)
         work.prepare_peers(options.kenlm / "build_binary")
         curves = measure_curves(work, options)
-        points = {name: [(r.seconds, r.errors) for r in runs.values()] for name, runs in curves.items()}
+        points = {
+            name: [(r.seconds, r.errors) for r in runs.values()] for name, runs in curves.items()
+        }
         plot_curves(options.plot, {"Search errors in 200 sentences": points})
         print_table(
             ["Search", "Beam", "Seconds", "Errors"],
-            ([name, b, r.seconds, r.errors] for name, runs in curves.items() for b, r in runs.items()),
+            (
+                [name, b, r.seconds, r.errors]
+                for name, runs in curves.items()
+                for b, r in runs.items()
+            ),
         )
         groups = (
             captions_rows(work, curves, options),

@@ -66,7 +66,9 @@ class Captions:
     def command(self, *options: object, rest: str = "lower", input: Path | None = None) -> Run:
         files = "--lm", self.folder / f"{rest}.lms", "--weights", self.weights_file
         grammar = "--grammar", self.rules, "--max-span", MAX_SPAN
-        return run(*LMSEARCH, "decode", input or self.input, *files, *grammar, "--kbest", 1, *options)
+        return run(
+            *LMSEARCH, "decode", input or self.input, *files, *grammar, "--kbest", 1, *options
+        )
 
     def prepare_peers(self, build_binary: Path) -> None:
         folder = self.folder

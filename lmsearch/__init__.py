@@ -14,6 +14,7 @@ from lmsearch.forest.derivation import Derivation, Step
 from lmsearch.forest.edges import Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
+from lmsearch.lattices.lattice import Lattice
 from lmsearch.lm.estimation.discounts import OrderSummary
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.fragments import Fragment, State
@@ -22,13 +23,12 @@ from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.predictions import WordScore
 from lmsearch.scfg.grammar import Grammar
-from lmsearch.lattices.lattice import Lattice
 from lmsearch.search.coarse_to_fine import CoarseToFine
-from lmsearch.trees.tree import Tree
 from lmsearch.search.decoding import Chart, decode
 from lmsearch.search.result import Result, Stats
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
 from lmsearch.tokens import BOS, EOS
+from lmsearch.trees.tree import Tree
 
 __all__ = [
     "BOS",
@@ -37,8 +37,6 @@ __all__ = [
     "Cell",
     "Chart",
     "CoarseToFine",
-    "Lattice",
-    "Tree",
     "Comparison",
     "CubePruning",
     "DataWarning",
@@ -53,6 +51,7 @@ __all__ = [
     "Incremental",
     "InputError",
     "LanguageModel",
+    "Lattice",
     "LimitError",
     "MissingExtraError",
     "Mixture",
@@ -61,6 +60,7 @@ __all__ = [
     "State",
     "Stats",
     "Step",
+    "Tree",
     "Weights",
     "WordScore",
     "compare",

@@ -60,8 +60,9 @@ class KenLM:
 
     def __init__(self, model: StrPath | Any) -> None:
         kenlm = import_extra("kenlm", "kenlm")
-        is_path = isinstance(model, str | os.PathLike)
-        self.model: Any = kenlm.Model(os.fspath(model)) if is_path else model
+        self.model: Any = model
+        if isinstance(model, str | os.PathLike):
+            self.model = kenlm.Model(os.fspath(model))
         self.order: int = self.model.order
         self._new_state = kenlm.State
 

@@ -62,7 +62,15 @@ def text(toy):
 def test_output_equals_the_local_runs(address, command, toy, toy_arpa, stored, text, tmp_path):
     commands = [
         ["score", "--lm", toy_arpa.name],
-        ["decode", "--lm", toy_arpa.name, "--weights", toy / "toy.weights", "--grammar", toy / "toy.scfg"],
+        [
+            "decode",
+            "--lm",
+            toy_arpa.name,
+            "--weights",
+            toy / "toy.weights",
+            "--grammar",
+            toy / "toy.scfg",
+        ],
         ["parser", "parse", "--model", stored / "v1-spans.parser", "--threads", 1],
     ]
     with second_worker(address):
@@ -98,11 +106,15 @@ def test_a_sharded_estimate_is_the_same_file(address, toy, tmp_path, name, order
     sentences = (toy / "toy.en").read_text().splitlines()
     sentences = [f"{one} {other}" for one in sentences for other in sentences[:20]]
     local = ls.estimate(sentences, order, tmp_path / f"local-{name}", **options)
-    remote = ls.estimate(sentences, order, tmp_path / name, memory="1M", scheduler=address, **options)
+    remote = ls.estimate(
+        sentences, order, tmp_path / name, memory="1M", scheduler=address, **options
+    )
     assert remote == local
     assert (tmp_path / name).read_bytes() == (tmp_path / f"local-{name}").read_bytes()
 
 
 def test_a_workers_error_reaches_the_user(address, command, write):
-    done = command("score", "--lm", write("\\data\\\nx\n"), "--scheduler", address, stdin="a", status=1)
+    done = command(
+        "score", "--lm", write("\\data\\\nx\n"), "--scheduler", address, stdin="a", status=1
+    )
     assert "line 2" in done.stderr

@@ -22,7 +22,12 @@ def test_it_passes_the_kit(always_prune, fine):
     check_search(lambda beam: ls.CoarseToFine(beam, fine), examples=100)
 
 
-@given(forest=forests(), model=models(max_order=1), weights=weights(), margin=st.sampled_from([0.01, 1.01, 4.01]))
+@given(
+    forest=forests(),
+    model=models(max_order=1),
+    weights=weights(),
+    margin=st.sampled_from([0.01, 1.01, 4.01]),
+)
 def test_a_margin_keeps_the_derivations_within_it(forest, model, weights, margin):
     """A unigram model needs no context, so the coarse pass is exact for it."""
     lm, weights = model.load(), {**weights, "WordPenalty": 0.0}
@@ -74,7 +79,10 @@ def test_a_spans_labels_share_one_beam(write, tiny_lm):
 
 def test_pruning_labels_never_loses_the_only_parse(write, tiny_lm):
     forest = many_labels(write, [49]).parse("a b")
-    assert ls.decode(forest, tiny_lm, {"LanguageModel": 1, "F": 1}, ls.CoarseToFine(1)).best.text == "the cat"
+    assert (
+        ls.decode(forest, tiny_lm, {"LanguageModel": 1, "F": 1}, ls.CoarseToFine(1)).best.text
+        == "the cat"
+    )
 
 
 def test_features_that_reject_the_pruned_forest_get_the_whole(always_prune, tiny_lm):
@@ -97,4 +105,7 @@ def test_the_first_captions_with_far_fewer_pops(data):
     for line, row in zip((folder / "test.en").read_text().splitlines(), rows, strict=False):
         result = ls.decode(grammar.parse(line, 15), lm, weights)
         assert rescore(result.best, lm, weights) == approx(float(row.split("\t")[1]), abs=0.002)
-    assert result.stats.pops < ls.decode(grammar.parse(line, 15), lm, weights, ls.Incremental(1000)).stats.pops / 2
+    assert (
+        result.stats.pops
+        < ls.decode(grammar.parse(line, 15), lm, weights, ls.Incremental(1000)).stats.pops / 2
+    )

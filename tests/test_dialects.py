@@ -22,10 +22,14 @@ def translations(samples, lm, dialect, **options):
 @pytest.mark.parametrize("dialect", ["joshua", "moses"])
 def test_one_model_in_three_dialects(samples, tiny_lm, dialect, glue_file):
     expected = translations(samples, tiny_lm, "cdec")
-    found = translations(samples, tiny_lm, dialect, glue=samples / f"{dialect}.glue" if glue_file else True)
+    found = translations(
+        samples, tiny_lm, dialect, glue=samples / f"{dialect}.glue" if glue_file else True
+    )
     # Two markers count as words, and the first piece is glued too.
     shift = 2 * 0.5 / math.log(10) - 0.1
-    assert {d.text: d.score for d in found} == approx({d.text: d.score + shift for d in expected}, abs=1e-5)
+    assert {d.text: d.score for d in found} == approx(
+        {d.text: d.score + shift for d in expected}, abs=1e-5
+    )
 
 
 def test_features_have_each_decoders_names_and_scales(samples, tiny_lm, tmp_path):
@@ -39,7 +43,9 @@ def test_features_have_each_decoders_names_and_scales(samples, tiny_lm, tmp_path
     }
     for dialect, features in expected.items():
         weights = ls.Weights.load(samples / f"{dialect}.weights", format=dialect)
-        ls.Grammar.load(samples / f"{dialect}.rules", format=dialect).parse("le chat Anna").save(tmp_path / "f")
+        ls.Grammar.load(samples / f"{dialect}.rules", format=dialect).parse("le chat Anna").save(
+            tmp_path / "f"
+        )
         best = ls.decode(ls.Forest.load(tmp_path / "f"), tiny_lm, weights).best
         assert best.features == approx(features, abs=1e-5)
         assert best.score == approx(rescore(best, tiny_lm, weights, conventions=dialect))
@@ -48,18 +54,24 @@ def test_features_have_each_decoders_names_and_scales(samples, tiny_lm, tmp_path
 
 def test_moses_passes_through_only_what_no_rule_covers(samples):
     counts = [
-        ls.Grammar.load(samples / f"{dialect}.rules", format=dialect).parse("chat <s>").count_derivations()
+        ls.Grammar.load(samples / f"{dialect}.rules", format=dialect)
+        .parse("chat <s>")
+        .count_derivations()
         for dialect in ("joshua", "moses")
     ]
     assert counts == [2, 1]
 
 
 def test_moses_target_syntax_scores_and_sparse_features(write, tiny_lm):
-    rules = "a [X] ||| cat [N] ||| 0 1 ||| 0-0 ||| 1 1 1 ||| rare 2\n[X][N] b [X] ||| the [X][N] [S] ||| 1 1 ||| 0-1\n"
+    rules = "a [X] ||| cat [N] ||| 0 1 ||| 0-0 ||| 1 1 1 ||| rare 2\n"
+    rules += "[X][N] b [X] ||| the [X][N] [S] ||| 1 1 ||| 0-1\n"
     forest = ls.Grammar.load(write(rules), format="moses").parse("a b")
     best = ls.decode(forest, tiny_lm, {"LM0": 1}).best
     assert (best.text, best.tree.label) == ("the cat", "Q")
-    assert (best.features["TranslationModel0_0"], best.features["TranslationModel0_rare"]) == (-100, 2)
+    assert (best.features["TranslationModel0_0"], best.features["TranslationModel0_rare"]) == (
+        -100,
+        2,
+    )
 
 
 def test_dense_weights_and_configuration_files(write):
@@ -80,7 +92,14 @@ def test_another_dialect_than_the_one_named_is_reported(command, samples, named,
 
 
 @pytest.mark.parametrize(
-    ("named", "written"), [("cdec", "moses"), ("joshua", "moses"), ("joshua", "cdec"), ("moses", "cdec"), ("moses", "joshua")]
+    ("named", "written"),
+    [
+        ("cdec", "moses"),
+        ("joshua", "moses"),
+        ("joshua", "cdec"),
+        ("moses", "cdec"),
+        ("moses", "joshua"),
+    ],
 )
 def test_the_rules_alone_show_the_dialect(samples, named, written):
     with pytest.raises(ls.FormatError, match=f"--format {written}"):
@@ -110,13 +129,16 @@ def test_a_malformed_moses_rule_names_its_line(write, rule):
 
 
 @pytest.mark.parametrize(
-    "more", ["[X] ||| chat ||| dark ||| F=1\n[X] ||| le chat ||| cat", "[X] ||| [S] noir ||| black [1]"]
+    "more",
+    ["[X] ||| chat ||| dark ||| F=1\n[X] ||| le chat ||| cat", "[X] ||| [S] noir ||| black [1]"],
 )
 def test_more_rules_equal_one_file_of_them_all(samples, write, tiny_lm, more):
     base, extra = ls.Grammar.load(samples / "cdec.rules"), write(more)
     before = base.parse(SENTENCE).count_derivations()
     grammars = base.with_rules(extra), ls.Grammar.load([samples / "cdec.rules", extra])
-    one, other = (ls.decode(g.parse(SENTENCE), tiny_lm, {"LanguageModel": 1}).kbest(9999) for g in grammars)
+    one, other = (
+        ls.decode(g.parse(SENTENCE), tiny_lm, {"LanguageModel": 1}).kbest(9999) for g in grammars
+    )
     assert one == other
     assert len(one) > before == base.parse(SENTENCE).count_derivations()
 
@@ -127,16 +149,25 @@ def test_mark_up_names_a_file_only_when_asked(command, samples, write):
     options += ["--grammar", samples / "cdec.rules"]
     text = f'<seg id="s7" grammar="{extra}"> le chien </seg>\nle chien\n'
     lines = command("decode", *options, "--sentence-grammars", stdin=text).stdout.splitlines()
-    assert [line.split(" ||| ")[:2] for line in lines] == [["s7", "the dark cat"], ["1", "the chien"]]
+    assert [line.split(" ||| ")[:2] for line in lines] == [
+        ["s7", "the dark cat"],
+        ["1", "the chien"],
+    ]
     assert "dark" not in command("decode", *options, stdin=text).stdout
 
 
-@pytest.mark.parametrize(("name", "search"), [("hiero", ls.Incremental(1000)), ("hiero", None), ("samt", None)])
+@pytest.mark.parametrize(
+    ("name", "search"), [("hiero", ls.Incremental(1000)), ("hiero", None), ("samt", None)]
+)
 def test_the_bengali_scores_equal_cdecs(data, name, search):
     folder = data / "bengali" / name
     grammar = ls.Grammar.load(folder / "grammar.gz", format="joshua", glue=folder / "glue")
     lm, weights = ls.load(folder.parent / "lm.arpa.gz"), ls.Weights.load(folder / "weights")
     sentences = (folder / "input.bn").read_text(encoding="utf-8").splitlines()[:10]
-    rows = list(csv.DictReader((folder / "best.tsv").read_text("utf-8").splitlines(), delimiter="\t"))
-    scores = [ls.decode(grammar.parse(line, 12), lm, weights, search).best.score for line in sentences]
+    rows = list(
+        csv.DictReader((folder / "best.tsv").read_text("utf-8").splitlines(), delimiter="\t")
+    )
+    scores = [
+        ls.decode(grammar.parse(line, 12), lm, weights, search).best.score for line in sentences
+    ]
     assert scores == approx([float(row["score"]) for row in rows[:10]], abs=0.002)

@@ -17,7 +17,10 @@ def arc_lists(draw, words):
     """Arcs over the nodes 0 to 4, in any order, some of which lead nowhere."""
     ends = st.lists(st.integers(0, 4), min_size=2, max_size=2, unique=True).map(sorted)
     parts = st.tuples(ends, st.sampled_from([*words, None]), st.integers(-8, 0))
-    return [(a, b, word, {"Cost": n / 4}) for (a, b), word, n in draw(st.lists(parts, min_size=3, max_size=9))]
+    return [
+        (a, b, word, {"Cost": n / 4})
+        for (a, b), word, n in draw(st.lists(parts, min_size=3, max_size=9))
+    ]
 
 
 def paths(arcs, node=0):

@@ -8,7 +8,17 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parent.parent / "lmsearch"
-EVERYONES = {"_fast", "errors", "files", "tokens", "checks", "parallel", "progress", "extras", "cluster"}
+EVERYONES = {
+    "_fast",
+    "errors",
+    "files",
+    "tokens",
+    "checks",
+    "parallel",
+    "progress",
+    "extras",
+    "cluster",
+}
 MAY_IMPORT = {
     "lm": set(),
     "forest": set(),

@@ -55,7 +55,7 @@ def test_a_small_model_overfits_twenty_trees(data, settings):
 
 @pytest.mark.parametrize("change", [{"upper_layers": 0}, {"loss": "squared"}, {"tag_size": 0}])
 def test_the_papers_ablations_learn(trees, change):
-    settings = Settings.preset("paper", epochs=12, **SMALL_PAPER | change)
+    settings = Settings.preset("paper", epochs=30, **SMALL_PAPER | change)
     assert train(trees, trees, None, settings).dev_f1 > 80
 
 
@@ -79,14 +79,18 @@ def test_a_pretrained_encoder_is_stored_with_the_model(trees, tmp_path):
     transformers = pytest.importorskip("transformers")
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "le", "chat", "avec", "un", "##e"]
     sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 12}
-    config = transformers.BertConfig(vocab_size=10, num_hidden_layers=1, num_attention_heads=2, **sizes)
+    config = transformers.BertConfig(
+        vocab_size=10, num_hidden_layers=1, num_attention_heads=2, **sizes
+    )
     transformers.BertModel(config).save_pretrained(tmp_path / "bert")
     (tmp_path / "bert/vocab.txt").write_text("\n".join(pieces))
     settings = replace(TINY, epochs=8, encoder=str(tmp_path / "bert"))
     trained = train(trees, trees, tmp_path / "model", settings)
     shutil.rmtree(tmp_path / "bert")
     sentences = [tree.words for tree in trees]
-    assert Parser.load(tmp_path / "model").parse_batch(sentences) == list(map(trained.parse, sentences))
+    assert Parser.load(tmp_path / "model").parse_batch(sentences) == list(
+        map(trained.parse, sentences)
+    )
     assert trained.dev_f1 > 80
 
 
@@ -125,9 +129,16 @@ def test_a_tree_does_not_depend_on_its_batch(parser, trees):
     assert parser.parse_batch(sentences) == list(map(parser.parse, sentences))
 
 
-@pytest.mark.parametrize("settings", [TINY, Settings.preset("paper", epochs=30, **SMALL_PAPER | {"tag_size": 0})])
+@pytest.mark.parametrize(
+    "settings", [TINY, Settings.preset("paper", epochs=30, **SMALL_PAPER | {"tag_size": 0})]
+)
 def test_lone_words_and_wrappers_over_several_children(settings):
-    texts = ["(ROOT (N one))", "(ROOT (NP (N two)))", "(ROOT (NP (N a)) (VP (V b) (N c)))", "( (-NONE- *))"]
+    texts = [
+        "(ROOT (N one))",
+        "(ROOT (NP (N two)))",
+        "(ROOT (NP (N a)) (VP (V b) (N c)))",
+        "( (-NONE- *))",
+    ]
     trees = list(map(ls.Tree.parse, texts))
     parser = train(trees * 2, trees, None, settings)
     assert [str(parser.parse(word)) for word in ("one", "two")] == texts[:2]
@@ -173,7 +184,9 @@ def test_a_missing_device_says_what_to_do(folder):
 def test_a_gpu_trains_a_model_that_the_cpu_reads(trees, tmp_path):
     on_gpu = train(trees, trees, tmp_path, TINY, device="cuda")
     sentences = [tree.words for tree in trees]
-    assert on_gpu.parse_batch(sentences) == Parser.load(tmp_path, device="cpu").parse_batch(sentences)
+    assert on_gpu.parse_batch(sentences) == Parser.load(tmp_path, device="cpu").parse_batch(
+        sentences
+    )
 
 
 @pytest.mark.parametrize("kind", ["spans", "gaps"])

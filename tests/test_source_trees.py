@@ -44,7 +44,9 @@ def test_constraints_equal_filtering_and_counting(grammar, tiny_lm, tree):
             (d.text, d.features.get("TreeMatch", 0), d.features.get("TreeCross", 0))
             for d in brute_force(forest, tiny_lm, {})
         ]
-        assert sorted(found) == sorted(row for row in expected if constraint == "soft" or not row[2])
+        assert sorted(found) == sorted(
+            row for row in expected if constraint == "soft" or not row[2]
+        )
         assert found
 
 
@@ -65,7 +67,9 @@ def test_tree_to_string_rules(samples, tiny_lm):
 
 def test_every_tree_has_a_translation(samples, tiny_lm):
     tree = "(S (X f-LRB-x-RRB-) " * 900 + "(N chat)" + ")" * 900
-    forest = ls.Grammar.load(samples / "tree-to-string.rules").parse("f(x) " * 900 + "chat", tree=tree)
+    forest = ls.Grammar.load(samples / "tree-to-string.rules").parse(
+        "f(x) " * 900 + "chat", tree=tree
+    )
     assert ls.decode(forest, tiny_lm, {"LanguageModel": 1}).best.text == "f(x) " * 900 + "cat"
 
 
@@ -74,7 +78,9 @@ def test_a_rule_that_keeps_the_order_replaces_its_pass_through(write):
     assert grammar.parse("a b", tree="(NB (N a) (A b))").count_derivations() == 1
 
 
-@pytest.mark.parametrize("rule", ["(N a", "(N a) ||| [1]", "(S [N]) ||| a", "(N a) ||| b ||| F=x", "(N) ||| b"])
+@pytest.mark.parametrize(
+    "rule", ["(N a", "(N a) ||| [1]", "(S [N]) ||| a", "(N a) ||| b ||| F=x", "(N) ||| b"]
+)
 def test_a_malformed_tree_rule_names_its_line(write, rule):
     with pytest.raises(ls.FormatError, match="line 2"):
         ls.Grammar.load(write(f"(N a) ||| b\n{rule}\n"))
@@ -101,4 +107,6 @@ def test_a_file_of_trees(command, samples, write):
     done = command("decode", *options, trees, stdin=f"{SENTENCE}\n\n{SENTENCE}\n")
     assert done.stdout == "the black cat\n\nthe cat black\n"
     done = command("decode", *options, trees, stdin=f"{SENTENCE}\nle chat\n", status=1)
-    assert "line 3: word 3 is 'noir' in the tree but missing in standard input, line 2" in done.stderr
+    assert (
+        "line 3: word 3 is 'noir' in the tree but missing in standard input, line 2" in done.stderr
+    )

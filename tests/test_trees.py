@@ -92,7 +92,9 @@ def test_the_papers_example():
         from_distances(replace(parts, distances=[1, float("nan"), 1, 1]))
 
 
-@pytest.mark.parametrize(("name", "size"), [("gum", 4636), ("craft", 30830), ("masc", 5843), ("icepahc", 14391)])
+@pytest.mark.parametrize(
+    ("name", "size"), [("gum", 4636), ("craft", 30830), ("masc", 5843), ("icepahc", 14391)]
+)
 def test_every_tree_of_a_treebank_survives_its_distances(data, name, size):
     trees = [t for path in (data / "treebanks" / name).glob("*.mrg.gz") for t in read_trees(path)]
     assert len(trees) == size
@@ -148,7 +150,8 @@ def test_a_malformed_tree_names_its_file_and_line(write, text, cause):
 
 
 @pytest.mark.parametrize(
-    "brackets", [[], [("S", 0, 3), ("A", 0, 2), ("B", 1, 3)], [("S", 0, 3), ("A", 3, 3)], [("a b", 0, 3)]]
+    "brackets",
+    [[], [("S", 0, 3), ("A", 0, 2), ("B", 1, 3)], [("S", 0, 3), ("A", 3, 3)], [("a b", 0, 3)]],
 )
 def test_brackets_that_make_no_tree_are_refused(brackets):
     with pytest.raises(ls.InputError):
@@ -179,5 +182,7 @@ def test_files_out_of_step_name_the_first_line_that_differs(write, command):
 def test_evalbs_reports_are_reproduced(data, command, settings, result):
     folder = data / "evalb"
     flags = ["--parameters", folder / f"{settings}.prm"] if settings else []
-    done = command("parser", "eval", folder / "sample.gld", folder / "sample.tst", "--report", *flags)
+    done = command(
+        "parser", "eval", folder / "sample.gld", folder / "sample.tst", "--report", *flags
+    )
     assert done.stdout == (folder / f"sample.{result}.rsl").read_text()

@@ -32,12 +32,21 @@ cdef class CdecReader(RuleReader):
             if head.start[0] == c"#":
                 return False
             raise self.lines.unexpected("a rule, '[LABEL] ||| source ||| target ||| features'")
-        self.signature.push_back(self.read_label(inside(head)))
+        self.read_head(head)
         self.read_source()
         self.read_target()
         self.check_gaps()
         self.read_features()
         return True
+
+    cdef int read_head(self, Text head) except -1:
+        """A label may hold a comma, as the Penn tag does, but only a gap has a number."""
+        cdef Text label
+        cdef size_t number
+        if split_gap(head, &label, &number):
+            raise self.lines.error(f"the label {quoted(inside(head))} is numbered like a gap")
+        self.signature.push_back(self.read_label(inside(head)))
+        return 0
 
     cdef int read_source(self) except -1:
         cdef Text token, label

@@ -33,7 +33,7 @@ cdef class LazyReader:
         cdef size_t edges, _vertex, _edge
         self.read_counts(totals, 2, "a forest's header")
         if max(totals[0], totals[1]) > MAX_BUNDLES:
-            raise self.lines.error(f"the header claims more than the limit of {MAX_BUNDLES:,} edges")
+            raise self.lines.error(f"the header claims over the limit of {MAX_BUNDLES:,} edges")
         for _vertex in range(totals[0]):
             self.read_counts(&edges, 1, "the number of a vertex's edges")
             self.graph.begin_cell()

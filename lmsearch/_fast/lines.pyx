@@ -91,6 +91,9 @@ cdef class Lines:
         block = b"".join(pieces)
         if not self.block:
             block = block.removeprefix(codecs.BOM_UTF8)
+            if b"\n" not in block and b"\r" in block.rstrip():
+                cause = "the lines end in carriage returns alone; save the file with line feeds"
+                raise FormatError(self.path, 1, cause)
         self.block = block if block.endswith(b"\n") or not block else block + b"\n"
         self.unread.start = self.block
         self.unread.end = self.unread.start + len(self.block)

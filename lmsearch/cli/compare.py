@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from lmsearch.cli.console import emit, report
+from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
 from lmsearch.cli.options import add_lower_models, add_model, positive_or_none
 from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name
 from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
-from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
 from lmsearch.comparison.plot import plot_format
 from lmsearch.comparison.running import DEFAULT_BEAMS, compare
 from lmsearch.errors import InputError, LimitError

@@ -8,7 +8,6 @@ from pathlib import Path
 from lmsearch.cli.console import emit
 from lmsearch.cli.options import use_threads
 from lmsearch.errors import MissingExtraError
-from lmsearch.trees import Tree, read_trees
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
 from lmsearch.lm.estimation.pipeline import estimate
@@ -16,6 +15,7 @@ from lmsearch.lm.model import LanguageModel
 from lmsearch.scfg.grammar import Grammar
 from lmsearch.search.decoding import Strategy, decode
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
+from lmsearch.trees import Tree, read_trees
 
 SUMMARY = "Translate a few French sentences with toy data, two searches and a parser."
 EXAMPLE = "lmsearch demo"
@@ -59,8 +59,13 @@ def _trees() -> Iterator[tuple[str, Tree]]:
     else:
         use_threads(1)  # More would only wait for each other.
         examples = read_trees(TOY_DATA / "toy.trees")
-        parser = train(examples, examples, None, Settings.preset("tiny", epochs=PARSER_EPOCHS), device="cpu")
-        yield f"A parser just trained on {len(examples)} toy trees says:", parser.parse(to_verb.words)
+        parser = train(
+            examples, examples, None, Settings.preset("tiny", epochs=PARSER_EPOCHS), device="cpu"
+        )
+        yield (
+            f"A parser just trained on {len(examples)} toy trees says:",
+            parser.parse(to_verb.words),
+        )
     yield "With the other attachment, from a stored tree:", to_noun
 
 

@@ -44,7 +44,10 @@ def add_grammar(parser: argparse.ArgumentParser) -> None:
 
 
 def weights_of(options: argparse.Namespace) -> Weights:
-    weights, conventions = Weights.load(options.weights, format=options.format), conventions_of(options.format)
+    weights, conventions = (
+        Weights.load(options.weights, format=options.format),
+        conventions_of(options.format),
+    )
     if mismatch := conventions.mismatch(weights):
         if not options.forests:  # Each forest has conventions of its own.
             raise InputError(f"{options.weights}: {mismatch}")

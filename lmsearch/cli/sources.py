@@ -52,7 +52,11 @@ def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
     for name in filter(given.get, given):
         others = {options.input: options.input != "-", "--trees": options.trees}
         others |= {"--parser": options.parser, "--sentence-grammars": options.sentence_grammars}
-        others |= {"--grammar": options.grammar, "--lattices": options.lattices} if name == "forests" else {}
+        others |= (
+            {"--grammar": options.grammar, "--lattices": options.lattices}
+            if name == "forests"
+            else {}
+        )
         for other in filter(others.get, others):
             raise InputError(f"--{name} takes the place of sentences, so {other} is unused")
     if options.forests:

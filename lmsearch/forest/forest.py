@@ -9,12 +9,12 @@ from lmsearch._fast.graph_writer import write_all
 from lmsearch._fast.lazy_edges import read_lazy_graph
 from lmsearch._fast.lines import MAX_LINE_BYTES
 from lmsearch.errors import InputError, LimitError
-from lmsearch.forest.conventions import Conventions, ConventionsName, conventions_of
-from lmsearch.forest.unbuilt import Unbuilt
 from lmsearch.files import StrPath, read_lines, write_atomically
+from lmsearch.forest.conventions import Conventions, ConventionsName, conventions_of
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.lazy_format import lazy_lines
 from lmsearch.forest.own_format import own_lines, read_own
+from lmsearch.forest.unbuilt import Unbuilt
 
 
 class Forest:

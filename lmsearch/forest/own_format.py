@@ -72,7 +72,14 @@ def read_own(lines: Lines) -> tuple[Graph, int | None, Conventions]:
         raise lines.error(f"bad JSON at column {error.colno}: {error.msg}") from None
     except KeyError as error:
         raise lines.error(f"the field {error} is missing") from None
-    except (TypeError, ValueError, SyntaxError, AttributeError, OverflowError, RecursionError) as error:
+    except (
+        TypeError,
+        ValueError,
+        SyntaxError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise lines.error(f"a malformed record: {error}") from None
 
 

@@ -54,7 +54,9 @@ def _kind_of(widths: set[int], path: str) -> str:
     return "transducer" if 5 in widths else "acceptor"
 
 
-def _arc(fields: list[str], width: int, names: dict[str, str] | None, empty: set[str | None]) -> Arc:
+def _arc(
+    fields: list[str], width: int, names: dict[str, str] | None, empty: set[str | None]
+) -> Arc:
     if len(fields) <= 2:
         return Arc(fields[0], FINAL, None, _features(fields[1:]))
     if len(fields) - width not in (0, 1):

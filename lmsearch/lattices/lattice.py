@@ -26,7 +26,9 @@ class Lattice:
     and the word None is an empty step.
     """
 
-    def __init__(self, arcs: Iterable[tuple[object, ...]], start: Hashable, final: Hashable) -> None:
+    def __init__(
+        self, arcs: Iterable[tuple[object, ...]], start: Hashable, final: Hashable
+    ) -> None:
         checked = [
             Arc(a, b, word if word is None else checked_word(word), finite_by_name(f, "feature"))
             for a, b, word, f in (Arc(*arc) for arc in arcs)  # type: ignore[arg-type]
@@ -60,7 +62,9 @@ class Lattice:
         `symbols` is the table for an OpenFst file whose labels are ids.
         """
         names = None if symbols is None else read_symbols(symbols)
-        found = [lattice for _, lattice in read_lattices(path, format, names, conventions) if lattice]
+        found = [
+            lattice for _, lattice in read_lattices(path, format, names, conventions) if lattice
+        ]
         if len(found) != 1:
             cause = f"it has {len(found)} lattices; read each line with Lattice.from_plf"
             raise FormatError(name_of(path), None, cause)

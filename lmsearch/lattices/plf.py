@@ -41,7 +41,9 @@ def _nested(line: str) -> list[Any]:
             stack[-2].append(stack.pop())
         else:
             items = [*map(str, stack.pop()), ""]
-            stack[-1] += [f"{_unquoted(items[n])}={items[n + 1]}" for n in range(0, len(items) - 1, 2)]
+            stack[-1] += [
+                f"{_unquoted(items[n])}={items[n + 1]}" for n in range(0, len(items) - 1, 2)
+            ]
     if len(stack) > 1:
         raise InputError("the lattice never closes")
     if len(stack[0]) > 1 or not all(isinstance(item, list) for item in stack[0]):

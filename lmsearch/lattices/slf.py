@@ -30,15 +30,27 @@ class _Section:
 
 def read_slf(lines: Lines) -> Described:
     """Raises InputError with `lines` at the fault."""
-    section = _Section()
-    sublattices: dict[str, Described] = {}
+    sections = [_Section()]
     for line in lines:
         if line.strip() == ".":
-            sublattices[section.header.get("S", "")] = _describe(section, sublattices)
-            section = _Section(base=section.base)
+            sections.append(_Section(base=sections[-1].base))
         elif line.strip() and not line.lstrip().startswith("#"):
-            _read_line(dict(_fields(line)), section)
-    return _describe(section, sublattices)
+            _read_line(dict(_fields(line)), sections[-1])
+    _check_expanded_size(sections)
+    sublattices: dict[str, Described] = {}
+    for section in sections[:-1]:
+        sublattices[section.header.get("S", "")] = _describe(section, sublattices)
+    return _describe(sections[-1], sublattices)
+
+
+def _check_expanded_size(sections: list[_Section]) -> None:
+    """Sub-lattices that each use the last one twice double the size at every step."""
+    sizes: dict[str, int] = {}
+    total = 0
+    for section in sections:
+        inserted = sum(sizes.get(node["L"], 0) for node in section.nodes.values() if "L" in node)
+        sizes[section.header.get("S", "")] = size = 1 + len(section.links) + inserted
+        check_size(total := total + size)
 
 
 def _fields(line: str) -> Iterator[tuple[str, str]]:
@@ -88,11 +100,12 @@ def _describe(section: _Section, sublattices: dict[str, Described]) -> Described
     inner = {number: node["L"] for number, node in section.nodes.items() if "L" in node}
     exits: dict[int, Hashable] = {number: (number,) for number in inner}
     arcs = [arc("start", start, word_at.get(start), 0.0, 0.0)]
-    arcs += [arc(exits.get(a, a), b, w or word_at.get(b), *rest) for a, b, w, *rest in section.links]
+    arcs += [
+        arc(exits.get(a, a), b, w or word_at.get(b), *rest) for a, b, w, *rest in section.links
+    ]
     for number, name in inner.items():
         if name not in sublattices:
             raise InputError(f"node {number} uses the sub-lattice {name!r} before it is defined")
-        check_size(len(arcs) + len(sublattices[name].arcs) + sum(len(s.arcs) for s in sublattices.values()))
         arcs += _inserted(sublattices[name], number)
     return Described(arcs, "start", exits.get(final, final))
 
@@ -106,7 +119,8 @@ def _inserted(part: Described, node: int) -> Iterator[Arc]:
 
 
 def _ends(section: _Section) -> tuple[int, int]:
-    starts, ends = ({link[side] for link in section.links} or {0} for side in (0, 1))
+    starts = {start for start, *_ in section.links}
+    ends = {end for _, end, *_ in section.links}
     found = []
     for name, candidates in {"start": starts - ends, "end": ends - starts}.items():
         if name in section.header:

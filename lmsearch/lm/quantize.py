@@ -56,4 +56,5 @@ def _first_borders(distinct: Floats, counts: NDArray[np.intp], most: int) -> NDA
     edges = np.union1d(slices, np.linspace(distinct[0], distinct[-1], SLICES_PER_CODE * most))
     masses, _ = np.histogram(distinct, edges, weights=counts)
     codes_below = np.append(0, np.cumsum(np.cbrt(masses * np.diff(edges) ** 2)))
-    return np.interp(np.linspace(0, codes_below[-1], most + 1)[1:-1], codes_below, edges)
+    shares = np.linspace(0, codes_below[-1], most + 1)[1:-1]
+    return np.asarray(np.interp(shares, codes_below, edges))

@@ -24,7 +24,9 @@ class Embedder(nn.Module):
         if settings.tag_size:
             self.tags = nn.Embedding(RESERVED + len(lexicon.tags), settings.tag_size)
         if settings.character_size:
-            self.characters = nn.Embedding(RESERVED + len(lexicon.characters), CHARACTER_VECTOR_SIZE)
+            self.characters = nn.Embedding(
+                RESERVED + len(lexicon.characters), CHARACTER_VECTOR_SIZE
+            )
             self.speller = BiLSTM(CHARACTER_VECTOR_SIZE, (settings.character_size + 1) // 2)
             self.size += 2 * self.speller.ahead.hidden_size
 

@@ -35,13 +35,13 @@ class BiLSTM(nn.Module):
         return torch.cat([self._run(self.ahead, inputs), backward], dim=-1)
 
     def _run(self, lstm: nn.LSTM, inputs: Tensor) -> Tensor:
-        outputs: Tensor
+        outputs: tuple[Tensor, object]
         if self.training and self.recurrent_dropout:
             weights = functional.dropout(lstm.get_parameter("weight_hh_l0"), self.recurrent_dropout)
-            outputs, _ = functional_call(lstm, {"weight_hh_l0": weights}, (inputs,))
+            outputs = functional_call(lstm, {"weight_hh_l0": weights}, (inputs,))
         else:
-            outputs, _ = lstm(inputs)
-        return outputs
+            outputs = lstm(inputs)
+        return outputs[0]
 
 
 class Stack(nn.Module):
@@ -55,7 +55,8 @@ class Stack(nn.Module):
         input_size, size = sizes
         self.dropout, self.residual = dropouts[0], residual
         self.layers = nn.ModuleList(
-            BiLSTM(2 * size if number else input_size, size, dropouts[1]) for number in range(layers)
+            BiLSTM(2 * size if number else input_size, size, dropouts[1])
+            for number in range(layers)
         )
         self.size = 2 * size if layers else input_size
 

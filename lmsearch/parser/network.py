@@ -76,7 +76,9 @@ def mean_cross_entropy(scores: Tensor, rows: Sequence[Sequence[int]]) -> Tensor:
 
 
 def _nodes_of(distances: Tensor, lengths: Tensor) -> Nodes:
-    spans = split_spans(distances.double().contiguous().numpy(force=True), lengths.numpy(force=True))
+    spans = split_spans(
+        distances.double().contiguous().numpy(force=True), lengths.numpy(force=True)
+    )
     starts, stops = (torch.from_numpy(column).to(lengths.device) for column in spans)
     words = torch.arange(distances.shape[1] + 1, device=lengths.device).expand(len(lengths), -1)
     word_stops = words + (words < lengths[:, None])

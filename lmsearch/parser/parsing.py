@@ -77,7 +77,9 @@ class Parser:
         trees: list[Tree | None] = [None] * len(words)
         order = sorted(filter(lengths.__getitem__, range(len(words))), key=lengths.__getitem__)
         for group in cut_up(order, lengths, BATCH_WORDS[self._network.device.type]):
-            found = self._parse_group([words[n] for n in group], given and [given[n] for n in group])
+            found = self._parse_group(
+                [words[n] for n in group], given and [given[n] for n in group]
+            )
             for index, tree in zip(group, found, strict=True):
                 trees[index] = tree
         return trees
@@ -85,7 +87,9 @@ class Parser:
     def _check(self, lengths: list[int], tags: Sequence[Words] | None) -> None:
         check_length(max(lengths, default=0))
         if tags is None and self.settings.tag_size:
-            raise InputError("this model needs tags: pass tags=, or use --tagged and write word/TAG")
+            raise InputError(
+                "this model needs tags: pass tags=, or use --tagged and write word/TAG"
+            )
         if tags is not None:
             if list(map(len, tags)) != lengths:
                 raise InputError("expected one tag for each word of each sentence")
@@ -94,7 +98,9 @@ class Parser:
     def _parse_group(self, words: list[Words], tags: Sequence[Words] | None) -> Iterator[Tree]:
         network, lexicon = self._network, self._network.lexicon
         with torch.inference_mode(), precision(network.device, None):
-            nodes, labels, predicted = network.predict(make_batch(words, tags, lexicon, network.device))
+            nodes, labels, predicted = network.predict(
+                make_batch(words, tags, lexicon, network.device)
+            )
         if tags is None:
             assert predicted is not None
             tags = np.array(lexicon.tags, object)[predicted.numpy(force=True)].tolist()

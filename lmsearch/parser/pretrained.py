@@ -49,7 +49,9 @@ class Encoder(nn.Module):
             raise InputError(f"cannot load the encoder {name}: {error}") from None
         marks = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id]
         if None in marks:
-            raise InputError(f"{name} is not an encoder of BERT's kind, with [CLS] and [SEP] tokens")
+            raise InputError(
+                f"{name} is not an encoder of BERT's kind, with [CLS] and [SEP] tokens"
+            )
         config = json.loads(model.config.to_json_string(use_diff=False))
         description = {
             "config": {key: value for key, value in config.items() if key not in UNSTORED},
@@ -79,7 +81,9 @@ class Encoder(nn.Module):
         encoded = self._tokenizer.encode_batch(
             [" " + spelling(form) for form in forms], add_special_tokens=False
         )
-        pieces = {f: e.ids[:MOST_WORD_PIECES] or [unknown] for f, e in zip(forms, encoded, strict=True)}
+        pieces = {
+            f: e.ids[:MOST_WORD_PIECES] or [unknown] for f, e in zip(forms, encoded, strict=True)
+        }
         windows, owners, nobody = [], [], len(sentences) * width
         for number, sentence in enumerate(sentences):
             places = enumerate(sentence, number * width + 1)

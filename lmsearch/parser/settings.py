@@ -56,7 +56,9 @@ class Settings:
             elif name in CHOICES:
                 one_of(CHOICES[name], value, name)
         if self.distances == "spans" and (self.loss != "rank" or self.upper_layers):
-            raise InputError("loss and upper_layers are for distances='gaps', as in the paper preset")
+            raise InputError(
+                "loss and upper_layers are for distances='gaps', as in the paper preset"
+            )
         if not self.batch_words and not self.batch_sentences:
             raise InputError("batch_words or batch_sentences must limit a batch")
 

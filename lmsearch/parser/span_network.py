@@ -52,7 +52,9 @@ class SpanNetwork(Network):
 
     def loss(self, batch: Batch, targets: Sequence[Target]) -> Tensor:
         words, posts = self._encode(batch)
-        starts, stops, labels = ([[s[n] for s in target.spans] for target in targets] for n in range(3))
+        starts, stops, labels = (
+            [[s[n] for s in target.spans] for target in targets] for n in range(3)
+        )
         nodes = Nodes(padded(starts, self.device), padded(stops, self.device))
         logits = self._span_logits(posts)
         truth = torch.zeros_like(logits).flatten(1)

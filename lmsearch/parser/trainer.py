@@ -33,7 +33,7 @@ class Trainer:
         return len(self._trees)
 
     def run_epoch(self, progress: Progress, advance: Advance) -> float:
-        """The mean loss. An epoch depends only on the seed, its number and the weights before it."""
+        """The mean loss. It depends only on the seed, the epoch and the weights before it."""
         chance = random.Random(f"{self._settings.seed} {progress.epoch}")
         torch.manual_seed(chance.getrandbits(63))
         self.network.train()
@@ -64,7 +64,9 @@ class Trainer:
     def _step(self, group: list[int], chance: random.Random) -> torch.Tensor:
         network, trees = self.network, [self._trees[index] for index in group]
         sentences = [self._varied(tree.words, chance) for tree in trees]
-        batch = make_batch(sentences, [tree.tags for tree in trees], network.lexicon, network.device)
+        batch = make_batch(
+            sentences, [tree.tags for tree in trees], network.lexicon, network.device
+        )
         with precision(network.device, self._mixed):
             loss = network.loss(batch, [self._targets[index] for index in group])
         self.optimizer.zero_grad()

@@ -69,7 +69,9 @@ def train(
         if state.epoch < settings.epochs:
             torch.manual_seed(settings.seed)
             network = _fresh_network(settings, training).to(chosen)
-            _run(Trainer(network, training, mixed_precision), held_out, Path(output), state, progress)
+            _run(
+                Trainer(network, training, mixed_precision), held_out, Path(output), state, progress
+            )
         Path(output, CHECKPOINT).unlink(missing_ok=True)
         return Parser.load(output, device=device)
 
@@ -112,7 +114,11 @@ def _fresh_network(settings: Settings, trees: Sequence[Tree]) -> Network:
 
 
 def _run(trainer: Trainer, dev: list[Tree], folder: Path, state: Progress, shown: bool) -> None:
-    network, checkpoint, epochs = trainer.network, folder / CHECKPOINT, trainer.network.settings.epochs
+    network, checkpoint, epochs = (
+        trainer.network,
+        folder / CHECKPOINT,
+        trainer.network.settings.epochs,
+    )
     if state.epoch:
         restore(checkpoint, network, trainer.optimizer)
     else:  # Marks the folder as unfinished before any model is in it.
@@ -133,7 +139,10 @@ def _run(trainer: Trainer, dev: list[Tree], folder: Path, state: Progress, shown
         save_checkpoint(checkpoint, state, network, trainer.optimizer)
         if shown:
             figures = f"loss {loss:.3f}, dev F1 {f1:.2f}, best {state.best_f1:.2f}"
-            print(f"{label}: {figures}, {seconds:.1f} s, {state.seconds / 60:.1f} min in all", file=sys.stderr)
+            print(
+                f"{label}: {figures}, {seconds:.1f} s, {state.seconds / 60:.1f} min in all",
+                file=sys.stderr,
+            )
 
 
 def _dev_f1(network: Network, dev: list[Tree]) -> float:

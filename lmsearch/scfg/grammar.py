@@ -61,13 +61,19 @@ class Grammar:
         `default_label` constituent that translates as itself. `goal` is a sentence's label.
         """
         labels = (None if label is None else checked_word(label) for label in (goal, default_label))
-        options = Options(conventions_of(format).name, glue, next(labels), next(labels), pass_through)
+        options = Options(
+            conventions_of(format).name, glue, next(labels), next(labels), pass_through
+        )
         return cls._of(_listed(path), options, None)
 
     def with_rules(self, path: Paths) -> "Grammar":
         """A grammar that also has the rules of more files, such as those for one sentence."""
         paths, rules = _listed(path), self._rules
-        more = extended(rules, paths, self._options) if isinstance(rules, Rules) and len(self) else None
+        more = (
+            extended(rules, paths, self._options)
+            if isinstance(rules, Rules) and len(self)
+            else None
+        )
         return self._of([*self._paths, *paths], self._options, more)
 
     def parse(
@@ -100,8 +106,8 @@ class Grammar:
             forest = Forest()
             forest.add([Edge([])], span=(0, 0))
             return forest
-        nodes: Incoming = [[], *([(start, word, {})] for start, word in enumerate(words))]
-        return self._parse(nodes, span, fitted, constraint)
+        arcs: Incoming = [[(start, word, {})] for start, word in enumerate(words)]
+        return self._parse([[], *arcs], span, fitted, constraint)
 
     @classmethod
     def _of(cls, paths: Sequence[StrPath], options: Options, rules: Rules | None) -> "Grammar":
@@ -136,7 +142,9 @@ class Grammar:
 
 def check_length(words: int) -> None:
     if words > MAX_SENTENCE_WORDS:
-        raise LimitError(f"the sentence has {words:,} words, over the limit of {MAX_SENTENCE_WORDS:,}")
+        raise LimitError(
+            f"the sentence has {words:,} words, over the limit of {MAX_SENTENCE_WORDS:,}"
+        )
 
 
 def _listed(paths: Paths) -> list[StrPath]:
@@ -163,7 +171,9 @@ def _fitted(given: Tree | str, words: Sequence[str]) -> Tree:
     if not isinstance(given, Tree | str):
         raise TypeError(f"expected a Tree or its text, not {given!r}")
     tree = simplify(Tree.parse(given) if isinstance(given, str) else given)
-    if difference := first_difference(tree.words if tree else (), words, ("the tree", "the sentence")):
+    if difference := first_difference(
+        tree.words if tree else (), words, ("the tree", "the sentence")
+    ):
         raise InputError(f"the tree is not this sentence's: {difference}")
     if tree is None:
         raise InputError("the tree has no words")

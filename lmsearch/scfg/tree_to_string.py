@@ -77,7 +77,9 @@ class TreeRules:
             state = self._branches.setdefault(key, len(self._branches) + 1)
             gaps += not node.children
             waiting += reversed(node.subtrees)
-        items = [int(m[1]) - 1 if (m := _TARGET_GAP.fullmatch(t)) else t for t in split_words(target)]
+        items = [
+            int(m[1]) - 1 if (m := _TARGET_GAP.fullmatch(t)) else t for t in split_words(target)
+        ]
         if gaps > MAX_ARITY:
             raise InputError(f"the rule has more gaps than the limit of {MAX_ARITY:,}")
         if sorted(item for item in items if isinstance(item, int)) != list(range(gaps)):
@@ -146,7 +148,9 @@ def _read_fragment(text: str) -> _Node:
             stack[-2].children.append(stack[-1])
         elif token != ")":
             is_gap = len(token) > 2 and token[0] + token[-1] == "[]"
-            stack[-1].children.append(_Node(token[1:-1].partition(",")[0] or ",") if is_gap else token)
+            stack[-1].children.append(
+                _Node(token[1:-1].partition(",")[0] or ",") if is_gap else token
+            )
         elif len(stack) == 1 or not stack[-1].children or stack.pop().label in "()":
             raise malformed
     roots = stack[0].subtrees

@@ -9,12 +9,12 @@ from lmsearch._fast.graph import Graph
 from lmsearch.checks import finite_by_name
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
-from lmsearch.search.coarse_to_fine import CoarseToFine, Plan, plan_search
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.cell_seam import Hypothesis
+from lmsearch.search.coarse_to_fine import CoarseToFine, Plan, plan_search
 from lmsearch.search.features import Feature
 from lmsearch.search.forest_seam import ForestStrategy, run_forest_strategy
 from lmsearch.search.result import Result

@@ -58,7 +58,9 @@ def check_search(
     def first_problem(case: Case) -> str | None:
         return next(_problems(make_search, case, exact), None)
 
-    cases = st.builds(Case, forests(max_derivations=MOST_CELL_DERIVATIONS), models(), weights(), st.integers(1, 8))
+    cases = st.builds(
+        Case, forests(max_derivations=MOST_CELL_DERIVATIONS), models(), weights(), st.integers(1, 8)
+    )
     with suppress(NoSuchExample):
         case = hypothesis.find(
             cases, lambda c: bool(first_problem(c)), settings=settings, random=random.Random(seed)

@@ -44,7 +44,10 @@ def to_distances(tree: Tree) -> Distances:
 def from_distances(parts: Distances) -> Tree:
     """Any real distances give a tree. Only their order matters, and ties split from the left."""
     size, gaps = len(parts.words), np.array([parts.distances], np.float64)
-    if gaps.shape != (1, size - 1) or (len(parts.labels), len(parts.word_labels)) != (size - 1, size):
+    if gaps.shape != (1, size - 1) or (len(parts.labels), len(parts.word_labels)) != (
+        size - 1,
+        size,
+    ):
         raise InputError("n words need n word labels, and n - 1 distances and labels")
     if np.isnan(gaps).any():
         raise InputError("a distance is NaN")

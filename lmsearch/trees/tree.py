@@ -68,7 +68,9 @@ class Tree:
         return children
 
     def __str__(self) -> str:
-        pieces = [f"({tag} {escape(word)})" for tag, word in zip(self.tags, self.words, strict=True)]
+        pieces = [
+            f"({tag} {escape(word)})" for tag, word in zip(self.tags, self.words, strict=True)
+        ]
         opening, closing = [""] * len(pieces), [0] * len(pieces)
         for label, start, stop in self.brackets:
             opening[start] += f"({label} "

@@ -64,7 +64,9 @@ class ClusterEstimator(Estimator):
             )
             for words in self._ranges
         ]
-        self._counts = [[self._submit(itemgetter(n), part) for part in counted] for n in range(order)]
+        self._counts = [
+            [self._submit(itemgetter(n), part) for part in counted] for n in range(order)
+        ]
         return [self._gather_level(length) for length in range(1, order + 1)]
 
     def _choose_ranges(self, frequencies: Array, order: int) -> list[range]:
@@ -90,7 +92,9 @@ class ClusterEstimator(Estimator):
             self._probs[below] = [self._submit(partial(np.copy, part)) for part in parts]
         letters = [
             self._submit(shards.write_letters, *arguments)
-            for arguments in zip(self._counts[index], self._probs[below], self._starts[index], strict=False)
+            for arguments in zip(
+                self._counts[index], self._probs[below], self._starts[index], strict=False
+            )
         ]
         linked = [
             self._submit(
@@ -110,7 +114,9 @@ class ClusterEstimator(Estimator):
         if suffixes is None:
             return super()._smooth(index, suffixes, smoother, advance)
         inputs = zip(*self._counts[index - 1 : index + 1], self._linked[suffixes], strict=True)
-        smoothed = [self._submit(partial(shards.smooth_shard, smoother=smoother), *i) for i in inputs]
+        smoothed = [
+            self._submit(partial(shards.smooth_shard, smoother=smoother), *i) for i in inputs
+        ]
         probs, backoffs = self._space.spool(np.float32), self._space.spool(np.float32)
         self._probs[probs] = [self._submit(itemgetter(0), part) for part in smoothed]
         advance(sum(self._gather(probs, itemgetter(0), smoothed)))
@@ -121,7 +127,9 @@ class ClusterEstimator(Estimator):
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         return self._client.submit(function, *arguments, pure=False)
 
-    def _gather(self, spool: Spool, pick: Callable[[Any], Array], parts: Sequence[Future]) -> list[int]:
+    def _gather(
+        self, spool: Spool, pick: Callable[[Any], Array], parts: Sequence[Future]
+    ) -> list[int]:
         """Appends something of each shard, one at a time, and returns their sizes."""
         sizes = []
         for part in parts:

@@ -9,11 +9,11 @@ from typing import Any, get_args, overload
 from lmsearch._fast.store import MAX_ORDER
 from lmsearch.checks import at_least, one_of
 from lmsearch.cluster import connect
-from lmsearch.lm.estimation.cluster import ClusterEstimator
 from lmsearch.errors import InputError, LimitError
 from lmsearch.files import StrPath, write_atomically
 from lmsearch.lm.arpa_writer import write_arpa
 from lmsearch.lm.binary import names_binary, write_binary
+from lmsearch.lm.estimation.cluster import ClusterEstimator
 from lmsearch.lm.estimation.corpus import Corpus, Text
 from lmsearch.lm.estimation.discounts import OrderSummary, SmoothingKind
 from lmsearch.lm.estimation.estimator import Estimator

@@ -46,7 +46,8 @@ def count_shard(runs: Sequence[Array], order: int, words: range, size: int) -> l
         found.append(counter.scan(chunk))
     found.append(counter.scan(chunk))
     levels = [
-        Counts(*map(np.concatenate, zip(*pieces, strict=True))) for pieces in zip(*found, strict=True)
+        Counts(*map(np.concatenate, zip(*pieces, strict=True)))
+        for pieces in zip(*found, strict=True)
     ]
     levels[0] = levels[0]._replace(ngrams=complete_unigrams(levels[0].ngrams, words))
     return levels
@@ -57,7 +58,9 @@ def write_letters(level: Counts, probs: Array, first_position: int) -> Letters:
     suffixes["prob"] = probs
     suffixes["position"] = np.arange(first_position, first_position + len(probs))
     order = np.argsort(level.predecessors, kind="stable")
-    return Letters(level.predecessors[order], np.repeat(suffixes, level.ngrams["predecessors"])[order])
+    return Letters(
+        level.predecessors[order], np.repeat(suffixes, level.ngrams["predecessors"])[order]
+    )
 
 
 def letters_for(letters: Letters, words: range) -> Letters:
