@@ -125,3 +125,8 @@ def test_text_gives_the_clean_model(toy, toy_arpa, write, tmp_path, form):
     text = write(LINE_FORMS[form]((toy / "toy.en").read_text()))
     ls.estimate(text, 3, tmp_path / "model.arpa", smoothing="witten-bell")
     assert (tmp_path / "model.arpa").read_bytes() == toy_arpa.read_bytes()
+
+
+def test_an_empty_grammar_warns(write):
+    with pytest.warns(ls.DataWarning, match="has no rules"):
+        ls.Grammar.load(write("\n"))

@@ -1,13 +1,14 @@
 """A synchronous grammar, which turns a sentence into a forest of its translations."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from lmsearch._fast.grammar import GrammarIndex
 from lmsearch.checks import at_least, one_of
-from lmsearch.errors import InputError, LimitError
-from lmsearch.files import StrPath, read_lines
+from lmsearch.errors import DataWarning, InputError, LimitError
+from lmsearch.files import StrPath, name_of, read_lines
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import Edge
 from lmsearch.forest.forest import Forest
@@ -64,7 +65,10 @@ class Grammar:
         options = Options(
             conventions_of(format).name, glue, next(labels), next(labels), pass_through
         )
-        return cls._of(_listed(path), options, None)
+        grammar = cls._of(paths := _listed(path), options, None)
+        if paths and not len(grammar):
+            warnings.warn(f"{name_of(paths[0])} has no rules", DataWarning, stacklevel=2)
+        return grammar
 
     def with_rules(self, path: Paths) -> "Grammar":
         """A grammar that also has the rules of more files, such as those for one sentence."""
