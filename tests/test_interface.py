@@ -34,7 +34,9 @@ def lines_of(name, value):
     yield name + (signature_of(value) if is_made and value.__name__ not in ONLY_GIVEN else "")
     for member in sorted(m for m in members if not m.startswith("_")):
         found = getattr(value, member)
-        yield f"{name}.{member}" + (signature_of(found) if inspect.isroutine(found) else "")
+        yield f"{name}.{member}" + (
+            signature_of(found) if callable(found) and not inspect.isclass(found) else ""
+        )
 
 
 def flags_of(parser):

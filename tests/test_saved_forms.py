@@ -116,7 +116,7 @@ def test_utf_16_is_named(samples, write, name):
 @pytest.mark.parametrize("name", READERS)
 def test_carriage_returns_alone_are_named(samples, write, name):
     text = (samples / name).read_text(encoding="utf-8")
-    with pytest.raises(ls.FormatError, match="line 1: .*carriage returns"):
+    with pytest.raises(ls.FormatError, match=r"line 1: .*carriage returns"):
         READERS[name](write((text * 2).replace("\n", "\r")), samples)
 
 
