@@ -2,10 +2,12 @@
 
 import math
 import operator
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from lmsearch.errors import InputError
+
+Item = TypeVar("Item")
 
 
 def finite(value: Any, what: str) -> float:
@@ -36,6 +38,12 @@ def at_least(minimum: int, value: Any, what: str) -> int:
     if number < minimum:
         raise InputError(f"{what} must be at least {minimum}, not {number}")
     return number
+
+
+def listed(items: Iterable[Item], what: str) -> list[Item]:
+    if not isinstance(items, Iterable):
+        raise TypeError(f"expected a list of {what}, not {items!r}")
+    return list(items)
 
 
 def one_of(choices: Sequence[str], value: Any, what: str) -> None:

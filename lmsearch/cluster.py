@@ -1,10 +1,11 @@
 """Reaches a Dask cluster that the user has started. Nothing here starts one, or listens."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from lmsearch.errors import Error, InputError
+from lmsearch.errors import DataWarning, Error, InputError
 from lmsearch.extras import import_extra
 
 CONNECT_SECONDS = 10
@@ -24,6 +25,9 @@ def connect(address: str) -> Iterator[Any]:
             f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`"
         ) from None
     with client:
+        if not client.nthreads():
+            message = f"{address} has no workers yet; waiting up to {WORKER_SECONDS} seconds"
+            warnings.warn(message, DataWarning, stacklevel=3)
         try:
             client.wait_for_workers(1, WORKER_SECONDS)
         except distributed.TimeoutError:

@@ -118,3 +118,9 @@ def test_a_workers_error_reaches_the_user(address, command, write):
         "score", "--lm", write("\\data\\\nx\n"), "--scheduler", address, stdin="a", status=1
     )
     assert "line 2" in done.stderr
+
+
+def test_a_warning_from_loading_reaches_the_user_once(address, command, samples, write):
+    options = ["--lm", samples / "tiny.arpa", "--weights", samples / "cdec.weights"]
+    done = command("decode", *options, "--grammar", write(""), "--scheduler", address, stdin="a\nb")
+    assert done.stderr.count("has no rules") == 1

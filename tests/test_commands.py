@@ -146,3 +146,11 @@ def test_score(command, toy_arpa, toy_lm):
     assert [float(score) for score, _ in rows] == approx(scores)
     assert [unknown for _, unknown in rows] == ["1", "0", "0"]
     assert done.stderr == f"perplexity {10 ** (-sum(scores) / 9):.4f} (9 tokens, 1 unknown)\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [(["--constraint", "soft"], "needs source trees"), (["--search", "os:getcwd"], "takes a beam")],
+)
+def test_an_option_that_cannot_work_is_refused(command, decode_options, flags, cause):
+    assert cause in command(*decode_options, *flags, status=1).stderr

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import lmsearch as ls
-from lmsearch.testing import rescore
+from lmsearch.testing import brute_force, rescore
 
 SENTENCE = "le chat noir de Anna"
 
@@ -171,3 +171,50 @@ def test_the_bengali_scores_equal_cdecs(data, name, search):
         ls.decode(grammar.parse(line, 12), lm, weights, search).best.score for line in sentences
     ]
     assert scores == approx([float(row["score"]) for row in rows[:10]], abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "more"),
+    [
+        ("cdec", "[Y] ||| Anna ||| dark\n[X] ||| de [Y] ||| [1]"),
+        ("joshua", "[Y] ||| Anna ||| dark"),
+        ("joshua", "[X] ||| de [OOV,1] ||| [OOV,1] dark"),
+        ("moses", "Anna [X] ||| dark [S] ||| 0.5"),
+    ],
+)
+def test_more_rules_can_bring_labels_and_never_reread_a_file(
+    samples, write, tiny_lm, dialect, more
+):
+    first, extra = write((samples / f"{dialect}.rules").read_text(), "first"), write(more)
+    whole, base = (ls.Grammar.load(paths, format=dialect) for paths in ([first, extra], first))
+    first.unlink()
+    one, other = (
+        sorted(
+            (d.text, sorted(d.features.items()))
+            for d in brute_force(g.parse(SENTENCE), tiny_lm, {})
+        )
+        for g in (whole, base.with_rules(extra))
+    )
+    assert one == other
+    assert len(whole) == len(base.with_rules(extra)) > len(base)
+
+
+def test_the_goal_is_the_label_that_ends_the_sentence(samples, write):
+    glue = write((samples / "joshua.glue").read_text() + "[X] ||| [NP,1] ||| [NP,1] ||| 0\n")
+    grammar = ls.Grammar.load(samples / "joshua.rules", format="joshua", glue=glue)
+    assert grammar.parse("chat").root.label == "GOAL"
+
+
+def test_joshuas_weights_under_any_owner_and_spelling(write):
+    text = "tm = thrax -owner phrase\ntm_phrase_0=5\ntm_glue_0 2 # a=b\nRare = -1\nlm_order = 3\n"
+    expected = {"tm_pt_0": 5, "tm_glue_0": 2, "Rare": -1}
+    assert ls.Weights.load(write(text), format="joshua") == expected
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text"),
+    [("joshua", "tm_a_0 1\ntm_b_0 1"), ("moses", "TranslationModel0= 1 1\nTranslationModel1= 1 1")],
+)
+def test_weights_for_several_tables_warn(write, dialect, text):
+    with pytest.warns(ls.DataWarning, match="several tables"):
+        ls.Weights.load(write(text), format=dialect)

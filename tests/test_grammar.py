@@ -73,6 +73,7 @@ def enumerate_translations(rules, words, max_span, glue, pass_through):
     return Counter((" ".join(w), frozenset(f.items())) for w, f in derive("S", 0, len(words)))
 
 
+@pytest.mark.filterwarnings("ignore:.*has no rules")
 @settings(max_examples=300)
 @given(
     st.lists(rules(), max_size=7),

@@ -8,7 +8,7 @@ from pytest import approx
 import lmsearch as ls
 from lmsearch.testing import brute_force
 
-WEIGHTS = {"LanguageModel": 1, "Cost": 1, "Phrase": 1, "Glue": -0.3}
+WEIGHTS = {"LanguageModel": 1, "Cost": 1, "Phrase": 1, "Glue": -0.3, "PhrasePenalty0": 0.2}
 PATHS = {"the black cat": -1.5, "the cat": -2.5, "the blackcat": -4.5}
 
 
@@ -41,9 +41,9 @@ def test_rescoring_equals_enumerating_the_paths(tiny_lm, arcs, search):
     assert [derivation.score for derivation in found] == approx(expected, abs=1e-5)
 
 
-@given(arcs=arc_lists(["chat", "noir", "de", "x"]))
-def test_translating_equals_translating_each_path(samples, tiny_lm, arcs):
-    grammar = ls.Grammar.load(samples / "cdec.rules")
+@given(arcs=arc_lists(["chat", "noir", "de", "x"]), dialect=st.sampled_from(["cdec", "moses"]))
+def test_translating_equals_translating_each_path(samples, tiny_lm, arcs, dialect):
+    grammar = ls.Grammar.load(samples / f"{dialect}.rules", format=dialect)
     expected = [
         (derivation.text, round(derivation.score + cost, 4))
         for words, cost in paths(arcs)
@@ -104,6 +104,7 @@ def test_plf_values_under_each_convention():
         ("0 1 2 3\n1\n", "name the lattice format"),
         ("0 1 a\n1 0 b\n1\n", "cycle"),
         ("N=99999999999 L=1\n", "over 5,000,000 arcs"),
+        ("N=2 L=1\nJ=0 S=0 E=1 W=caf\\351\n", "line 2: .* not UTF-8"),
         ("N=2 L=2\nJ=0 S=0 E=1\n", "promises 2 links"),
         ("N=3 L=2\nJ=0 S=0 E=2\nJ=1 S=1 E=2\n", "could be the start"),
         ("My lattice\nN=1 L=0\n", "expected name=value"),
@@ -118,6 +119,20 @@ def test_the_command_rescores_and_translates(command, samples):
     options = ["decode", "--lm", samples / "tiny.arpa", "--weights", samples / "cdec.weights"]
     done = command(*options, "--lattices", samples / "tiny.slf", samples / "acceptor.fst")
     assert done.stdout == "the black cat\n" * 2
+    assert "acceptor.fst: its scores are ignored: no weight for LatticeScore" in done.stderr
     lines = "\n((('le',0,1),),(('chat',0,1),('chas',0,1),),)\n"
     done = command(*options, "--grammar", samples / "cdec.rules", "--lattices", "-", stdin=lines)
     assert done.stdout == "\nthe cat\n"
+
+
+@pytest.mark.parametrize(("weight", "cost"), [(1, 0), (-1, -sum(range(1, 61)))])
+def test_exponentially_many_empty_paths_keep_their_best(samples, tiny_lm, weight, cost):
+    arcs = [(n, n + 1, None, {"Cost": value}) for n in range(60) for value in (0, -1 - n)]
+    lattice = ls.Lattice([*arcs, (60, 61, "chat")], 0, 61)
+    forest = ls.Grammar.load(samples / "cdec.rules").parse(lattice)
+    assert ls.decode(forest, tiny_lm, {"Cost": weight}).best.features.get("Cost", 0) == cost
+
+
+def test_markers_and_a_comment_in_plf_are_no_words(write, tiny_lm):
+    text = "# A title\n((('<s>',0,1),),(('cat',0,1),),(('</s>',0,1),),)"
+    assert scores_of(ls.Lattice.load(write(text)), tiny_lm) == {"cat": 0}

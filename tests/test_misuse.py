@@ -8,6 +8,7 @@ import sys
 import textwrap
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -167,3 +168,25 @@ def test_a_forest_cannot_grow_beneath_a_search(toy_lm):
         except ls.InputError:
             refusals += 1
     assert refusals
+
+
+def test_a_marker_cannot_be_nested_into_the_middle_of_a_sentence(toy_lm):
+    chart = ls.Chart(toy_lm, {})
+    start = chart.fill([ls.Edge([chart.fill([ls.Edge("a"), ls.Edge([ls.BOS, "the"])]), "cat"])])
+    end = chart.fill([ls.Edge(["man", ls.EOS])])
+    either_order = ls.Bundle([ls.Edge([0, 1]), ls.Edge([1, 0])])(start, end)
+    for edge in [
+        ls.Edge(["a", start]),
+        ls.Edge([ls.BOS, start]),
+        ls.Edge([end, "a"]),
+        either_order,
+    ]:
+        with pytest.raises(ls.InputError, match="must come first"):
+            chart.fill([edge])
+    assert chart.finish(chart.fill([ls.Edge([start, "saw", end])])).best.text.endswith("saw man")
+
+
+def test_a_feature_cannot_take_a_computed_name(toy_lm):
+    feature = SimpleNamespace(name="WordPenalty", score=lambda edge, children: (1.0, None))
+    with pytest.raises(ls.InputError, match="computes WordPenalty"):
+        ls.Chart(toy_lm, {}, features=[feature])

@@ -66,7 +66,7 @@ def test_the_rank_loss_is_the_mean_hinge_over_unequal_pairs():
 
 
 def test_word_vectors_start_the_embeddings(trees, write):
-    vectors = write("2 3\nChat 1 2 3\nlicorne 4 5 6\n")
+    vectors = write("2 3\nChat 1 2 3\n. . . 0 0 0\nlicorne 4 5 6\n")
     settings = replace(TINY, epochs=1, word_vectors=str(vectors), learning_rate=0.0)
     network = train(trees, trees, None, settings)._network
     rows = [network.lexicon.word_numbers[word] for word in ("chat", "licorne")]
@@ -107,17 +107,24 @@ def test_a_killed_run_resumes_to_the_same_model(trees, folder, tmp_path, monkeyp
     with pytest.raises(KeyboardInterrupt):
         train(trees, trees, tmp_path, TINY, device="cpu")
     assert Parser.load(tmp_path).parse("Le chat").words == ("Le", "chat")
-    for _ in range(2):
-        train(trees, trees, tmp_path, TINY, device="cpu")
+    for overwrite in (True, False):
+        train(trees, trees, tmp_path, TINY, device="cpu", overwrite=overwrite)
     assert epochs == [0, 1, 2, 3, *range(3, TINY.epochs)]
     assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
         p.name: p.read_bytes() for p in folder.iterdir()
     }
 
 
-def test_another_runs_model_is_not_overwritten(trees, folder):
+def test_another_runs_model_is_overwritten_only_when_asked(trees, folder, tmp_path):
     with pytest.raises(ls.InputError, match="--overwrite"):
         train(trees[1:], trees, folder, TINY)
+    copy, other = shutil.copytree(folder, tmp_path / "copy"), replace(TINY, epochs=1)
+    assert train(trees, trees, copy, other, overwrite=True).settings == other
+
+
+def test_a_network_that_cannot_be_allocated_is_a_memory_error(trees):
+    with pytest.raises(MemoryError):
+        train(trees, trees, None, replace(TINY, word_size=10**14))
 
 
 def test_a_bracket_inside_a_token_reads_back(parser):

@@ -110,3 +110,21 @@ def test_a_file_of_trees(command, samples, write):
     assert (
         "line 3: word 3 is 'noir' in the tree but missing in standard input, line 2" in done.stderr
     )
+
+
+def test_function_tags_stay_where_a_rule_has_them(write, tiny_lm):
+    grammar = ls.Grammar.load(write("(S [NP-SBJ] [VP]) ||| [2] [1]\n"))
+    forest = grammar.parse("a b", tree="(S-1 (NP-SBJ (N a)) (VP-PRD (V b)))")
+    assert texts(forest, tiny_lm) == {"a b", "b a"}
+
+
+def test_more_tree_rules_leave_the_first_grammar_alone(write, tiny_lm):
+    base = ls.Grammar.load(write("(N a) ||| b\n"), pass_through=False)
+    more = base.with_rules(write("(N a) ||| c\n"))
+    assert [texts(g.parse("a", tree="(N a)"), tiny_lm) for g in (more, base)] == [{"b", "c"}, {"b"}]
+
+
+@pytest.mark.parametrize("dialect", ["joshua", "moses"])
+def test_tree_rules_under_another_dialect_are_named(samples, dialect):
+    with pytest.raises(ls.FormatError, match="--format cdec"):
+        ls.Grammar.load(samples / "tree-to-string.rules", format=dialect)

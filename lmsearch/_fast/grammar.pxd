@@ -7,10 +7,8 @@ from .words cimport Words
 
 ctypedef Index Symbol  # A source word or a label.
 
-# The two roots of the trie of source sides.
 cdef enum:
-    MAIN_ROOT = 0
-    GLUE_ROOT = 1  # Its rules apply to spans that start the sentence, however long.
+    MAIN_ROOT = 0  # Of the trie of source sides.
 
 
 # The rules that share a source side, a label, and what they ask of the source tree.
@@ -36,6 +34,7 @@ cdef class GrammarIndex:
     cdef Words source_words  # A marker is spelled with a space before it.
     cdef Words labels
     cdef vector[TrieNode] nodes
+    cdef Index glue_root  # Its rules apply to spans that start the sentence, however long.
     cdef PairMap branches  # (node, symbol) -> node.
     cdef vector[Group] groups
     cdef Words signatures  # A label and its demands, as bytes.

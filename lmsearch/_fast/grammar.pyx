@@ -14,7 +14,7 @@ cdef class GrammarIndex:
         self.branches.reset(0)
         self.group_numbers.reset(0)
         self.nodes.push_back(TrieNode(0, NONE, NONE, NONE, 0, False, False))
-        self.nodes.push_back(TrieNode(0, NONE, NONE, NONE, 0, True, False))
+        self.drop_glue()
 
     def __len__(self):
         return self.table.rules.size()
@@ -26,6 +26,17 @@ cdef class GrammarIndex:
 
     def has_word(self, str word not None):
         return self.source_words.find(text_of(word)) != NONE
+
+    def has_label(self, str label not None):
+        return self.labels.find(text_of(label)) != NONE
+
+    def final_label(self):
+        """That of a glue rule whose source side ends with `</s>`, or None."""
+        cdef Index marker = self.source_words.find(text_of(" </s>"))
+        cdef TrieNode node
+        for node in self.nodes:
+            if node.is_glue and node.groups != NONE and node.symbol == word_symbol(marker):
+                return self.label_name(self.groups[node.groups].label)
 
     def rule_labels(self, bint glue):
         """The labels of the glue rules or of the others, in order of first appearance."""
@@ -58,6 +69,17 @@ cdef class GrammarIndex:
         self.table.add(target, 0, features, None)
         self.file_rule(signature, symbols, True, None)
 
+    def drop_glue(self):
+        """Puts the rules from `add_glue` out of reach, under a new and empty root."""
+        cdef TrieNode blank = TrieNode(0, NONE, NONE, NONE, 0, True, False)
+        cdef size_t node
+        for node in range(self.nodes.size()):
+            if self.nodes[node].is_glue:
+                self.nodes[node] = blank
+        self.glue_root = self.nodes.size()
+        self.nodes.push_back(blank)
+        self.unary_rules = {rule: place for rule, place in self.unary_rules.items() if place}
+
     def seal(self, ranked_labels):
         """Takes labels in an order where each unary rule's gap comes before its label."""
         numbers = [self.labels.add(text_of(label)) for label in ranked_labels]
@@ -74,6 +96,7 @@ cdef class GrammarIndex:
         twin.source_words.add_all(&self.source_words)
         twin.labels.add_all(&self.labels)
         twin.signatures.add_all(&self.signatures)
+        twin.glue_root = self.glue_root
         assign(twin.nodes, self.nodes)
         assign(twin.branches, self.branches)
         assign(twin.groups, self.groups)
@@ -86,7 +109,7 @@ cdef class GrammarIndex:
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
     ) except -1:
         """Indexes the table's last rule. `signature` is its label, and then any demands."""
-        cdef Index node = self.add_path(GLUE_ROOT if is_glue else MAIN_ROOT, source)
+        cdef Index node = self.add_path(self.glue_root if is_glue else MAIN_ROOT, source)
         cdef const char* start = <const char*>signature.data()
         cdef Index kind = self.signatures.add(Text(start, start + signature.size() * sizeof(Index)))
         cdef Index group = self.group_numbers.setdefault(node, kind, self.groups.size())

@@ -26,6 +26,7 @@ cdef class Graph:
     cdef vector[Cell] cells  # Children come before their parents.
     cdef vector[Bundle] bundles
     cdef vector[Index] children
+    cdef vector[char] markers  # By cell, as far as they have been needed.
     cdef Words labels
     cdef dict imported  # A rule table -> where its copy is in `table`.
     cdef public size_t readers  # Searches under way. Growing would move the arrays beneath them.
@@ -34,6 +35,8 @@ cdef class Graph:
     cdef int begin_cell(self) except -1 nogil
     cdef int add_bundle(self, Range rules, const Index* children, size_t arity) except -1 nogil
     cdef Py_ssize_t finish_cell(self, Index label, Range span) except -1 nogil
+    cdef int check_markers(self) except -1
+    cdef char markers_of(self, Range bundles) noexcept
     cdef int add_described(self, rules, tuple children) except -1
     cdef Range import_rules(self, RuleTable source) except *
     cdef int mark_reachable(self, Index root, vector[char]& reachable) except -1 nogil

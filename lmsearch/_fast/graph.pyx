@@ -1,6 +1,7 @@
 """The hypergraph, in flat arrays. It only grows, and a cell's children precede it."""
 
 from .basics cimport NONE, as_index
+from .markers cimport MISPLACED, markers_in
 from .rules cimport Renumbering
 from .text cimport str_of, text_of
 
@@ -17,13 +18,15 @@ cdef class Graph:
     def __len__(self):
         return self.cells.size()
 
-    def add_cell(self, list bundles not None, str label, tuple span):
+    def add_cell(self, list bundles not None, str label, tuple span, bint check_markers=True):
         """Each bundle is `(rules, children)`: a RuleTable or one rule's description, and cells."""
         if self.readers:
             raise InputError("a forest cannot grow while it is being searched")
         self.begin_cell()
         for rules, children in bundles:
             self.add_described(rules, children)
+        if check_markers:
+            self.check_markers()
         return self.finish_cell(
             NONE if label is None else self.labels.add(text_of(label)),
             Range(NONE, NONE) if span is None else Range(span[0], span[1]),
@@ -94,6 +97,29 @@ cdef class Graph:
         for index in range(begin, end):
             self.edge_count += self.bundles[index].rules.end - self.bundles[index].rules.begin
         return cell
+
+    cdef int check_markers(self) except -1:
+        """Of the cell that is being added."""
+        cdef Index begin = 0 if self.cells.empty() else self.cells.back().bundles.end
+        while self.markers.size() < self.cells.size():
+            self.markers.push_back(self.markers_of(self.cells[self.markers.size()].bundles))
+        if self.markers_of(Range(begin, self.bundles.size())) & MISPLACED:
+            raise InputError(
+                "a cell that can start with ls.BOS must come first in an edge, and one that can "
+                "end with ls.EOS must come last"
+            )
+        return 0
+
+    cdef char markers_of(self, Range bundles) noexcept:
+        cdef const Index* children
+        cdef char found = 0
+        cdef Index index
+        for index in range(bundles.begin, bundles.end):
+            children = self.children.data() + self.bundles[index].children
+            found |= markers_in(
+                self.table, self.bundles[index].rules, children, self.markers.data()
+            )
+        return found
 
     cdef int add_described(self, rules, tuple children) except -1:
         cdef vector[Index] cells

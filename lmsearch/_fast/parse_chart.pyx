@@ -7,7 +7,7 @@ gaps of the items that end where it starts, and the longer items wait for their 
 cimport cython
 
 from .basics cimport NONE
-from .grammar cimport GLUE_ROOT, MAIN_ROOT, TrieNode, is_label, label_of, label_symbol, word_symbol
+from .grammar cimport MAIN_ROOT, TrieNode, is_label, label_of, label_symbol, word_symbol
 from .parse_input cimport Arc
 from .span_matches cimport Item, find_constituent
 
@@ -124,9 +124,10 @@ cdef class ParseChart(SpanMatches):
 
     cdef int start_items(self, Index start, Symbol symbol, Index filler) except -1 nogil:
         """Starts on a word or constituent that is the whole span, so unary rules have no limit."""
+        cdef Index glue_root = self.grammar.glue_root
         self.add_item(self.grammar.branches.get(MAIN_ROOT, symbol), start, NONE, filler)
         if start == 0:
-            self.add_item(self.grammar.branches.get(GLUE_ROOT, symbol), start, NONE, filler)
+            self.add_item(self.grammar.branches.get(glue_root, symbol), start, NONE, filler)
         return 0
 
     cdef bint can_grow(self, Index item) noexcept nogil:

@@ -4,17 +4,19 @@ import argparse
 import os
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from lmsearch.cli.streaming import Load, Output
 from lmsearch.cli.threads import map_in_order
 from lmsearch.cluster import connect, thread_total
+from lmsearch.errors import DataWarning
 
 TASKS_PER_THREAD = 4  # In flight, so that no worker waits for the network.
 KEPT_RUNS = 2  # A worker forgets the models of runs older than these.
 
-_loaded: dict[str, Callable[[Any], Output]] = {}
+_loaded: dict[str, tuple[Callable[[Any], Output], list[str]]] = {}  # With the load's warnings.
 _loading = threading.Lock()
 
 
@@ -28,11 +30,15 @@ def map_on_cluster(
     run = uuid.uuid4().hex
     with connect(options.scheduler) as client:
 
-        def remotely(task: Any) -> Output:
-            output: Output = client.submit(_Task(run, load, shipped, task), pure=False).result()
-            return output
+        def remotely(task: Any) -> Any:
+            return client.submit(_Task(run, load, shipped, task), pure=False).result()
 
-        yield from map_in_order(remotely, tasks, TASKS_PER_THREAD * thread_total(client))
+        reported: set[str] = set()
+        in_flight = TASKS_PER_THREAD * thread_total(client)
+        for output, complaints in map_in_order(remotely, tasks, in_flight):
+            fresh = [complaint for complaint in complaints if complaint not in reported]
+            reported.update(fresh)
+            yield output._replace(warnings=[*fresh, *output.warnings])
 
 
 class _Task:
@@ -41,14 +47,17 @@ class _Task:
     def __init__(self, run: str, load: Load, options: argparse.Namespace, task: Any) -> None:
         self.run, self.load, self.options, self.task = run, load, options, task
 
-    def __call__(self) -> Output:
+    def __call__(self) -> tuple[Output, list[str]]:
         with _loading:
             if self.run not in _loaded:
                 while len(_loaded) >= KEPT_RUNS:
                     del _loaded[next(iter(_loaded))]
-                _loaded[self.run] = self.load(self.options)
-            work = _loaded[self.run]
-        return work(self.task)
+                with warnings.catch_warnings(record=True) as caught:
+                    warnings.simplefilter("always", DataWarning)
+                    work = self.load(self.options)
+                _loaded[self.run] = work, [str(warning.message) for warning in caught]
+            work, complaints = _loaded[self.run]
+        return work(self.task), complaints
 
 
 def _absolute(value: Any) -> Any:

@@ -34,8 +34,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_grammar(parser)
     add_source(parser)
     add = parser.add_argument_group("the comparison").add_argument
-    add("--search", nargs="+", type=search_name, default=["incremental", "cube"], help=SEARCH_HELP)
-    add("--beam", nargs="+", type=positive_or_none, default=DEFAULT_BEAMS, metavar="K")
+    add(
+        "--search",
+        nargs="+",
+        type=search_name,
+        default=["incremental", "cube"],
+        help=f"{SEARCH_HELP} (default: incremental cube)",
+    )
+    add(
+        "--beam",
+        nargs="+",
+        type=positive_or_none,
+        default=DEFAULT_BEAMS,
+        metavar="K",
+        help="default: 10 100 1000",
+    )
     add("--rest", nargs="+", choices=get_args(RestKind), default=[None], help="kinds of rest costs")
     add("--minimize", choices=SWITCH, default="on", help="state minimization (default: on)")
     add("--recombine", choices=SWITCH, default="on", help="recombination (default: on)")

@@ -21,6 +21,7 @@ from lmsearch.cli.threads import map_in_order
 from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.weights import Weights
+from lmsearch.lattices.lattice import Lattice
 from lmsearch.lm import loading
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.decoding import Strategy, decode
@@ -104,9 +105,18 @@ class _Decoder:
             return self._empty_record(job, error)
         if not derivations:
             return self._empty_record(job, "no parse")
-        if self.kbest is None:
-            return Output(derivations[0].text + "\n")
-        return Output("".join(_kbest_line(job.number, found) for found in derivations))
+        lines = (_kbest_line(job.number, found) for found in derivations)
+        text = "".join(lines) if self.kbest else derivations[0].text + "\n"
+        return Output(text, self._unweighted(job))
+
+    def _unweighted(self, job: Job) -> list[str]:
+        arcs = job.source.arcs if isinstance(job.source, Lattice) else []
+        names = {name for arc in arcs for name, value in arc.features.items() if value}
+        if names and names.isdisjoint(self.weights):
+            return [
+                f"{job.place}: its scores are ignored: no weight for {', '.join(sorted(names))}"
+            ]
+        return []
 
     def _empty_record(self, job: Job, cause: object) -> Output:
         record = "\n" if self.kbest is None else f"{job.number} |||  |||  ||| -inf\n"

@@ -1,13 +1,13 @@
 """Turns a command's jobs into forests, with the grammar and the parser that its options name."""
 
 import argparse
+import warnings
 from pathlib import Path
 from typing import get_args
 
-from lmsearch.cli.console import report
 from lmsearch.cli.options import positive_or_none
 from lmsearch.cli.sources import Job
-from lmsearch.errors import InputError
+from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
@@ -53,7 +53,7 @@ def weights_of(options: argparse.Namespace) -> Weights:
             raise InputError(f"{options.weights}: {mismatch}")
     elif conventions.model not in weights:
         cause = f"has no {conventions.model} weight, so the model is ignored"
-        report("warning", f"{options.weights} {cause}")
+        warnings.warn(f"{options.weights} {cause}", DataWarning, stacklevel=1)
     return weights
 
 
@@ -66,6 +66,8 @@ class ForestMaker:
             from lmsearch.parser import Parser
 
             self._parser = Parser.load(options.parser)
+            if self._parser.settings.tag_size:
+                raise InputError(f"{options.parser} needs tags, so parse first and give --trees")
         self._grammar = Grammar.load(
             options.grammar or (),
             format=options.format,

@@ -1,6 +1,7 @@
 """Searches by name: ours, and a class of the user's."""
 
 import argparse
+import inspect
 import os
 import pkgutil
 import sys
@@ -39,6 +40,8 @@ def find_search(name: str) -> MakeSearch:
         make: MakeSearch = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"cannot load the search {name}: {error}") from None
-    if not callable(make):
-        raise InputError(f"{name} must be a class or a function that takes a beam")
+    try:
+        inspect.signature(make).bind(DEFAULT_BEAM)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a class or a function that takes a beam") from None
     return make

@@ -1,9 +1,11 @@
 """What a command translates: sentences with their trees, lattices, or saved forests."""
 
 import argparse
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import get_args
 
@@ -14,7 +16,7 @@ from lmsearch.lattices.fst import read_symbols
 from lmsearch.lattices.lattice import Lattice, LatticeFormat, read_lattices
 from lmsearch.tokens import words_of
 from lmsearch.trees.files import numbered_trees
-from lmsearch.trees.simplifying import simplify
+from lmsearch.trees.simplifying import without_empty_elements
 from lmsearch.trees.tree import Tree, first_difference
 
 _FOREST_NAME = re.compile(r"([0-9]+)(\..*)?")
@@ -59,6 +61,8 @@ def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
         )
         for other in filter(others.get, others):
             raise InputError(f"--{name} takes the place of sentences, so {other} is unused")
+    if options.constraint and not options.trees and not options.parser:
+        raise InputError("--constraint needs source trees: give --trees or --parser")
     if options.forests:
         files = _forest_files(options.forests)
         return (Job(str(number), str(path), path.absolute()) for number, path in files)
@@ -87,6 +91,8 @@ def _sentence_jobs(path: str, has_markup: bool) -> Iterator[Job]:
                 if not segment or not segment[2].rstrip().endswith("</seg>"):
                     raise lines.unexpected("<seg ...> words </seg>")
                 job = _marked_up(job, segment[1], segment[2].rstrip().removesuffix("</seg>"))
+                for missing in filterfalse(os.path.exists, job.grammars):
+                    raise lines.error(f"there is no grammar {missing}")
             yield job
 
 
@@ -98,7 +104,8 @@ def _marked_up(job: Job, attributes: str, words: str) -> Job:
 
 
 def _with_trees(jobs: Iterator[Job], path: str) -> Iterator[Job]:
-    trees = ((line, tree) for line, whole in numbered_trees(path) if (tree := simplify(whole)))
+    pruned = ((line, without_empty_elements(tree)) for line, tree in numbered_trees(path))
+    trees = ((line, tree) for line, tree in pruned if tree)
     for job in jobs:
         words = words_of(str(job.source))
         line, tree = next(trees, (None, None)) if words else (None, None)

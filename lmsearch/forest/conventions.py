@@ -42,7 +42,7 @@ class Conventions:
         return (
             f"the weights have {others[0].model} but no {self.model}, so they are for "
             f"{others[0].name}'s conventions and not {self.name}'s; use --format {others[0].name} "
-            f"or format={others[0].name!r}"
+            f"or load the grammar with format={others[0].name!r}"
         )
 
 

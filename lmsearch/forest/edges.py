@@ -7,7 +7,7 @@ from typing import Any
 from lmsearch._fast.graph import Graph
 from lmsearch._fast.rules import RuleTable
 from lmsearch._fast.text import Marker
-from lmsearch.checks import at_least, finite, finite_by_name
+from lmsearch.checks import at_least, finite, finite_by_name, listed
 from lmsearch.errors import InputError
 from lmsearch.tokens import Token, check_markers, checked_word, words_of
 
@@ -63,6 +63,8 @@ class Edge:
         features: Mapping[str, float] | None = None,
         payload: Any = None,
     ) -> None:
+        if isinstance(target, Cell):
+            raise TypeError("an edge's target is a list of words and cells; write Edge([cell])")
         items = words_of(target) if isinstance(target, str) else tuple(map(_checked_item, target))
         check_markers(items)
         object.__setattr__(self, "target", items)
@@ -109,14 +111,23 @@ class AppliedBundle:
 
 
 def add_cell(
-    graph: Graph, edges: Iterable[Edge | AppliedBundle], label: str | None, span: Span | None
+    graph: Graph,
+    edges: Iterable[Edge | AppliedBundle],
+    label: str | None,
+    span: Span | None,
+    *,
+    is_stored: bool = False,
 ) -> Cell:
+    """A stored cell is taken wherever its markers lie, since a grammar can have put them there."""
+    if not isinstance(label, str | None):
+        raise TypeError(f"a label must be a string, not {label!r}")
     if span is not None:
         start, stop = span
         span = at_least(0, start, "a span's start"), at_least(start, stop, "a span's end")
         if stop > MAX_SPAN_END:
             raise InputError(f"a span cannot end after {MAX_SPAN_END:,}")
-    return Cell(graph, graph.add_cell([_describe(graph, edge) for edge in edges], label, span))
+    described = [_describe(graph, edge) for edge in listed(edges, "edges")]
+    return Cell(graph, graph.add_cell(described, label, span, not is_stored))
 
 
 def index_in(graph: Graph, cell: Cell) -> int:

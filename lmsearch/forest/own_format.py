@@ -98,7 +98,7 @@ def _read_records(lines: Lines) -> tuple[Graph, int | None, Conventions]:
             _read_bundle(bundle["edges"], bundles)(*(_cell(graph, n) for n in bundle["children"]))
             for bundle in record["bundles"]
         ]
-        add_cell(graph, edges, record["label"], record["span"])
+        add_cell(graph, edges, record["label"], record["span"], is_stored=True)
     if len(graph) != header["cells"]:
         raise lines.error(f"the header promises {header['cells']} cells, but {len(graph)} follow")
     root = None if header["root"] is None else _cell(graph, header["root"]).index

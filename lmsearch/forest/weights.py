@@ -2,15 +2,22 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
 from lmsearch._fast.text import split_words
 from lmsearch.checks import finite_by_name
+from lmsearch.errors import DataWarning
 from lmsearch.files import StrPath, read_lines
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 
 _SECTION = re.compile(r"\[[\w-]+\]")
+_JOSHUA_WEIGHT = re.compile(r"\s*(tm_\w+_\d+|lm_\d+(_oov)?|[A-Z]\w*)\s*=\s*[-+.\d]")
+_TABLES = {
+    "joshua": re.compile(r"^tm_(?!glue_)\w+(?=_\d+$)"),
+    "moses": re.compile(r"TranslationModel(?!1$)\d+"),
+}
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -50,14 +57,29 @@ class Weights(Mapping[str, float]):
             for line in lines:
                 if _SECTION.fullmatch(line.strip()):
                     section = line.strip()
-                elif section == "[weight]" and not (format == "joshua" and "=" in line):
+                elif section == "[weight]" and not (format == "joshua" and _is_option(line)):
                     try:
                         weights.update(_pairs(line))
                     except ValueError:
                         raise lines.unexpected("a name and a finite number") from None
             if section != "[weight]" and len(weights) <= (format == "moses"):
                 raise lines.error("the file has sections, but no [weight] section with weights")
-        return cls(weights)
+        return cls(_for_one_table(weights, format, lines.path) if format in _TABLES else weights)
+
+
+def _is_option(line: str) -> bool:
+    return "=" in line.partition("#")[0] and not _JOSHUA_WEIGHT.match(line)
+
+
+def _for_one_table(weights: dict[str, float], format: str, path: str) -> dict[str, float]:
+    """All rules but the glue share one set of names, whatever the file calls their table."""
+    tables = {match[0] for name in weights if (match := _TABLES[format].match(name))}
+    if len(tables) > 1:
+        cause = f"it weights several tables ({', '.join(sorted(tables))}), but all rules share one"
+        warnings.warn(f"{path}: {cause} set of features", DataWarning, stacklevel=3)
+    elif tables and format == "joshua":
+        return {_TABLES[format].sub("tm_pt", name): value for name, value in weights.items()}
+    return weights
 
 
 def _pairs(line: str) -> Iterator[tuple[str, float]]:

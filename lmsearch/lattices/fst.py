@@ -50,6 +50,7 @@ def read_fst(lines: Lines, kind: str | None, symbols: Mapping[str, str] | None) 
 def _kind_of(widths: set[int], path: str) -> str:
     if 4 in widths and not widths & {3, 5}:
         cause = "four fields could be an acceptor's or a transducer's; name the lattice format"
+        cause += " with --lattice-format or format="
         raise FormatError(path, None, cause)
     return "transducer" if 5 in widths else "acceptor"
 

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from lmsearch.errors import InputError, LimitError
 
 MAX_ARCS = 5_000_000
+MOST_EMPTY_PATHS = 16  # Between two nodes. Their number can be exponential in the lattice's size.
+
+Features = Mapping[str, float]
 
 
 class Arc(NamedTuple):
@@ -15,10 +18,10 @@ class Arc(NamedTuple):
     start: Hashable
     end: Hashable
     word: str | None
-    features: Mapping[str, float] = MappingProxyType({})
+    features: Features = MappingProxyType({})
 
 
-Incoming = list[list[tuple[int, str | None, Mapping[str, float]]]]
+Incoming = list[list[tuple[int, str | None, Features]]]
 """For each node in order, its arcs' starts, words and features. The last node is the final one."""
 
 
@@ -53,7 +56,7 @@ def in_order(arcs: Sequence[Arc], start: Hashable, final: Hashable) -> Incoming:
     return [[(numbers[arc.start], arc.word, arc.features) for arc in into[node]] for node in order]
 
 
-def without_empty_steps(nodes: Incoming) -> tuple[Incoming, list[Mapping[str, float]]]:
+def without_empty_steps(nodes: Incoming) -> tuple[Incoming, list[Features]]:
     """The same paths with a word on every arc, and the features of the paths with no word.
 
     Empty steps join the word after them, and those at the end join the word before.
@@ -61,23 +64,40 @@ def without_empty_steps(nodes: Incoming) -> tuple[Incoming, list[Mapping[str, fl
     if all(word is not None for arcs in nodes for _, word, _ in arcs):
         return nodes, [{}] * (len(nodes) == 1)
     # For each node, the ways to reach it by empty steps from the start or from a word's end.
-    ways: list[list[tuple[int, Mapping[str, float]]]] = []
+    ways: list[list[tuple[int, Features]]] = []
     worded: Incoming = []
     size = 0
     for node, arcs in enumerate(nodes):
         size += sum(len(ways[start]) for start, _, _ in arcs)
         check_size(size)
-        steps = [(a, word, _sum(f, g)) for start, word, g in arcs for a, f in ways[start]]
+        steps = [(a, word, summed(f, g)) for start, word, g in arcs for a, f in ways[start]]
         worded.append([step for step in steps if step[1] is not None])
-        ways.append([(start, features) for start, word, features in steps if word is None])
+        ways.append(_thinned((start, features) for start, word, features in steps if word is None))
         ways[-1] += [(node, {})] * bool(worded[-1] or not node)
     check_size(size + sum(len(worded[node]) for node, _ in ways[-1]))
-    last = [(a, word, _sum(f, g)) for node, g in ways[-1] for a, word, f in worded[node]]
+    last = [(a, word, summed(f, g)) for node, g in ways[-1] for a, word, f in worded[node]]
     return [*worded[:-1], last], [features for node, features in ways[-1] if not node]
 
 
-def _sum(one: Mapping[str, float], other: Mapping[str, float]) -> Mapping[str, float]:
-    return {name: one.get(name, 0.0) + other.get(name, 0.0) for name in {**one, **other}}
+def summed(*parts: Features) -> Features:
+    total: dict[str, float] = {}
+    for part in parts:
+        for name, value in part.items():
+            total[name] = total.get(name, 0.0) + value
+    return total
+
+
+def _thinned(ways: Iterable[tuple[int, Features]]) -> list[tuple[int, Features]]:
+    """Of too many paths from one node, those with some feature's highest or lowest value."""
+    by_start: dict[int, list[Features]] = {}
+    for start, features in ways:
+        by_start.setdefault(start, []).append(features)
+    for start, paths in by_start.items():
+        if len(paths) > MOST_EMPTY_PATHS:
+            columns = [[path.get(name, 0.0) for path in paths] for name in summed(*paths)]
+            extremes = {column.index(pick(column)) for column in columns for pick in (min, max)}
+            by_start[start] = [paths[number] for number in sorted(extremes or {0})]
+    return [(start, features) for start, paths in by_start.items() for features in paths]
 
 
 def _reachable(origin: Hashable, steps: Iterable[tuple[Hashable, Hashable]]) -> set[Hashable]:

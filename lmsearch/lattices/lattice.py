@@ -98,11 +98,15 @@ def read_lattices(
 def _read(
     lines: Lines, format: str | None, symbols: dict[str, str] | None, conventions: ConventionsName
 ) -> Iterator[tuple[str, Lattice | None]]:
+    comments = 0
+    while (lines.peek() or "").lstrip().startswith("#"):
+        next(lines)
+        comments = lines.number
     first = "(" if format == "plf" else (lines.peek() or "").lstrip()
     if not first:
         raise InputError("the file is empty")
     if format in (None, "plf") and first.startswith("("):
-        yield from ((f"{lines.path}, line {n + 1}", None) for n in range(lines.number))
+        yield from ((f"{lines.path}, line {n + 1}", None) for n in range(comments, lines.number))
         for line in lines:
             lattice = Lattice.from_plf(line, conventions=conventions) if line.strip() else None
             yield f"{lines.path}, line {lines.number}", lattice

@@ -8,7 +8,7 @@ from lmsearch.checks import finite
 from lmsearch.errors import InputError
 from lmsearch.lattices.graph import Arc, Described
 
-EMPTY_WORD = "*EPS*"
+NO_WORDS = ("*EPS*", "<s>", "</s>")
 DEEPEST = 4  # The lattice, a node, an arc, and its named values.
 LOWEST_MOSES_SCORE = -100.0
 
@@ -67,7 +67,7 @@ def _arc(start: int, fields: Any, final: int, conventions: str) -> Arc:
     for name, _, value in (value.rpartition("=") for value in values if "=" in value):
         features[name] = _number(value)
     text = _unquoted(word)
-    return Arc(start, start + int(step), None if text == EMPTY_WORD else text, features)
+    return Arc(start, start + int(step), None if text in NO_WORDS else text, features)
 
 
 def _bare_feature(position: int, count: int, value: float, conventions: str) -> tuple[str, float]:

@@ -57,11 +57,16 @@ def _fields(line: str) -> Iterator[tuple[str, str]]:
     for match in _FIELD.finditer(line):
         name, value = match.groups()
         if name is None:
-            raise InputError(f"expected name=value, found {match[0][:60]!r}")
+            raise InputError(
+                f"expected name=value, as in an HTK lattice, but found {match[0][:60]!r}"
+            )
         if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
             value = value[1:-1]
         data = _ESCAPE.sub(lambda m: bytes([int(m[1], 8)]) if m[1][1:] else m[1], value.encode())
-        yield SHORT_NAMES.get(name, name), data.decode(errors="replace")
+        try:
+            yield SHORT_NAMES.get(name, name), data.decode()
+        except UnicodeDecodeError:
+            raise InputError(f"the escaped bytes in {value[:60]} are not UTF-8") from None
 
 
 def _read_line(fields: Fields, section: _Section) -> None:

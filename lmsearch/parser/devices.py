@@ -1,5 +1,8 @@
 """Where a network runs, and at what precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from lmsearch.errors import InputError
@@ -28,3 +31,14 @@ def precision(device: torch.device, mixed: bool | None) -> torch.autocast:
     if mixed is None:
         mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast(device.type, torch.bfloat16, enabled=mixed)
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Torch reports a failed allocation as a RuntimeError, on either kind of device."""
+    try:
+        yield
+    except RuntimeError as error:
+        if "can't allocate memory" in str(error) or "out of memory" in str(error):
+            raise MemoryError(str(error)) from None
+        raise

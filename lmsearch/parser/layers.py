@@ -1,5 +1,7 @@
 """The layers that both networks are built from. Padding never reaches a real position."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
@@ -35,13 +37,12 @@ class BiLSTM(nn.Module):
         return torch.cat([self._run(self.ahead, inputs), backward], dim=-1)
 
     def _run(self, lstm: nn.LSTM, inputs: Tensor) -> Tensor:
-        outputs: tuple[Tensor, object]
         if self.training and self.recurrent_dropout:
             weights = functional.dropout(lstm.get_parameter("weight_hh_l0"), self.recurrent_dropout)
             outputs = functional_call(lstm, {"weight_hh_l0": weights}, (inputs,))
         else:
             outputs = lstm(inputs)
-        return outputs[0]
+        return cast(Tensor, outputs[0])
 
 
 class Stack(nn.Module):

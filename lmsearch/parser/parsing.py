@@ -9,7 +9,7 @@ import torch
 from lmsearch.errors import InputError, LimitError
 from lmsearch.files import StrPath
 from lmsearch.parser.batches import Words, cut_up, make_batch
-from lmsearch.parser.devices import choose_device, precision
+from lmsearch.parser.devices import choose_device, memory_errors, precision
 from lmsearch.parser.network import Network
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import load_network, save_network
@@ -97,7 +97,7 @@ class Parser:
 
     def _parse_group(self, words: list[Words], tags: Sequence[Words] | None) -> Iterator[Tree]:
         network, lexicon = self._network, self._network.lexicon
-        with torch.inference_mode(), precision(network.device, None):
+        with torch.inference_mode(), precision(network.device, None), memory_errors():
             nodes, labels, predicted = network.predict(
                 make_batch(words, tags, lexicon, network.device)
             )

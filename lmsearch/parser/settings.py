@@ -59,6 +59,8 @@ class Settings:
             raise InputError(
                 "loss and upper_layers are for distances='gaps', as in the paper preset"
             )
+        if self.seed >= 2**63:
+            raise InputError("the seed must be below 2**63")
         if not self.batch_words and not self.batch_sentences:
             raise InputError("batch_words or batch_sentences must limit a batch")
 

@@ -22,7 +22,7 @@ from lmsearch.parser.checkpoints import (
     restore,
     save_checkpoint,
 )
-from lmsearch.parser.devices import choose_device
+from lmsearch.parser.devices import choose_device, memory_errors
 from lmsearch.parser.lexicon import Lexicon
 from lmsearch.parser.network import Network
 from lmsearch.parser.parsing import Parser, check_length
@@ -63,9 +63,14 @@ def train(
     chosen, settings = choose_device(device), settings or Settings()
     training, held_out = _usable(trees, "training"), _usable(dev, "development")
     digest = hashlib.sha256(repr((settings, training, held_out)).encode()).hexdigest()
-    state = Progress(digest) if overwrite else _earlier_progress(Path(output), digest, settings)
+    try:
+        state = _earlier_progress(Path(output), digest, settings)
+    except InputError:
+        if not overwrite:
+            raise
+        state = Progress(digest)
     Path(output).mkdir(parents=True, exist_ok=True)
-    with torch.random.fork_rng([chosen] if chosen.type == "cuda" else []):
+    with torch.random.fork_rng([chosen] if chosen.type == "cuda" else []), memory_errors():
         if state.epoch < settings.epochs:
             torch.manual_seed(settings.seed)
             network = _fresh_network(settings, training).to(chosen)

@@ -1,5 +1,7 @@
 """Pretrained word vectors, in the text format of GloVe, word2vec and fastText."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,6 +22,8 @@ def read_word_vectors(path: StrPath) -> dict[str, NDArray[np.float32]]:
             if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):
                 continue  # word2vec's header.
             size = size or len(fields) - 1
+            if len(fields) > size + 1 and not re.search("[0-9]$", fields[-size - 1]):
+                continue  # A phrase, such as ". . .", which no word of ours can match.
             try:
                 vector = np.array(fields[1:], np.float64)
                 if not size or len(vector) != size or not (np.abs(vector) < 1e30).all():

@@ -5,20 +5,19 @@ import warnings
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from lmsearch._fast.grammar import GrammarIndex
 from lmsearch.checks import at_least, one_of
 from lmsearch.errors import DataWarning, InputError, LimitError
-from lmsearch.files import StrPath, name_of, read_lines
+from lmsearch.files import StrPath, name_of
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import Edge
 from lmsearch.forest.forest import Forest
-from lmsearch.lattices.graph import Incoming, without_empty_steps
+from lmsearch.lattices.graph import Incoming, summed, without_empty_steps
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.scfg.loading import Options, Rules, extended, finish, read_rules
+from lmsearch.scfg.loading import Options, Rules, read_grammar
 from lmsearch.scfg.parsing import Constraint, Parse
 from lmsearch.scfg.tree_to_string import TreeRules
 from lmsearch.tokens import Sentence, checked_word, words_of
-from lmsearch.trees.simplifying import simplify
+from lmsearch.trees.simplifying import category, without_empty_elements
 from lmsearch.trees.tree import Tree, assemble, first_difference
 
 Paths = StrPath | Iterable[StrPath]
@@ -31,7 +30,6 @@ MAX_LATTICE_NODES = 100_000
 class Grammar:
     """Rules with glue and pass-through, from `Grammar.load`. Threads can share one."""
 
-    _paths: Sequence[StrPath]
     _options: Options
     _rules: Rules | TreeRules
 
@@ -65,20 +63,15 @@ class Grammar:
         options = Options(
             conventions_of(format).name, glue, next(labels), next(labels), pass_through
         )
-        grammar = cls._of(paths := _listed(path), options, None)
+        paths = _listed(path)
+        grammar = cls._of(read_grammar(paths, options), options)
         if paths and not len(grammar):
             warnings.warn(f"{name_of(paths[0])} has no rules", DataWarning, stacklevel=2)
         return grammar
 
     def with_rules(self, path: Paths) -> "Grammar":
         """A grammar that also has the rules of more files, such as those for one sentence."""
-        paths, rules = _listed(path), self._rules
-        more = (
-            extended(rules, paths, self._options)
-            if isinstance(rules, Rules) and len(self)
-            else None
-        )
-        return self._of([*self._paths, *paths], self._options, more)
+        return self._of(read_grammar(_listed(path), self._options, self._rules), self._options)
 
     def parse(
         self,
@@ -103,7 +96,7 @@ class Grammar:
             return self._parse_lattice(sentence, span)
         words = words_of(sentence)
         check_length(len(words))
-        fitted = None if tree is None else _fitted(tree, words)
+        fitted = None if tree is None else _fitted(tree, words, self._rules)
         if isinstance(self._rules, TreeRules) and fitted is not None:
             return self._rules.translate(fitted, self._options.pass_through)
         if not words and self._options.format == "cdec":
@@ -114,10 +107,9 @@ class Grammar:
         return self._parse([[], *arcs], span, fitted, constraint)
 
     @classmethod
-    def _of(cls, paths: Sequence[StrPath], options: Options, rules: Rules | None) -> "Grammar":
+    def _of(cls, rules: Rules | TreeRules, options: Options) -> "Grammar":
         grammar = cls.__new__(cls)
-        grammar._paths, grammar._options = paths, options
-        grammar._rules = rules or _read(paths, options)
+        grammar._rules, grammar._options = rules, options
         return grammar
 
     def _parse(
@@ -140,7 +132,10 @@ class Grammar:
         nodes, wordless = without_empty_steps(lattice._nodes)
         forest = self._parse(nodes, span, None, None) if len(nodes) > 1 else self.parse("")
         if wordless and len(nodes) > 1:
-            forest.add([Edge([forest.root]), *(Edge([], features=f) for f in wordless)])
+            root, empty = forest.root, self.parse("")
+            glue = [edge.features for cell in empty.cells for edge in cell.edges]
+            edges = [Edge([], features=summed(path, *glue)) for path in wordless]
+            forest.add([Edge([root]), *edges])
         return forest
 
 
@@ -155,30 +150,15 @@ def _listed(paths: Paths) -> list[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def _read(paths: Sequence[StrPath], options: Options) -> Rules | TreeRules:
-    index, tree_rules = GrammarIndex(), TreeRules()
-    for path in paths:
-        with read_lines(path) as lines:
-            while options.format == "cdec" and (lines.peek() or "").lstrip().startswith("#"):
-                next(lines)
-            if options.format == "cdec" and (lines.peek() or "").lstrip().startswith("("):
-                tree_rules.read(lines)
-            else:
-                read_rules(lines, index, options)
-            if tree_rules.size and len(index):
-                raise lines.error("tree-to-string rules cannot share a grammar with other rules")
-    return tree_rules if tree_rules.size else finish(index, options)
-
-
-def _fitted(given: Tree | str, words: Sequence[str]) -> Tree:
-    """The tree over the sentence's own spellings, less empty elements and function tags."""
+def _fitted(given: Tree | str, words: Sequence[str], rules: Rules | TreeRules) -> Tree:
+    """The tree over the sentence's own spellings. Function tags stay only if a rule has them."""
     if not isinstance(given, Tree | str):
         raise TypeError(f"expected a Tree or its text, not {given!r}")
-    tree = simplify(Tree.parse(given) if isinstance(given, str) else given)
-    if difference := first_difference(
-        tree.words if tree else (), words, ("the tree", "the sentence")
-    ):
+    tree = without_empty_elements(Tree.parse(given) if isinstance(given, str) else given)
+    found = tree.words if tree else ()
+    if difference := first_difference(found, words, ("the tree", "the sentence")):
         raise InputError(f"the tree is not this sentence's: {difference}")
     if tree is None:
         raise InputError("the tree has no words")
-    return assemble(words, tree.tags, tree.brackets)
+    brackets = [(n if rules.has_label(n) else category(n), a, b) for n, a, b in tree.brackets]
+    return assemble(words, tree.tags, brackets)

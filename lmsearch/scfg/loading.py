@@ -1,8 +1,9 @@
 """Reads the files of a synchronous grammar, and adds its glue."""
 
+import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -13,6 +14,9 @@ from lmsearch.files import StrPath, read_lines
 from lmsearch.forest.conventions import ConventionsName
 from lmsearch.forest.unbuilt import SharedRules
 from lmsearch.scfg.dialects import DIALECTS, add_glue
+from lmsearch.scfg.tree_to_string import TreeRules
+
+_TREE_RULE = re.compile(r"\(\S+ .*?\)\s+\|\|\|")
 
 
 @dataclass(frozen=True)
@@ -35,22 +39,58 @@ class Rules:
     goal: str
     default_label: str
 
+    def has_label(self, label: str) -> bool:
+        return self.index.has_label(label)
 
-def read_rules(lines: Lines, index: GrammarIndex, options: Options, glue: bool = False) -> None:
-    DIALECTS[options.format].reader(lines, index, glue).read()
-    if options.format == "cdec" and glue and index.has_word("<s>"):
+
+def read_grammar(
+    paths: Sequence[StrPath], options: Options, base: Rules | TreeRules | None = None
+) -> Rules | TreeRules:
+    """The rules of some files, after those of `base`, which is left as it is."""
+    index = base.index.clone() if isinstance(base, Rules) else GrammarIndex()
+    glue_size = len(index) - base.size if isinstance(base, Rules) else 0
+    tree_rules = base.copy() if isinstance(base, TreeRules) else TreeRules()
+    for path in paths:
+        with read_lines(path) as lines:
+            if _has_tree_rules(lines, options):
+                tree_rules.read(lines)
+            else:
+                DIALECTS[options.format].reader(lines, index, False).read()
+            if tree_rules.size and len(index) > glue_size:
+                raise lines.error("tree-to-string rules cannot share a grammar with other rules")
+    if tree_rules.size:
+        return tree_rules
+    size = len(index) - glue_size
+    if options.glue is True:
+        index.drop_glue()  # New labels can call for other glue.
+    elif options.glue and base is None:
+        _read_glue(options.glue, index, options)
+    return _finish(index, options, size)
+
+
+def _has_tree_rules(lines: Lines, options: Options) -> bool:
+    while (first := (lines.peek() or "").lstrip()).startswith("#"):
+        if options.format == "moses" and "|||" in first:  # A rule for the word "#".
+            break
+        next(lines)
+    if options.format != "cdec" and _TREE_RULE.match(first):
+        next(lines)
+        raise lines.error("this is one of cdec's tree-to-string rules; use --format cdec")
+    return options.format == "cdec" and first.startswith("(")
+
+
+def _read_glue(path: StrPath, index: GrammarIndex, options: Options) -> None:
+    with read_lines(path) as lines:
+        DIALECTS[options.format].reader(lines, index, True).read()
+    if options.format == "cdec" and index.has_word("<s>"):
         message = f"{lines.path}: glue with <s> is Joshua's; use --format joshua"
         warnings.warn(message, DataWarning, stacklevel=2)
 
 
-def finish(index: GrammarIndex, options: Options) -> Rules:
-    dialect, size = DIALECTS[options.format], len(index)
-    labels, goal = index.rule_labels(glue=False), dialect.goal
-    if not isinstance(options.glue, bool):
-        with read_lines(options.glue) as lines:
-            read_rules(lines, index, options, glue=True)
-        goal = next(iter(index.rule_labels(glue=True)), goal) if dialect.has_markers else goal
-    elif options.format == "moses" and options.glue and set(labels) - {"X"}:
+def _finish(index: GrammarIndex, options: Options, size: int) -> Rules:
+    dialect, labels = DIALECTS[options.format], index.rule_labels(glue=False)
+    goal = index.final_label() or dialect.goal
+    if options.format == "moses" and options.glue is True and set(labels) - {"X"}:
         goal = "Q"
         while goal in labels:
             goal += "Q"
@@ -61,21 +101,6 @@ def finish(index: GrammarIndex, options: Options) -> Rules:
         add_glue(index, dialect, goal, default_label)
     index.seal([default_label, *_rank_labels(index)])
     return Rules(index, SharedRules(index.table), size, len(labels), goal, default_label)
-
-
-def extended(rules: Rules, paths: Sequence[StrPath], options: Options) -> Rules | None:
-    """A copy with more rules, or None if they call for other glue."""
-    index, added = rules.index.clone(), GrammarIndex()
-    for path in paths:
-        for target in (index, added) if options.glue is True else (index,):
-            with read_lines(path) as lines:
-                read_rules(lines, target, options)
-    glued = {rules.default_label, *rules.index.rule_labels(glue=False)}
-    if rules.goal in added.gap_labels() or not glued.issuperset(added.rule_labels(glue=False)):
-        return None
-    index.seal([rules.default_label, *_rank_labels(index)])
-    size = rules.size + len(index) - len(rules.index)
-    return replace(rules, index=index, shared=SharedRules(index.table), size=size)
 
 
 def _rank_labels(index: GrammarIndex) -> list[str]:

@@ -42,9 +42,19 @@ class TreeRules:
 
     def __init__(self) -> None:
         self.size = 0
+        self._labels: set[str] = set()
         self._branches: dict[tuple[int, Production | None], int] = {}
         self._edges: dict[int, list[Edge]] = {}
         self._bundles: dict[int, Bundle] = {}
+
+    def copy(self) -> "TreeRules":
+        twin = TreeRules()
+        twin.size, twin._labels, twin._branches = self.size, {*self._labels}, {**self._branches}
+        twin._edges = {state: [*edges] for state, edges in self._edges.items()}
+        return twin
+
+    def has_label(self, label: str) -> bool:
+        return label in self._labels
 
     def read(self, lines: Lines) -> None:
         for line in lines:
@@ -75,6 +85,7 @@ class TreeRules:
             node = waiting.pop()
             key = state, node.production if node.children else None
             state = self._branches.setdefault(key, len(self._branches) + 1)
+            self._labels.add(node.label)
             gaps += not node.children
             waiting += reversed(node.subtrees)
         items = [

@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import cast
 
 from lmsearch._fast.graph import Graph
-from lmsearch.checks import finite_by_name
+from lmsearch.checks import finite_by_name, listed
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
@@ -43,7 +43,7 @@ def decode(
     if not isinstance(forest, Forest):
         raise TypeError(f"expected a Forest, not {forest!r}")
     check_model(lm)
-    checked, stateful = finite_by_name(weights, "weight"), list(features)
+    checked, stateful = finite_by_name(weights, "weight"), listed(features, "features")
 
     def new_session(graph: Graph) -> Session:
         switches = {"minimize": minimize, "recombine": recombine}
@@ -122,13 +122,13 @@ class Chart:
         spans: Iterable[Span | None] | None = None,
     ) -> list[Cell]:
         """`fill` for each of some cells that are not each other's children, in one call."""
-        listed = [list(edges) for edges in cells]  # A generator may itself fill cells.
-        notes = [list(repeat(None, len(listed)) if n is None else n) for n in (labels, spans)]
-        if any(len(column) != len(listed) for column in notes):
-            raise InputError(f"expected a label and a span for each of {len(listed)} cells")
+        given = [listed(edges, "edges") for edges in cells]  # A generator may itself fill cells.
+        notes = [list(repeat(None, len(given)) if n is None else n) for n in (labels, spans)]
+        if any(len(column) != len(given) for column in notes):
+            raise InputError(f"expected a label and a span for each of {len(given)} cells")
         with self._session.turn():
             first = len(self._graph)
-            made = [add_cell(self._graph, *cell) for cell in zip(listed, *notes, strict=True)]
+            made = [add_cell(self._graph, *cell) for cell in zip(given, *notes, strict=True)]
             self._search.fill_cells(first, len(self._graph))
         return made
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from lmsearch._fast.graph import Graph
-from lmsearch.checks import finite, method_name
+from lmsearch.checks import finite, listed, method_name
 from lmsearch.errors import InputError
 from lmsearch.forest.edges import Edge
 
@@ -37,11 +37,17 @@ class Features:
     """Asks all of a search's features, once for each edge and combination of states."""
 
     def __init__(
-        self, features: Iterable[Feature], graph: Graph, weights: Mapping[str, float]
+        self,
+        features: Iterable[Feature],
+        graph: Graph,
+        weights: Mapping[str, float],
+        reserved: Iterable[str],
     ) -> None:
-        self._features = [_checked(feature) for feature in features]
+        self._features = [_checked(feature) for feature in listed(features, "features")]
         if len({feature.name for feature in self._features}) < len(self._features):
             raise InputError("two stateful features have the same name")
+        for name in {feature.name for feature in self._features}.intersection(reserved):
+            raise InputError(f"search computes {name} itself, so no feature can have that name")
         self._graph, self._weights = graph, weights
         self._states: list[tuple[Hashable, ...]] = [()]  # Search reserves the number 0.
         self._numbers: dict[tuple[Hashable, ...], int] = {}
@@ -99,6 +105,8 @@ class Features:
 
 
 def _checked(feature: Any) -> Any:
+    if isinstance(feature, type):
+        raise TypeError(f"expected a feature, not its class; write {feature.__name__}()")
     if not isinstance(getattr(feature, "name", None), str) or not hasattr(feature, "score"):
         raise TypeError(f"{feature!r} is not a feature, which has a `name` and a `score` method")
     return feature

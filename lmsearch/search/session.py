@@ -47,7 +47,7 @@ class Session:
         self.graph, self.lm, self.weights = graph, lm, finite_by_name(weights, "weight")
         if mismatch := conventions.mismatch(self.weights):
             warnings.warn(mismatch, DataWarning, stacklevel=3)
-        stateful = Features(features, graph, self.weights) or None
+        stateful = Features(features, graph, self.weights, conventions.features(0, 0, 0, 0)) or None
         self.space = Space(
             graph, lm._store, self.weights, stateful, conventions, minimize, recombine
         )

@@ -37,6 +37,10 @@ def brute_force(
 
     With `unique`, only the best derivation of each string.
     """
+    if not isinstance(forest, Forest):
+        raise TypeError(
+            f"expected a Forest, whose `add` takes what a chart's `fill` does, not {forest!r}"
+        )
     if forest.count_derivations() > MAX_DERIVATIONS:
         raise LimitError(f"brute force lists at most {MAX_DERIVATIONS:,} derivations")
     derivations = []

@@ -27,7 +27,7 @@ def sample_sentences(
             raise InputError("this model has no `vocabulary` to draw from, so pass `text=`")
         return [_draw_sentence(lm, chance) for _ in range(SENTENCES)]
     if isinstance(text, str):
-        raise TypeError("expected several sentences, not one string")
+        raise TypeError("expected several sentences, not one string; pass a file's lines")
     sentences = [words[:LONGEST] for words in map(words_of, text) if words]
     if not sentences:
         raise InputError("the text has no words")

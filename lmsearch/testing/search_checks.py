@@ -88,8 +88,8 @@ def _problems(
         chosen = decode(forest, lm, unaided, make_search(beam)).best
         if chosen is None or chosen.score < best.score - TOLERANCE:
             yield (
-                f"with beam={beam} and no weight for {' or '.join(misleading)}, no search error "
-                f"is possible, but it missed {_name(best)}"
+                f"with beam={beam}, and with the weight of {' and '.join(misleading)} set to 0 in "
+                f"those below, no search error is possible, but it missed {_name(best)}"
             )
 
 
@@ -116,7 +116,7 @@ def _list_problems(
             yield f"it listed {_name(derivation)}, whose true score is {expected.score:.4f}"
     for rank, (payloads, derivation) in enumerate(truth.items(), 1):
         if complete and payloads not in counts:
-            yield f"its k-best list lacks number {rank} of {len(truth)}, {_name(derivation)}"
+            yield f"its k-best list lacks {_name(derivation)}, which ranks {rank} of {len(truth)}"
 
 
 def _name(derivation: Derivation) -> str:

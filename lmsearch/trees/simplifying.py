@@ -15,10 +15,17 @@ _HISTORICAL_EMPTY = re.compile(r"0|\*(\w+\*)?(-\w+)?")
 
 def simplify(tree: Tree) -> Tree | None:
     """The tree less its empty elements and function tags, or None if no word is left."""
-    kept = [tag != EMPTY_ELEMENT for tag in tree.tags]
-    if not any(kept):
+    if (pruned := without_empty_elements(tree)) is None:
         return None
-    brackets = [(category(label), a, b) for label, a, b in shrink(tree.brackets, kept)]
+    brackets = [(category(label), start, stop) for label, start, stop in pruned.brackets]
+    return assemble(pruned.words, pruned.tags, brackets)
+
+
+def without_empty_elements(tree: Tree) -> Tree | None:
+    kept = [tag != EMPTY_ELEMENT for tag in tree.tags]
+    if all(kept) or not any(kept):
+        return tree if any(kept) else None
+    brackets = shrink(tree.brackets, kept)
     return assemble(compress(tree.words, kept), compress(tree.tags, kept), brackets)
 
 
