@@ -13,7 +13,7 @@ import lmsearch as ls
 from lmsearch.comparison.plot import plot_curves
 
 # The beams for at most 10 and at most 2 errors were chosen on the dev set.
-TEN_ERRORS, TWO_ERRORS = 700, 4000
+TEN_ERRORS, TWO_ERRORS = 850, 4500
 SEARCHES = {
     "coarse-to-fine": (ls.CoarseToFine, (100, 300, TEN_ERRORS, 1000, 2000, TWO_ERRORS)),
     "incremental": (ls.Incremental, (30, 100, 300, 1000)),

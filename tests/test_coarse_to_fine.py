@@ -1,5 +1,6 @@
 """The default search."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +8,7 @@ from pytest import approx
 
 import lmsearch as ls
 from lmsearch import readable
-from lmsearch._fast.graph_writer import write_within
+from lmsearch._fast.graph_writer import SPAN_BITS, write_within
 from lmsearch.search import coarse_to_fine
 from lmsearch.testing import brute_force, check_search, forests, models, rescore, weights
 
@@ -45,6 +46,27 @@ def test_a_margin_keeps_the_derivations_within_it(forest, model, weights, margin
         assert [d.score for d in kept[: len(near)]] == approx([d.score for d in near])
         assert {p for d in kept for p in d.payloads} == {p for d in near for p in d.payloads}
         assert gaps.max() <= margin
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 6), st.integers(0, 6), st.sampled_from([0.25, 1.0])), min_size=1
+    )
+)
+def test_crowding_sums_the_shares_of_overlapping_spans(cells):
+    expected = [
+        max(
+            1,
+            sum(
+                share
+                for n, b, share in cells
+                if n == length and abs(a - b) <= bool(a) * length // 2
+            ),
+        )
+        for length, a, _ in cells
+    ]
+    lengths, starts, shares = map(np.array, zip(*cells, strict=True))
+    assert coarse_to_fine._crowding(shares, lengths << SPAN_BITS | starts) == approx(expected)
 
 
 def test_a_small_forest_is_not_pruned(toy, toy_lm):

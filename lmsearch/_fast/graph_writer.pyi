@@ -5,6 +5,8 @@ from .graph import Graph
 from .margins import Margins
 from .outline import Outline
 
+SPAN_BITS: int
+
 def write_all(outline: Outline) -> Graph: ...
 def write_within(
     margins: Margins, margin: float

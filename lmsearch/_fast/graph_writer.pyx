@@ -17,6 +17,9 @@ from .rules cimport Renumbering, RuleTable
 
 import numpy as np
 
+cpdef enum:
+    SPAN_BITS = 31  # A span is one number: its length, and then this many bits for its start.
+
 
 # Some rules with the same extra features, which are copied once for all the bundles that use them.
 cdef struct Copy:
@@ -32,7 +35,7 @@ def write_all(Outline outline not None):
 
 
 def write_within(Margins margins not None, double margin):
-    """The graph, each of its cells' gaps, and for each cell a number that its span shares."""
+    """The graph, and its cells' gaps and spans. A cell with no span has a negative number."""
     cdef GraphWriter writer = GraphWriter(margins.outline, margins, margin)
     with nogil:
         writer.write()
@@ -106,7 +109,7 @@ cdef class GraphWriter:
             self.spans.push_back(
                 ~<int64_t>number
                 if cell.span.begin == NONE
-                else <int64_t>cell.span.begin << 31 | cell.span.end - cell.span.begin
+                else <int64_t>(cell.span.end - cell.span.begin) << SPAN_BITS | cell.span.begin
             )
         if cell.label != NONE:
             cell.label = self.graph.labels.add(self.source.labels.spelling(cell.label))

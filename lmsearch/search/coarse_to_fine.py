@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.graph import Graph
-from lmsearch._fast.graph_writer import write_within
+from lmsearch._fast.graph_writer import SPAN_BITS, write_within
 from lmsearch._fast.margins import Margins, make_estimates
 from lmsearch._fast.outline import Outline
 from lmsearch._fast.rule_scores import RuleScores
@@ -29,7 +29,7 @@ MOST_POPS = 1 << 40
 # part of an estimate can be wrong.
 WIDTH = 0.08  # Times ln(beam) squared: how far behind the best derivation a hypothesis may lie.
 ROUGH_WIDTH = 0.1  # The same, for the poorer estimates of other rest costs than lower-order ones.
-EDGE_ALLOWANCE = 2.0  # Edges may lie this much further behind, as their estimates are rougher.
+EDGE_ALLOWANCE = 1.5  # Edges may lie this much further behind, as their estimates are rougher.
 HOPE = 0.75  # What a boundary word might gain once its context is known.
 TEMPERATURE = 2.0  # A cell this far behind gets 1/e of the pops.
 
@@ -71,10 +71,24 @@ def plan_search(
     width = unit * (WIDTH if lm.rest == "lower" else ROUGH_WIDTH) * np.log(beam) ** 2
     graph, gaps, spans = write_within(margins, width + unit * EDGE_ALLOWANCE)
     shares = np.exp(-gaps / (unit * TEMPERATURE))
-    _, span_of = np.unique(spans, return_inverse=True)
-    shares /= np.maximum(1, np.bincount(span_of, shares))[span_of]
-    beams = np.maximum(1, (beam * shares).astype(np.int64))
+    beams = np.maximum(1, (beam * shares / _crowding(shares, spans)).astype(np.int64))
     return Plan(graph, beams, np.maximum(0, width - gaps), unit * HOPE)
+
+
+def _crowding(shares: NDArray[np.float64], spans: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The total share of each cell's rivals: those as long as it that mostly cover its words.
+
+    A derivation uses few of them, so they split one beam. A cell that starts the sentence splits it
+    only with its span's other labels, since all that follows is glued onto it.
+    """
+    distinct, span_of = np.unique(spans, return_inverse=True)
+    lengths, starts = np.divmod(distinct, 1 << SPAN_BITS)
+    reach = np.where((starts > 0) & (lengths > 0), lengths // 2, 0)
+    totals = np.append(0, np.bincount(span_of, shares).cumsum())
+    first = np.searchsorted(distinct, distinct - reach)
+    stop = np.searchsorted(distinct, distinct + reach, "right")
+    rivalry: NDArray[np.float64] = np.maximum(1, totals[stop] - totals[first])
+    return rivalry[span_of]
 
 
 def _margins(
