@@ -4,7 +4,6 @@ import copy
 import pickle
 from itertools import combinations
 
-import kenlm
 import pytest
 from hypothesis import given
 from pytest import approx
@@ -12,6 +11,8 @@ from pytest import approx
 import lmsearch as ls
 from lmsearch.compat import kenlm as ours
 from lmsearch.testing import fragments
+
+kenlm = pytest.importorskip("kenlm")
 
 sentences = fragments(
     ["the", "boy", "saw", "man", "a", "qq", "é", "<s>", "</s>", "<unk>", "a\fcat"]
