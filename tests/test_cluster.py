@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 import pytest
 
@@ -74,7 +75,7 @@ def test_output_equals_the_local_runs(address, command, toy, toy_arpa, stored, t
         ["parser", "parse", "--model", stored / "v1-spans.parser", "--threads", 1],
     ]
     with second_worker(address):
-        for arguments in commands:
+        for arguments in commands if find_spec("torch") else commands[:-1]:
             local = command(*arguments, stdin=text, cwd=toy_arpa.parent)
             remote = command(*arguments, "--scheduler", address, stdin=text, cwd=toy_arpa.parent)
             assert (remote.stdout, remote.stderr) == (local.stdout, local.stderr)
