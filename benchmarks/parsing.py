@@ -41,7 +41,7 @@ def held_out(treebank: Path) -> list[Tree]:
 
 def trained(treebank: Path, folder: Path, settings: Settings, device: str) -> Parser:
     files = treebank / "train.mrg.gz", treebank / "dev.mrg.gz"
-    return train(*files, folder, settings, device=device, mixed_precision=True, progress=True)
+    return train(*files, folder, settings, device=device, progress=True)
 
 
 def parse(parser: Parser, gold: list[Tree]) -> list[Tree]:
