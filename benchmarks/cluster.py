@@ -3,9 +3,14 @@
 import argparse
 from pathlib import Path
 
+import psutil
 from distributed import LocalCluster
 from measuring import LMSEARCH, print_table, run, scratch
 from workloads import Captions, add_data
+
+
+def bytes_sent() -> int:
+    return psutil.net_io_counters(pernic=True)["lo"].bytes_sent
 
 
 def main() -> None:
@@ -21,13 +26,16 @@ def main() -> None:
             local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
             with LocalCluster(n_workers=workers, threads_per_worker=1, **local) as cluster:
                 flag = "--scheduler", cluster.scheduler_address
-                runs = work.command(*flag, input=folder / "input"), run(*estimate, *flag)
-                seconds.append([done.seconds for done in runs])
+                decoding, before = work.command(*flag, input=folder / "input"), bytes_sent()
+                seconds.append([decoding.seconds, run(*estimate, *flag).seconds])
+                sent = bytes_sent() - before
         names = "`decode`, the captions five times over", "`estimate`"
         print_table(
             ["Work", "One worker, s", "Two, s", "Ratio"],
             ([name, one, two, one / two] for name, one, two in zip(names, *seconds, strict=True)),
         )
+        written = (folder / "model.arpa").stat().st_size
+        print(f"\nWith two, `estimate` sent {sent / 1e6:.0f} MB and wrote {written / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":
