@@ -2,8 +2,12 @@
 
 import argparse
 import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from bengali import bengali_rows
 from measuring import medians, parser_for, print_table, scratch, seconds_of
@@ -12,34 +16,39 @@ from workloads import MAX_SPAN, Captions, Outcome, add_data, count_errors, kbest
 import lmsearch as ls
 from lmsearch.comparison.plot import plot_curves
 
-# The beams for at most 10 and at most 2 errors were chosen on the dev set.
-TEN_ERRORS, TWO_ERRORS = 850, 4500
+# Chosen on the dev set, for at most 10 errors (the default) and at most 2.
+TEN_ERRORS, TWO_ERRORS = ls.CoarseToFine().beam, 4500
 SEARCHES = {
-    "coarse-to-fine": (ls.CoarseToFine, (100, 300, TEN_ERRORS, 1000, 2000, TWO_ERRORS)),
-    "incremental": (ls.Incremental, (30, 100, 300, 1000)),
+    "coarse-to-fine": (ls.CoarseToFine, (100, 300, 1000, TEN_ERRORS, TWO_ERRORS)),
+    "incremental": (ls.Incremental, (100, 300, 1000)),
     "cube pruning": (ls.CubePruning, (100, 300, 1000)),
 }
 LAZY_BEAMS = (100, 300, 3000)
-LONG_RUN = 6  # Seconds. A longer run is not repeated.
+LONG_RUN = 45  # Seconds. A longer run is not repeated.
 
 Curves = dict[str, dict[int, Outcome]]
 
 
-def typical(rounds: int, measure: Callable[[], Outcome]) -> Outcome:
-    first = measure()
-    others = [measure().seconds for _ in range(rounds - 1 if first.seconds < LONG_RUN else 0)]
-    return Outcome(statistics.median([first.seconds, *others]), first.errors)
+def in_turns(rounds: int, contestants: dict[Any, Callable[[], Outcome]]) -> dict[Any, Outcome]:
+    """Median times. They take turns, so that a busy spell on the machine slows them all."""
+    runs: dict[Any, list[Outcome]] = {key: [] for key in contestants}
+    for _, (key, measure) in product(range(rounds), contestants.items()):
+        if not runs[key] or runs[key][0].seconds < LONG_RUN:
+            runs[key].append(measure())
+    return {
+        key: Outcome(statistics.median(run.seconds for run in some), some[0].errors)
+        for key, some in runs.items()
+    }
 
 
 def measure_curves(work: Captions, options: argparse.Namespace) -> Curves:
-    reading = typical(options.rounds, lambda: work.lazy(options.lazy, 1)).seconds
-    curves: Curves = {"lazy": {}}
-    for beam in LAZY_BEAMS:
-        done = work.lazy(options.lazy, beam)
-        curves["lazy"][beam] = Outcome(done.seconds - reading, done.errors)
+    contestants = {("lazy", b): partial(work.lazy, options.lazy, b) for b in (1, *LAZY_BEAMS)}
     for name, (make, beams) in SEARCHES.items():
-        rounds = options.rounds if make is ls.CoarseToFine else 1
-        curves[name] = {b: typical(rounds, lambda s=make(b): work.search(s)) for b in beams}  # noqa: B008
+        contestants |= {(name, beam): partial(work.search, make(beam)) for beam in beams}
+    outcomes, curves = in_turns(options.rounds, contestants), defaultdict(dict)
+    reading = outcomes.pop(("lazy", 1)).seconds
+    for (name, beam), done in outcomes.items():
+        curves[name][beam] = Outcome(done.seconds - reading * (name == "lazy"), done.errors)
     return curves
 
 
@@ -63,10 +72,12 @@ def captions_rows(
     ]:
         title = f"Captions, {name} at beam {beam}, search"
         yield against(title, curves[name][beam], f"lazy at {their_beam}", lazy[their_beam])
-    default = work.cdec(options.cdec, 200, "plain")
+    contestants = {rest: partial(whole, rest=rest) for rest in ("lower", "plain")}
+    contestants["cdec"] = partial(work.cdec, options.cdec, 200, "plain")
+    defaults = in_turns(options.rounds, contestants)
     for rest in ("lower", "plain"):
-        ours = typical(options.rounds, lambda rest=rest: whole(rest=rest))
-        yield against(f"Captions, default, {rest} rest costs, whole command", ours, "cdec", default)
+        title = f"Captions, default, {rest} rest costs, whole command"
+        yield against(title, defaults[rest], "cdec", defaults["cdec"])
     ours, theirs = whole("--search", "cube", "--beam", 1000), work.cdec(options.cdec, 1000, "lower")
     yield against("Captions, cube pruning at beam 1000, whole command", ours, "cdec", theirs)
     peaks = [work.command("--search", name).megabytes for name in ("incremental", "cube")]

@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=positive_or_none,
         default=argparse.SUPPRESS,
         metavar="K",
-        help="time against accuracy, or 'none' (default: 1000 for coarse-to-fine, and else 300)",
+        help="time against accuracy, or 'none' (default: 1500 for coarse-to-fine, and else 300)",
     )
     add("--kbest", type=positive, metavar="K", help="print 'id ||| text ||| features ||| score'")
     add("--unique", action="store_true", help="list distinct strings instead of derivations")

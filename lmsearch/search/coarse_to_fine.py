@@ -21,7 +21,7 @@ from lmsearch.lm.model import LanguageModel
 from lmsearch.search.session import AnyCellStrategy
 from lmsearch.search.strategies import Incremental
 
-DEFAULT_SPAN_BEAM = 1000
+DEFAULT_SPAN_BEAM = 1500
 SMALL_FOREST = 500  # Edges. Pruning so few would save nothing, and would shorten k-best lists.
 MOST_POPS = 1 << 40
 
