@@ -30,7 +30,7 @@ MOST_POPS = 1 << 40
 WIDTH = 0.08  # Times ln(beam) squared: how far behind the best derivation a hypothesis may lie.
 ROUGH_WIDTH = 0.1  # The same, for the poorer estimates of other rest costs than lower-order ones.
 EDGE_ALLOWANCE = 1.5  # Edges may lie this much further behind, as their estimates are rougher.
-HOPE = 0.75  # What a boundary word might gain once its context is known.
+HOPE = 1.0  # What a boundary word might gain from its context. Target syntax needs this much.
 TEMPERATURE = 2.0  # A cell this far behind gets 1/e of the pops.
 
 
