@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -93,8 +94,9 @@ class Cube:
         queue = [Point(n, (0,) * (1 + len(grid.children))) for n, grid in enumerate(grids)]
         queue = queue[:1] if self.bug == "forgotten grid" else queue
         seen = set(queue)
+        score_of = cache(lambda point: scorer.combine(*parts_of(grids, point)).score)
         while queue:
-            queue.sort(key=lambda point: scorer.combine(*parts_of(grids, point)).score)
+            queue.sort(key=score_of)
             point = queue.pop(0 if self.bug == "worst first" else -1)
             yield scorer.combine(*parts_of(grids, point))
             following = list(neighbours(grids, point))[

@@ -76,7 +76,7 @@ def beam_of(lm, search):
     return {
         derivation.text: lm.fragment(derivation.words).score
         for derivation in chart.finish(phrase).kbest(9)
-    }, chart.hypotheses(phrase)
+    }, chart.derivations(phrase)
 
 
 @pytest.mark.parametrize("search", [ls.Exhaustive(), ls.CubePruning(9), ls.Incremental(9)], ids=str)

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import count
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from lmsearch.testing.samples import show
 from lmsearch.testing.strategies import forests, weights
 
 TOLERANCE = 1e-4
+SHRINK_ATTEMPTS = 200  # Left alone, Hypothesis can spend minutes on the last few characters.
 MOST_CELL_DERIVATIONS = 300
 EVERY = 1000  # More derivations than a random forest has.
 
@@ -61,12 +63,27 @@ def check_search(
     cases = st.builds(
         Case, forests(max_derivations=MOST_CELL_DERIVATIONS), models(), weights(), st.integers(1, 8)
     )
-    with suppress(NoSuchExample):
-        case = hypothesis.find(
-            cases, lambda c: bool(first_problem(c)), settings=settings, random=random.Random(seed)
-        )
+    failures: list[Case] = []
+    attempts = count()
+
+    def fails(case: Case) -> bool:
+        if failures and next(attempts) >= SHRINK_ATTEMPTS:
+            raise _SmallEnough
+        if first_problem(case) is None:
+            return False
+        failures.append(case)
+        return True
+
+    with suppress(NoSuchExample, _SmallEnough):
+        hypothesis.find(cases, fails, settings=settings, random=random.Random(seed))
+    if failures:
+        case = min(failures, key=lambda failure: len(_describe(failure)))
         problem = first_problem(case) or "its results differ from one run to the next"
         raise AssertionError(f"{problem}\n{_describe(case)}")
+
+
+class _SmallEnough(BaseException):
+    """Ends shrinking. Hypothesis would take an `Exception` for another failure to shrink."""
 
 
 def _problems(
