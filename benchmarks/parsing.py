@@ -65,7 +65,8 @@ def cpu_tables(treebanks: Path, models: Path, supar: list[Path] | None, rounds: 
         ([name, p.dev_f1, evaluate(gold, parse(p, gold)).f1] for name, p in parsers.items()),
     )
     sentences, rows = models / "sentences.json", []
-    sentences.write_text(json.dumps([tree.words for tree in gold]))
+    words = json.dumps([tree.words for tree in gold])
+    sentences.write_text(words.replace("(", "-LRB-").replace(")", "-RRB-"))  # As SuPar needs.
     for threads in (1, 2):
         torch.set_num_threads(threads)
         rows.append([threads, ours := rate(parsers["default"], gold, rounds)])
