@@ -54,6 +54,7 @@ def check_search(
         database=None,
         deadline=None,
         derandomize=False,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
 

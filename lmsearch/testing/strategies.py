@@ -17,6 +17,10 @@ WORDS_AND_UNKNOWN = (*WORDS, "z")
 FEATURES = ("F", "G")
 MAX_YIELD = 30
 
+# Built once, since Hypothesis takes longer to validate a strategy than to draw from it.
+_EDGE_VALUES = st.integers(-40, 40).map(lambda n: n / 16)
+_EDGE_FEATURES = st.dictionaries(st.sampled_from(FEATURES), _EDGE_VALUES, max_size=1)
+
 
 def fragments(
     words: Sequence[str] = WORDS_AND_UNKNOWN, *, min_size: int = 0, max_size: int = 8
@@ -81,7 +85,7 @@ def forests(
                 break
             first_payload = 100 * index + 10 * len(members)
             edges = [
-                draw(_edge(words, children, index == size - 1, first_payload + number))
+                _edge(draw, words, children, index == size - 1, first_payload + number)
                 for number in range(draw(st.integers(1, min(3, room))))
             ]
             members.append(Bundle(edges)(*(child.cell for child in children)))
@@ -111,7 +115,6 @@ def _children(draw: st.DrawFn, built: list[_Built], budget: int) -> list[_Built]
     return children
 
 
-@st.composite
 def _edge(
     draw: st.DrawFn, words: Sequence[str], children: list[_Built], is_root: bool, payload: int
 ) -> Edge:
@@ -123,6 +126,5 @@ def _edge(
         target.insert(0, BOS)
     if is_root and draw(st.integers(0, 3)) == 3:
         target.append(EOS)
-    value = st.integers(-40, 40).map(lambda n: n / 16)
-    features = draw(st.dictionaries(st.sampled_from(FEATURES), value, max_size=1))
-    return Edge(target, draw(value), features, payload)
+    features = draw(_EDGE_FEATURES)
+    return Edge(target, draw(_EDGE_VALUES), features, payload)
