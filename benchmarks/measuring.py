@@ -10,9 +10,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from typing import TypeVar
 
 from xopen import xopen
+
+Name = TypeVar("Name")
+Figure = TypeVar("Figure")
 
 LMSEARCH = (sys.executable, "-m", "lmsearch")
 # A child's peak memory starts from its parent's size, so a small process stands between.
@@ -52,10 +57,21 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def medians(rounds: int, contestants: Mapping[str, Callable[[], float]]) -> dict[str, float]:
-    """They take turns, so that a busy spell on the machine slows them all."""
-    figures = [[measure() for measure in contestants.values()] for _ in range(rounds)]
-    return dict(zip(contestants, map(statistics.median, zip(*figures, strict=True)), strict=True))
+def take_turns(
+    rounds: int,
+    contestants: Mapping[Name, Callable[[], Figure]],
+    once_is_enough: Callable[[Figure], bool] = lambda _: False,
+) -> dict[Name, list[Figure]]:
+    """Each one's figures. They take turns, so that a busy spell on the machine slows them all."""
+    figures: dict[Name, list[Figure]] = {name: [] for name in contestants}
+    for _, (name, measure) in product(range(rounds), contestants.items()):
+        if not (figures[name] and once_is_enough(figures[name][0])):
+            figures[name].append(measure())
+    return figures
+
+
+def medians(rounds: int, contestants: Mapping[Name, Callable[[], float]]) -> dict[Name, float]:
+    return {name: statistics.median(some) for name, some in take_turns(rounds, contestants).items()}
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:

@@ -5,12 +5,11 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from bengali import bengali_rows
-from measuring import medians, parser_for, print_table, scratch, seconds_of
+from measuring import medians, parser_for, print_table, scratch, seconds_of, take_turns
 from workloads import MAX_SPAN, Captions, Outcome, add_data, count_errors, kbest_scores
 
 import lmsearch as ls
@@ -29,12 +28,10 @@ LONG_RUN = 45  # Seconds. A longer run is not repeated.
 Curves = dict[str, dict[int, Outcome]]
 
 
-def in_turns(rounds: int, contestants: dict[Any, Callable[[], Outcome]]) -> dict[Any, Outcome]:
-    """Median times. They take turns, so that a busy spell on the machine slows them all."""
-    runs: dict[Any, list[Outcome]] = {key: [] for key in contestants}
-    for _, (key, measure) in product(range(rounds), contestants.items()):
-        if not runs[key] or runs[key][0].seconds < LONG_RUN:
-            runs[key].append(measure())
+def median_outcomes(
+    rounds: int, contestants: dict[Any, Callable[[], Outcome]]
+) -> dict[Any, Outcome]:
+    runs = take_turns(rounds, contestants, lambda first: first.seconds >= LONG_RUN)
     return {
         key: Outcome(statistics.median(run.seconds for run in some), some[0].errors)
         for key, some in runs.items()
@@ -45,7 +42,7 @@ def measure_curves(work: Captions, options: argparse.Namespace) -> Curves:
     contestants = {("lazy", b): partial(work.lazy, options.lazy, b) for b in (1, *LAZY_BEAMS)}
     for name, (make, beams) in SEARCHES.items():
         contestants |= {(name, beam): partial(work.search, make(beam)) for beam in beams}
-    outcomes, curves = in_turns(options.rounds, contestants), defaultdict(dict)
+    outcomes, curves = median_outcomes(options.rounds, contestants), defaultdict(dict)
     reading = outcomes.pop(("lazy", 1)).seconds
     for (name, beam), done in outcomes.items():
         curves[name][beam] = Outcome(done.seconds - reading * (name == "lazy"), done.errors)
@@ -74,7 +71,7 @@ def captions_rows(
         yield against(title, curves[name][beam], f"lazy at {their_beam}", lazy[their_beam])
     contestants = {rest: partial(whole, rest=rest) for rest in ("lower", "plain")}
     contestants["cdec"] = partial(work.cdec, options.cdec, 200, "plain")
-    defaults = in_turns(options.rounds, contestants)
+    defaults = median_outcomes(options.rounds, contestants)
     for rest in ("lower", "plain"):
         title = f"Captions, default, {rest} rest costs, whole command"
         yield against(title, defaults[rest], "cdec", defaults["cdec"])
