@@ -24,8 +24,10 @@ from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.lm import loading
 from lmsearch.lm.model import LanguageModel
+from lmsearch.search.coarse_to_fine import DEFAULT_SPAN_BEAM
 from lmsearch.search.decoding import Strategy, decode
 from lmsearch.search.result import check_list_size
+from lmsearch.search.strategies import DEFAULT_BEAM
 
 SUMMARY = "Translate sentences or lattices with a grammar, or search lattices or saved forests."
 EXAMPLE = "lmsearch decode --lm de.arpa.gz --weights weights --grammar rules.gz < test.en"
@@ -51,7 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=positive_or_none,
         default=argparse.SUPPRESS,
         metavar="K",
-        help="time against accuracy, or 'none' (default: 1500 for coarse-to-fine, and else 300)",
+        help=f"time against accuracy, or 'none' (default: {DEFAULT_SPAN_BEAM} for coarse-to-fine, "
+        f"and else {DEFAULT_BEAM})",
     )
     add("--kbest", type=positive, metavar="K", help="print 'id ||| text ||| features ||| score'")
     add("--unique", action="store_true", help="list distinct strings instead of derivations")
