@@ -60,26 +60,22 @@ def text(toy):
     return "".join(f"{lines[n % 4]} {n}\n" if n % 50 else "\n" for n in range(400))
 
 
-def test_output_equals_the_local_runs(address, command, toy, toy_arpa, stored, text, tmp_path):
-    commands = [
-        ["score", "--lm", toy_arpa.name],
-        [
-            "decode",
-            "--lm",
-            toy_arpa.name,
-            "--weights",
-            toy / "toy.weights",
-            "--grammar",
-            toy / "toy.scfg",
-        ],
-        ["parser", "parse", "--model", stored / "v1-spans.parser", "--threads", 1],
-    ]
+@pytest.mark.parametrize("name", ["score", "decode", "parser parse"])
+def test_output_equals_the_local_runs(address, command, toy, toy_arpa, stored, text, name):
+    if name == "parser parse" and not find_spec("torch"):
+        pytest.skip("needs the parser extra")
+    model = ["--lm", toy_arpa.name]
+    options = {
+        "score": model,
+        "decode": [*model, "--weights", toy / "toy.weights", "--grammar", toy / "toy.scfg"],
+        "parser parse": ["--model", stored / "v1-spans.parser", "--threads", 1],
+    }
+    arguments = [*name.split(), *options[name]]
+    local = command(*arguments, stdin=text, cwd=toy_arpa.parent)
     with second_worker(address):
-        for arguments in commands if find_spec("torch") else commands[:-1]:
-            local = command(*arguments, stdin=text, cwd=toy_arpa.parent)
-            remote = command(*arguments, "--scheduler", address, stdin=text, cwd=toy_arpa.parent)
-            assert (remote.stdout, remote.stderr) == (local.stdout, local.stderr)
-            assert local.stdout.count("\n") == 400
+        remote = command(*arguments, "--scheduler", address, stdin=text, cwd=toy_arpa.parent)
+    assert (remote.stdout, remote.stderr) == (local.stdout, local.stderr)
+    assert local.stdout.count("\n") == 400
 
 
 def test_a_worker_killed_midway_loses_nothing(address, command, toy, toy_arpa, text, write):
