@@ -4,16 +4,19 @@ Models are kept in a folder, so a second run only measures. `--gpu` runs the che
 """
 
 import json
+import statistics
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import torch
-from measuring import parser_for, print_table, run, seconds_of
+from measuring import medians, parser_for, print_table, run, scratch, seconds_of
 
 from lmsearch.parser import Parser, Settings, train
 from lmsearch.trees import Tree, evaluate, read_trees, simplify
 
+PASSES = 3
 REDUCED = {"epochs": 15, "word_size": 100, "tag_size": 50, "hidden_size": 128, "head_size": 128}
 MODELS = {
     "default": Settings(),
@@ -35,8 +38,8 @@ print(min(times))
 """
 
 
-def held_out(treebank: Path) -> list[Tree]:
-    return [tree for tree in map(simplify, read_trees(treebank / "test.mrg.gz")) if tree]
+def trees_of(treebank: Path, part: str) -> list[Tree]:
+    return [tree for tree in map(simplify, read_trees(treebank / f"{part}.mrg.gz")) if tree]
 
 
 def trained(treebank: Path, folder: Path, settings: Settings, device: str) -> Parser:
@@ -49,14 +52,23 @@ def parse(parser: Parser, gold: list[Tree]) -> list[Tree]:
     return parser.parse_batch([" ".join(tree.words) for tree in gold], tags)
 
 
-def rate(parser: Parser, gold: list[Tree], rounds: int) -> float:
+def rate(parser: Parser, gold: list[Tree]) -> float:
     """Sentences a second from text to printed trees, in the best pass."""
-    passes = (seconds_of(lambda: list(map(str, parse(parser, gold)))) for _ in range(rounds))
+    passes = (seconds_of(lambda: list(map(str, parse(parser, gold)))) for _ in range(PASSES))
     return len(gold) / min(passes)
 
 
+def supar_rate(python: Path, model: Path, gold: list[Tree], threads: int) -> float:
+    words = json.dumps([tree.words for tree in gold])
+    with scratch() as folder:
+        sentences = folder / "sentences.json"
+        sentences.write_text(words.replace("(", "-LRB-").replace(")", "-RRB-"))  # As SuPar needs.
+        done = run(python, "-c", TIME_SUPAR, model, threads, PASSES, stdin=sentences)
+    return len(gold) / float(done.output.split()[-1])
+
+
 def cpu_tables(treebanks: Path, models: Path, supar: list[Path] | None, rounds: int) -> None:
-    gold = held_out(treebanks / "gum")
+    gold = trees_of(treebanks / "gum", "test")
     parsers = {
         name: trained(treebanks / "gum", models / name, s, "cpu") for name, s in MODELS.items()
     }
@@ -64,16 +76,14 @@ def cpu_tables(treebanks: Path, models: Path, supar: list[Path] | None, rounds: 
         ["Model", "Dev F1", "Test F1"],
         ([name, p.dev_f1, evaluate(gold, parse(p, gold)).f1] for name, p in parsers.items()),
     )
-    sentences, rows = models / "sentences.json", []
-    words = json.dumps([tree.words for tree in gold])
-    sentences.write_text(words.replace("(", "-LRB-").replace(")", "-RRB-"))  # As SuPar needs.
+    rows = []
     for threads in (1, 2):
         torch.set_num_threads(threads)
-        rows.append([threads, ours := rate(parsers["default"], gold, rounds)])
+        contestants = {"ours": partial(rate, parsers["default"], gold)}
         if supar:
-            done = run(supar[0], "-c", TIME_SUPAR, supar[1], threads, rounds, stdin=sentences)
-            theirs = len(gold) / float(done.output.split()[-1])
-            rows[-1] += [theirs, ours / theirs]
+            contestants["theirs"] = partial(supar_rate, *supar, gold, threads)
+        ours, *theirs = medians(rounds, contestants).values()
+        rows.append([threads, ours, *theirs, *(ours / other for other in theirs)])
     print_table(["Threads", "Sentences a second", "SuPar's", "Ratio"], rows)
 
 
@@ -82,14 +92,16 @@ def gpu_rows(treebanks: Path, models: Path, rounds: int) -> Iterator[list[object
         ("default", "gum", Settings()),
         ("paper", "craft", Settings.preset("paper", epochs=8)),
     ]:
-        folder, gold = models / f"{name}-{bank}-gpu", held_out(treebanks / bank)
+        folder, gold = models / f"{name}-{bank}-gpu", trees_of(treebanks / bank, "test")
         parser = trained(treebanks / bank, folder, settings, "cuda")
         on_cpu = (
             evaluate(gold, parse(Parser.load(folder, device="cpu"), gold)).f1
             if bank == "gum"
             else ""
         )
-        speed = rate(parser, gold * (1 + 20_000 // len(gold)), rounds)
+        # GUM's test set cannot fill a batch, and copies of it would share their spellings.
+        many = trees_of(treebanks / bank, "train")
+        speed = statistics.median(rate(parser, many) for _ in range(rounds))
         yield [f"{name} on {bank}", evaluate(gold, parse(parser, gold)).f1, on_cpu, speed]
 
 
