@@ -5,6 +5,8 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 
 import lmsearch as ls
@@ -13,7 +15,9 @@ from lmsearch.trees import evaluate, read_trees, simplify
 torch = pytest.importorskip("torch")
 
 from lmsearch.parser import Parser, Settings, train, trainer  # noqa: E402
+from lmsearch.parser.batches import make_batch  # noqa: E402
 from lmsearch.parser.gap_network import rank_loss  # noqa: E402
+from lmsearch.parser.layers import BiLSTM  # noqa: E402
 
 torch.set_num_threads(1)
 
@@ -63,6 +67,29 @@ def test_the_rank_loss_is_the_mean_hinge_over_unequal_pairs():
     distances = torch.tensor([[0.5, 0.0, 2.0], [1.0, 3.0, 9.0]])
     heights = torch.tensor([[2, 1, 1], [1, 2, 0]])
     assert rank_loss(distances, heights).item() == approx((0.5 + 2.5 + 0) / 3)
+
+
+def read_alone(layer, row):
+    """A BiLSTM's two directions over one row that has no padding."""
+    return layer.ahead(row)[0], layer.back(row.flip(0))[0].flip(0)
+
+
+@given(st.lists(st.integers(1, 6), min_size=1, max_size=5))
+def test_a_padded_batch_is_read_as_each_row_is_alone(lengths):
+    torch.manual_seed(0)
+    layer, inputs = BiLSTM(3, 2), torch.randn(len(lengths), max(lengths), 3)
+    for row, found, size in zip(inputs, layer(inputs, torch.tensor(lengths)), lengths, strict=True):
+        torch.testing.assert_close(found[:size], torch.cat(read_alone(layer, row[:size]), dim=1))
+
+
+@given(st.lists(st.text("achtLé", min_size=1, max_size=20), min_size=1, max_size=12))
+def test_words_are_spelled_together_as_each_is_alone(parser, words):
+    network = parser._network
+    embedder = network.embedder
+    forms = make_batch([words], None, network.lexicon, network.device).form_characters
+    for characters, found in zip(forms, embedder._spell(forms), strict=True):
+        ahead, back = read_alone(embedder.speller, embedder.characters(characters[characters > 0]))
+        torch.testing.assert_close(found, torch.cat([ahead[-1], back[0]]))
 
 
 def test_word_vectors_start_the_embeddings(trees, write):

@@ -1,7 +1,9 @@
 """Sentences and their trees as tensors."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 import torch
@@ -62,8 +64,8 @@ class Target:
 def make_batch(
     sentences: Sequence[Words], tags: Sequence[Words] | None, lexicon: Lexicon, device: torch.device
 ) -> Batch:
-    forms: dict[str, int] = {}
-    rows = [[forms.setdefault(word, RESERVED + len(forms)) for word in s] for s in sentences]
+    forms: dict[str, int] = defaultdict(count(RESERVED).__next__)
+    rows = [list(map(forms.__getitem__, sentence)) for sentence in sentences]
     spellings = list(map(spelling, forms))
     words = [lexicon.word_numbers.get(form.lower(), UNKNOWN) for form in spellings]
     characters = [[UNKNOWN], [UNKNOWN], [START], [END]]

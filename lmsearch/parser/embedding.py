@@ -11,6 +11,7 @@ from lmsearch.parser.pretrained import Encoder
 from lmsearch.parser.settings import Settings
 
 CHARACTER_VECTOR_SIZE = 48
+BANDS = 3  # Words are spelled in bands of like length, to spare most of the padding.
 INITIAL_WORD_SCALE = 0.1  # Small, so that a rare word starts as little more than its spelling.
 
 
@@ -47,6 +48,11 @@ class Embedder(nn.Module):
         return lock_dropout(torch.cat(parts, dim=-1), self.settings.dropout, self.training)
 
     def _spell(self, characters: Tensor) -> Tensor:
-        lengths = (characters != PADDING).sum(dim=1)
-        ahead, back = self.speller(self.characters(characters), lengths).chunk(2, dim=-1)
+        lengths, order = (characters != PADDING).sum(dim=1).sort(stable=True)
+        bands = map(self._spell_band, characters[order].chunk(BANDS), lengths.chunk(BANDS))
+        return torch.cat([*bands])[order.argsort()]
+
+    def _spell_band(self, characters: Tensor, lengths: Tensor) -> Tensor:
+        vectors = self.characters(characters[:, : int(lengths.max())])
+        ahead, back = self.speller(vectors, lengths).chunk(2, dim=-1)
         return torch.cat([ahead[torch.arange(len(ahead)), lengths - 1], back[:, 0]], dim=-1)

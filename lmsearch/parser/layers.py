@@ -20,21 +20,23 @@ class BiLSTM(nn.Module):
 
     def __init__(self, input_size: int, size: int, recurrent_dropout: float = 0.0) -> None:
         super().__init__()
-        self.ahead = nn.LSTM(input_size, size, batch_first=True)
-        self.back = nn.LSTM(input_size, size, batch_first=True)
+        self.ahead = nn.LSTM(input_size, size)
+        self.back = nn.LSTM(input_size, size)
         self.recurrent_dropout = recurrent_dropout
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[sentence, position, input] to [sentence, position, forward and then backward]."""
-        positions = torch.arange(inputs.shape[1], device=inputs.device)
-        mirror = (lengths[:, None] - 1 - positions) % inputs.shape[1]
-        mirror = (mirror + len(positions) * torch.arange(len(inputs)).to(mirror)[:, None]).flatten()
+        # Torch's LSTMs run with positions first. The result stays so in memory, for the next layer.
+        steps = inputs.transpose(0, 1).contiguous()
+        positions, sentences = (torch.arange(n, device=inputs.device) for n in steps.shape[:2])
+        opposites = (lengths - 1 - positions[:, None]) % len(positions)
+        mirror = (opposites * len(sentences) + sentences).flatten()
 
         def mirrored(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, mirror).view(states.shape)
 
-        backward = mirrored(self._run(self.back, mirrored(inputs)))
-        return torch.cat([self._run(self.ahead, inputs), backward], dim=-1)
+        backward = mirrored(self._run(self.back, mirrored(steps)))
+        return torch.cat([self._run(self.ahead, steps), backward], dim=-1).transpose(0, 1)
 
     def _run(self, lstm: nn.LSTM, inputs: Tensor) -> Tensor:
         if self.training and self.recurrent_dropout:

@@ -92,4 +92,6 @@ def _real_spans(lengths: Tensor, width: int) -> Tensor:
 
 
 def _at(states: Tensor, positions: Tensor) -> Tensor:
-    return states.gather(1, positions[..., None].expand(-1, -1, states.shape[-1]))
+    """Whole rows are much quicker to pick than to `gather`."""
+    firsts = torch.arange(len(states), device=states.device)[:, None] * states.shape[1]
+    return functional.embedding(firsts + positions, states.flatten(0, 1))

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from functools import lru_cache
+from itertools import starmap, zip_longest
+from operator import add
 from typing import NamedTuple
 
 from lmsearch._fast.lines import Lines
@@ -20,6 +22,10 @@ class Bracket(NamedTuple):
     label: str
     start: int
     stop: int
+
+
+# Trees repeat few brackets, and sharing them spares the garbage collector most of its work.
+_shared_bracket = lru_cache(1 << 16)(Bracket)
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -68,14 +74,13 @@ class Tree:
         return children
 
     def __str__(self) -> str:
-        pieces = [
-            f"({tag} {escape(word)})" for tag, word in zip(self.tags, self.words, strict=True)
-        ]
-        opening, closing = [""] * len(pieces), [0] * len(pieces)
+        words = escape(" ".join(self.words)).split(" ")
+        pieces = [f"({tag} {word})" for tag, word in zip(self.tags, words, strict=True)]
+        opening = [""] * len(pieces)
         for label, start, stop in self.brackets:
             opening[start] += f"({label} "
-            closing[stop - 1] += 1
-        return " ".join([a + b + ")" * c for a, b, c in zip(opening, pieces, closing, strict=True)])
+            pieces[stop - 1] += ")"
+        return " ".join(map(add, opening, pieces))
 
     def __repr__(self) -> str:
         return f"Tree.parse({str(self)!r})"
@@ -86,7 +91,7 @@ def assemble(
 ) -> Tree:
     """A tree from parts that are known to fit, with the brackets already in order."""
     tree = Tree.__new__(Tree)
-    nested = tuple(map(Bracket._make, brackets))
+    nested = tuple(starmap(_shared_bracket, brackets))
     vars(tree).update(words=tuple(words), tags=tuple(tags), brackets=nested)
     return tree
 
