@@ -67,24 +67,24 @@ def supar_rate(python: Path, model: Path, gold: list[Tree], threads: int) -> flo
     return len(gold) / float(done.output.split()[-1])
 
 
-def cpu_tables(treebanks: Path, models: Path, supar: list[Path] | None, rounds: int) -> None:
-    gold = trees_of(treebanks / "gum", "test")
-    parsers = {
-        name: trained(treebanks / "gum", models / name, s, "cpu") for name, s in MODELS.items()
-    }
-    print_table(
-        ["Model", "Dev F1", "Test F1"],
-        ([name, p.dev_f1, evaluate(gold, parse(p, gold)).f1] for name, p in parsers.items()),
-    )
-    rows = []
+def accuracy_rows(gum: Path, models: Path, names: list[str]) -> Iterator[list[object]]:
+    gold = trees_of(gum, "test")
+    for name in names:
+        parser = trained(gum, models / name, MODELS[name], "cpu")
+        yield [name, parser.dev_f1, evaluate(gold, parse(parser, gold)).f1]
+
+
+def speed_rows(
+    gum: Path, models: Path, supar: list[Path] | None, rounds: int
+) -> Iterator[list[object]]:
+    gold, parser = trees_of(gum, "test"), Parser.load(models / "default", device="cpu")
     for threads in (1, 2):
         torch.set_num_threads(threads)
-        contestants = {"ours": partial(rate, parsers["default"], gold)}
+        contestants = {"ours": partial(rate, parser, gold)}
         if supar:
             contestants["theirs"] = partial(supar_rate, *supar, gold, threads)
         ours, *theirs = medians(rounds, contestants).values()
-        rows.append([threads, ours, *theirs, *(ours / other for other in theirs)])
-    print_table(["Threads", "Sentences a second", "SuPar's", "Ratio"], rows)
+        yield [threads, ours, *theirs, *(ours / other for other in theirs)]
 
 
 def gpu_rows(treebanks: Path, models: Path, rounds: int) -> Iterator[list[object]]:
@@ -110,10 +110,16 @@ def main() -> None:
     parser.add_argument("treebanks", type=Path, help="the folder that holds gum/ and craft/")
     parser.add_argument("models", type=Path, help="the folder for the models")
     parser.add_argument("--supar", nargs=2, type=Path, metavar=("PYTHON", "MODEL"))
+    parser.add_argument("--only", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--gpu", action="store_true")
     options = parser.parse_args()
     if not options.gpu:
-        cpu_tables(options.treebanks, options.models, options.supar, options.rounds)
+        gum = options.treebanks / "gum"
+        scores = list(accuracy_rows(gum, options.models, options.only))
+        print_table(["Model", "Dev F1", "Test F1"], scores)
+        if "default" in options.only:
+            rows = speed_rows(gum, options.models, options.supar, options.rounds)
+            print_table(["Threads", "Sentences a second", "SuPar's", "Ratio"], rows)
     elif torch.cuda.is_available():
         rows = gpu_rows(options.treebanks, options.models, options.rounds)
         print_table(["Model", "Test F1", "On the CPU", "Sentences a second"], rows)
