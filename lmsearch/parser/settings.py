@@ -23,8 +23,8 @@ class Settings:
     word_size: int = 100
     character_size: int = 128
     tag_size: int = 0
-    hidden_size: int = 256
-    head_size: int = 256
+    hidden_size: int = 160
+    head_size: int = 192
     layers: int = 3
     upper_layers: int = 0
     min_count: int = 2
@@ -75,7 +75,14 @@ class Settings:
         return replace(PRESETS[name], **changes)
 
 
-WITH_ENCODER: dict[str, Any] = {"layers": 2, "epochs": 12, "dropout": 0.25, "batch_words": 500}
+WITH_ENCODER: dict[str, Any] = {
+    "hidden_size": 256,
+    "head_size": 256,
+    "layers": 2,
+    "epochs": 12,
+    "dropout": 0.25,
+    "batch_words": 500,
+}
 PRESETS = {
     "default": Settings(),
     "paper": Settings(
