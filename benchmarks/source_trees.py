@@ -1,16 +1,18 @@
 """The captions with no source tree, with the hard constraint, and with the soft features."""
 
-import argparse
-import time
+from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 
-from measuring import print_table, scratch
+from measuring import medians, parser_for, print_table, scratch, seconds_of
 from sacrebleu import BLEU
 from workloads import MAX_SPAN, Captions, add_data
 
 import lmsearch as ls
 from lmsearch.parser import Parser
+
+Weights = dict[str, float]
 
 MATCH_WEIGHTS, CROSS_WEIGHTS = (0.0, 0.1, 0.3), (0.0, -0.1, -0.3, -0.6)
 
@@ -26,21 +28,28 @@ class Experiment:
             for line, tree in zip(self.work.sentences, self.trees, strict=True)
         ]
 
-    def bleu(self, constraint: str | None, more_weights: dict[str, float]) -> float:
+    def translations(self, constraint: str | None, more_weights: Weights) -> list[str]:
         lm, weights = self.work.lm, {**self.work.weights, **more_weights}
-        texts = [ls.decode(forest, lm, weights).best.text for forest in self.forests(constraint)]
+        return [ls.decode(forest, lm, weights).best.text for forest in self.forests(constraint)]
+
+    def bleu(self, constraint: str | None, weights: Weights) -> float:
+        texts = self.translations(constraint, weights)
         return BLEU(tokenize="none", force=True).corpus_score(texts, [self.work.references]).score
 
-    def row(self, name: str, constraint: str | None, weights: dict[str, float]) -> list[object]:
+    def seconds(self, constraint: str | None, weights: Weights) -> float:
         self.grammar = ls.Grammar.load(self.work.rules)  # So that no rule is scored already.
-        started = time.perf_counter()
-        bleu = self.bleu(constraint, weights)
-        seconds = time.perf_counter() - started
-        return [name, f"{sum(f.edge_count for f in self.forests(constraint)):,}", seconds, bleu]
+        return seconds_of(partial(self.translations, constraint, weights))
+
+    def rows(self, soft_weights: Weights, rounds: int) -> Iterator[list[object]]:
+        ways = {None: {}, "hard": {}, "soft": soft_weights}
+        seconds = medians(rounds, {way: partial(self.seconds, way, ways[way]) for way in ways})
+        for way, weights in ways.items():
+            edges = sum(forest.edge_count for forest in self.forests(way))
+            yield [way, weights, f"{edges:,}", seconds[way], self.bleu(way, weights)]
 
 
 def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments = parser_for(__doc__)
     add_data(arguments)
     arguments.add_argument("parser", type=Path, help="a model from `lmsearch parser train`")
     options = arguments.parse_args()
@@ -49,8 +58,8 @@ def main() -> None:
         dev, test = (Experiment(Captions(options.data, s, folder), parser) for s in ("dev", "test"))
         grid = [{"TreeMatch": m, "TreeCross": c} for m, c in product(MATCH_WEIGHTS, CROSS_WEIGHTS)]
         chosen = max(grid[1:], key=lambda weights: dev.bleu("soft", weights))
-        settings = [("none", None, {}), ("hard", "hard", {}), (f"soft, {chosen}", "soft", chosen)]
-        print_table(["Tree", "Edges", "Seconds", "BLEU"], (test.row(*row) for row in settings))
+        rows = test.rows(chosen, options.rounds)
+        print_table(["Tree", "Weights", "Edges", "Seconds", "BLEU"], rows)
 
 
 if __name__ == "__main__":
