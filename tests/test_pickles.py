@@ -1,0 +1,146 @@
+"""Pickles from every release open, and behave as the same objects do when made today."""
+
+import copy
+import pickle
+from pathlib import Path
+
+import pytest
+
+import lmsearch as ls
+from lmsearch import backends, readable, seams, testing, trees
+from lmsearch.compat import kenlm
+
+HERE = Path(__file__).parent
+STORED = HERE / "stored"
+SENTENCE = "the cat sat"
+TREE = "(S (NP (D the) (N cat)) (V sat))"
+WEIGHTS = {"LanguageModel": 1.0, "F": 0.5}
+
+
+def model(**options):
+    return ls.load(STORED / "v1-probing.lms", **{"mmap": False, **options})
+
+
+def dictionary():
+    return backends.Dictionary({"the": (-1.0, -0.5), "cat": -2.0, "the cat": -0.25})
+
+
+def forest():
+    made = ls.Forest()
+    noun = made.add([ls.Edge("cat", -1, {"F": 2}, ("a", 1)), ls.Edge("dog")], label="N")
+    made.add([ls.Edge([ls.BOS, "the", noun, ls.EOS])], label="S", span=(0, 2))
+    return made
+
+
+def best():
+    return ls.decode(forest(), model(), WEIGHTS, ls.Exhaustive()).kbest(2)[-1]
+
+
+def parser(kind):
+    pytest.importorskip("torch")
+    from lmsearch.parser import Parser
+
+    return Parser.load(STORED / f"v1-{kind}.parser", device="cpu")
+
+
+def settings():
+    return parser("spans").settings
+
+
+def kenlm_state():
+    state = kenlm.State()
+    kenlm.Model(STORED / "v1-probing.lms").BeginSentenceWrite(state)
+    return state
+
+
+def scores(lm):
+    return lm.score(SENTENCE), lm.vocabulary, lm.top_words("the", 3)
+
+
+def parsed(made):
+    return made.parse(SENTENCE, "D N V"), made.settings, made.dev_f1
+
+
+def fields(value):
+    return type(value), value.args, vars(value), str(value)
+
+
+def itself(value):
+    return type(value), value
+
+
+def comparison():
+    made = ls.compare([forest()], model(), WEIGHTS, [ls.Incremental], [5])
+    return ls.Comparison(tuple(type(row)(**{**vars(row), "seconds": 1.0}) for row in made.rows))
+
+
+# For each name, how to make the object and what must be the same of it.
+OBJECTS = {
+    "BOS": (lambda: ls.BOS, id),
+    "EOS": (lambda: ls.EOS, id),
+    "CoarseToFine": (lambda: ls.CoarseToFine(7, ls.CubePruning), itself),
+    "CubePruning": (lambda: ls.CubePruning(7, "pop"), itself),
+    "Incremental": (lambda: ls.Incremental(7), itself),
+    "Exhaustive": (ls.Exhaustive, itself),
+    "Comparison": (comparison, itself),
+    "DataWarning": (lambda: ls.DataWarning("odd"), fields),
+    "Error": (lambda: ls.Error("bad"), fields),
+    "FormatError": (lambda: ls.FormatError("file", 3, "bad"), fields),
+    "InputError": (lambda: ls.InputError("bad"), fields),
+    "LimitError": (lambda: ls.LimitError("large"), fields),
+    "MissingExtraError": (lambda: ls.MissingExtraError("absent"), fields),
+    "Derivation": (best, lambda derivation: (derivation, derivation.tree, derivation.payloads)),
+    "Step": (lambda: best().tree, itself),
+    "Edge": (lambda: ls.Edge([ls.BOS, "the", 0], -1, {"F": 2}, "payload"), itself),
+    "Fragment": (lambda: model().fragment([ls.BOS, "the"]), model().join),
+    "State": (lambda: model().fragment("the cat").state, itself),
+    "LanguageModel": (model, scores),
+    "LanguageModel-trie": (lambda: model(store="trie"), scores),
+    "LanguageModel-mapped": (lambda: model(mmap=True), scores),
+    "LanguageModel-backend": (lambda: ls.LanguageModel(dictionary()), scores),
+    "Mixture": (lambda: ls.Mixture([model(), model(rest="upper")], [1, 3]), scores),
+    "Lattice": (
+        lambda: ls.Lattice([(0, 1, "the", {"F": 1}), (1, 2, None), (1, 2, "cat")], 0, 2),
+        lambda lattice: (lattice.arcs, lattice.to_forest().count_derivations()),
+    ),
+    "Lattice-arc": (lambda: ls.Lattice([(0, 1, "the", {"F": 1})], 0, 1).arcs[0], itself),
+    "OrderSummary": (lambda: ls.OrderSummary(2, 5, 6, (0.5, 1.0, 1.5)), itself),
+    "Stats": (lambda: ls.Stats(1, 2, 3, 0.5), itself),
+    "Tree": (lambda: ls.Tree.parse(TREE), itself),
+    "Weights": (lambda: ls.Weights(WEIGHTS), itself),
+    "WordScore": (lambda: model().explain(SENTENCE)[1], itself),
+    "backends.Dictionary": (dictionary, lambda backend: scores(ls.LanguageModel(backend))),
+    "kenlm.Config": (lambda: kenlm.Config(kenlm.LoadMethod.READ), itself),
+    "kenlm.FullScoreReturn": (lambda: kenlm.FullScoreReturn(-1.5, 2, False), itself),
+    "kenlm.Model": (lambda: kenlm.Model(STORED / "v1-trie.lms"), lambda lm: lm.score(SENTENCE)),
+    "kenlm.State": (kenlm_state, itself),
+    "parser.Parser-gaps": (lambda: parser("gaps"), parsed),
+    "parser.Parser-spans": (lambda: parser("spans"), parsed),
+    "parser.Settings": (settings, itself),
+    "readable.CubePruning": (lambda: readable.CubePruning(7, "pop"), itself),
+    "readable.Incremental": (lambda: readable.Incremental(7), itself),
+    "seams.NgramEntry": (lambda: seams.NgramEntry(-1.0, -0.5, -2.0, False), itself),
+    "testing.TinyModel": (lambda: testing.TinyModel(1, {("a",): (-1.0, 0.0)}), itself),
+    "trees.Bracket": (lambda: trees.Bracket("S", 0, 3), itself),
+    "trees.BracketScore": (lambda: trees.BracketScore(1, 2, 3, 4, 5, 6, 7), itself),
+    "trees.Distances": (lambda: trees.to_distances(ls.Tree.parse(TREE)), itself),
+}
+
+
+@pytest.mark.parametrize("name", OBJECTS)
+def test_a_stored_pickle_opens(name, monkeypatch):
+    make, behaviour = OBJECTS[name]
+    expected = behaviour(make())
+    monkeypatch.chdir(STORED)  # A mapped model's pickle names its file.
+    versions = sorted(STORED.glob(f"pickles/{name}.v*.pickle"))
+    assert versions
+    for path in versions:
+        assert behaviour(pickle.loads(path.read_bytes())) == expected
+
+
+@pytest.mark.parametrize("name", OBJECTS)
+def test_a_copy_is_as_good(name):
+    make, behaviour = OBJECTS[name]
+    made = make()
+    for clone in (pickle.loads(pickle.dumps(made)), copy.deepcopy(made)):
+        assert behaviour(clone) == behaviour(made)
