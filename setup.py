@@ -1,4 +1,4 @@
-"""Compiles each `.pyx` file in `lmsearch/_fast`. The metadata is in `pyproject.toml`."""
+"""Compiles each folder of `lmsearch/_fast` as one module. The metadata is in `pyproject.toml`."""
 
 import os
 from pathlib import Path
@@ -13,22 +13,37 @@ COMPILER_FLAGS = [
     "-O2",
     "-g0",
     "-ffp-contract=off",
+    "-fvisibility=hidden",
     "-Wno-unused-function",
     "-Wno-sign-compare",
 ]
 DIRECTIVES = {"language_level": 3, "cdivision": True, "auto_pickle": False, "autotestdict": False}
 
-extensions = [
-    Extension(
-        f"lmsearch._fast.{source.stem}",
-        [source.as_posix()],
-        language="c++",
-        extra_compile_args=COMPILER_FLAGS,
-    )
-    for source in sorted(Path("lmsearch/_fast").glob("*.pyx"))
-]
 
-setup(
-    ext_modules=cythonize(extensions, build_dir="build/cython", compiler_directives=DIRECTIVES),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+def source_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.glob("*.pyx"))
+
+
+def extensions() -> list[Extension]:
+    """The largest first, so that no core is left with a long job at the end."""
+    folders = [path.parent for path in sorted(Path("lmsearch/_fast").glob("*/__init__.pyx"))]
+    return [
+        Extension(
+            f"lmsearch._fast.{folder.name}",
+            [(folder / "__init__.pyx").as_posix()],
+            language="c++",
+            extra_compile_args=COMPILER_FLAGS,
+        )
+        for folder in sorted(folders, key=source_bytes, reverse=True)
+    ]
+
+
+if __name__ == "__main__":  # Cython's worker processes may import this file.
+    cores = os.cpu_count() or 1
+    modules = cythonize(
+        extensions(), build_dir="build/cython", compiler_directives=DIRECTIVES, nthreads=cores
+    )
+    for module in modules:
+        # Only now, or pickles would name each class by a module that cannot be imported.
+        module.name += ".__init__"
+    setup(ext_modules=modules, options={"build_ext": {"parallel": cores}})

@@ -6,6 +6,7 @@ from measuring import medians, parser_for, print_table, scratch, seconds_of
 from workloads import Captions, add_data
 
 import lmsearch as ls
+from lmsearch.forest.forest import contents_of
 
 BEAM = 300
 Layout = list[list[list[tuple[ls.Bundle, tuple[int, ...]]]]]  # By call, cell and bundle.
@@ -13,7 +14,7 @@ Layout = list[list[list[tuple[ls.Bundle, tuple[int, ...]]]]]  # By call, cell an
 
 def layout_of(forest: ls.Forest) -> Layout:
     """What a decoder holds before it searches: prepared bundles, and the cells under each."""
-    graph, bundles, cells, depths = forest._graph, {}, [], []
+    graph, bundles, cells, depths = contents_of(forest).graph, {}, [], []
     for cell in range(len(graph)):
         described = graph.bundles_of(cell)
         for rules, _ in described:

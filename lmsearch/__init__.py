@@ -1,5 +1,8 @@
 """Language-model search for syntactic machine translation."""
 
+from lmsearch._util import pickles as _pickles
+from lmsearch._util.tokens import BOS, EOS
+from lmsearch._version import __version__
 from lmsearch.comparison.running import compare
 from lmsearch.comparison.table import Comparison
 from lmsearch.errors import (
@@ -27,7 +30,6 @@ from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.decoding import Chart, decode
 from lmsearch.search.result import Result, Stats
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
-from lmsearch.tokens import BOS, EOS
 from lmsearch.trees.tree import Tree
 
 __all__ = [
@@ -63,8 +65,11 @@ __all__ = [
     "Tree",
     "Weights",
     "WordScore",
+    "__version__",
     "compare",
     "decode",
     "estimate",
     "load",
 ]
+
+_pickles.keep_former_names()

@@ -4,14 +4,14 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from lmsearch._fast.vocabulary import SPECIAL_WORDS
-from lmsearch.checks import finite
+from lmsearch._fast.lm import SPECIAL_WORDS
+from lmsearch._util.checks import finite
+from lmsearch._util.extras import import_extra
+from lmsearch._util.files import StrPath
+from lmsearch._util.tokens import words_of
 from lmsearch.errors import InputError
-from lmsearch.extras import import_extra
-from lmsearch.files import StrPath
 from lmsearch.lm.arpa import UNLISTED_PROB
 from lmsearch.lm.backends import Ngram, NgramEntry
-from lmsearch.tokens import words_of
 
 __all__ = ["Dictionary", "KenLM"]
 

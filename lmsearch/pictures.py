@@ -3,13 +3,13 @@
 import html
 from collections.abc import Iterable, Sequence
 
+from lmsearch._util.tokens import Token
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.derivation import Derivation, Step
 from lmsearch.forest.edges import Cell, Span
 from lmsearch.forest.forest import Forest
 from lmsearch.readable import StateTree
 from lmsearch.seams import Hypothesis
-from lmsearch.tokens import Token
 
 __all__ = ["derivation_dot", "forest_dot", "state_tree_dot"]
 

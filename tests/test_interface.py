@@ -1,9 +1,11 @@
 """The public interface is a promise. `interface.txt` may gain lines and optional arguments."""
 
 import argparse
+import ast
 import importlib
 import inspect
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,9 +15,9 @@ from lmsearch import cli
 MODULES = ["", ".backends", ".compat.kenlm", ".parser", ".pictures", ".readable", ".seams"]
 MODULES = [f"lmsearch{name}" for name in [*MODULES, ".testing", ".trees"]]
 ONLY_GIVEN = {"Cell", "Driver", "Grammar", "Hypothesis", "Parser", "Result", "Rule", "Scorer"}
+COMMAND = "lmsearch "
 HERE = Path(__file__).parent
-
-pytest.importorskip("torch")
+SPECIAL_METHODS = {"__call__", "__contains__", "__getitem__", "__iter__", "__len__"}
 
 
 def signature_of(function):
@@ -25,6 +27,16 @@ def signature_of(function):
     return re.sub(r"<class '[\w.]*\.(\w+)'>", r"\1", str(inspect.Signature(plain)))
 
 
+def attributes_of(kind):
+    """What instances have that their class does not: fields, and what is set on `self`."""
+    nodes = ast.walk(ast.parse(inspect.getsource(kind)))
+    assigned = [n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
+    return {
+        *inspect.get_annotations(kind),
+        *(n.attr for n in assigned if ast.unparse(n.value) == "self"),
+    }
+
+
 def lines_of(name, value):
     if not inspect.isclass(value):
         yield name + (signature_of(value) if inspect.isfunction(value) else "")
@@ -32,8 +44,9 @@ def lines_of(name, value):
     members = vars(value)
     is_made = {"__init__", "__new__"} & set(members) and not members.get("_is_protocol")
     yield name + (signature_of(value) if is_made and value.__name__ not in ONLY_GIVEN else "")
-    for member in sorted(m for m in members if not m.startswith("_")):
-        found = getattr(value, member)
+    names = {*members, *attributes_of(value)}
+    for member in sorted(m for m in names if not m.startswith("_") or m in SPECIAL_METHODS):
+        found = getattr(value, member, None)
         yield f"{name}.{member}" + (
             signature_of(found) if callable(found) and not inspect.isclass(found) else ""
         )
@@ -51,18 +64,34 @@ def flags_of(parser):
             yield " ".join(filter(None, parts))
 
 
-def interface():
-    for module in map(importlib.import_module, MODULES):
-        for name in module.__all__:
-            yield from lines_of(f"{module.__name__}.{name}", getattr(module, name))
-    yield from flags_of(cli._parser())
+def names_of(module):
+    if module == "lmsearch.parser":
+        pytest.importorskip("torch")
+    return importlib.import_module(module).__all__
 
 
-def test_names_signatures_and_flags_are_as_promised():
-    assert list(interface()) == (HERE / "interface.txt").read_text().splitlines()
+def promised(part):
+    """The lines of one module, or those of the command."""
+    parts = sorted([*MODULES, COMMAND], key=len, reverse=True)
+    lines = (HERE / "interface.txt").read_text().splitlines()
+    return [line for line in lines if next(filter(line.startswith, parts)) == part]
+
+
+def interface_of(module):
+    for name in names_of(module):
+        yield from lines_of(f"{module}.{name}", getattr(sys.modules[module], name))
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_names_and_signatures_are_as_promised(module):
+    assert list(interface_of(module)) == promised(module)
+
+
+def test_flags_are_as_promised():
+    assert list(flags_of(cli._parser())) == promised(COMMAND)
 
 
 @pytest.mark.parametrize("module", MODULES)
 def test_the_reference_has_every_name(module):
     reference = (HERE.parent / "docs" / "api.md").read_text(encoding="utf-8")
-    assert set(importlib.import_module(module).__all__) <= set(re.findall(r"`(\w+)", reference))
+    assert set(names_of(module)) <= set(re.findall(r"`(\w+)", reference))

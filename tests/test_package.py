@@ -1,66 +1,117 @@
 """The shape of the package: its layers, its stubs and what importing it costs."""
 
 import ast
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+import lmsearch as ls
+
 PACKAGE = Path(__file__).parent.parent / "lmsearch"
-EVERYONES = {
-    "_fast",
-    "errors",
-    "files",
-    "tokens",
-    "checks",
-    "parallel",
-    "progress",
-    "extras",
-    "cluster",
-}
+SOURCES = sorted(
+    path for kind in ("py", "pyi", "pyx", "pxd") for path in PACKAGE.rglob(f"*.{kind}")
+)
+PLUMBING = {"errors", "_util", "core"}
 MAY_IMPORT = {
+    "core": set(),
+    "_util": set(),
     "lm": set(),
+    "estimation": {"lm"},
     "forest": set(),
-    "search": {"lm", "forest"},
     "trees": set(),
+    "search": {"lm", "forest"},
     "parser": {"trees"},
     "lattices": {"forest"},
     "scfg": {"forest", "lattices", "trees"},
 }
+IMPORT = re.compile(r"^\s*(?:from (\S+) c?import (\([^)]*\)|.*)|c?import (\S+))", re.MULTILINE)
 
 
-def imported_parts(path):
-    modules = []
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom):
-            modules += [f"{node.module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Import):
-            modules += [f"{alias.name}." for alias in node.names]
-    return {module.split(".")[1] for module in modules if module.startswith("lmsearch.")}
+def module_of(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+
+def imports_of(path):
+    """The full name of all that a file imports or cimports from the package."""
+    names = []
+    for source, members, module in IMPORT.findall(path.read_text(encoding="utf-8")):
+        dots = len(source) - len(source.lstrip("."))
+        if dots:
+            source = f"{module_of(path).rsplit('.', dots)[0]}.{source[dots:]}"
+        names += [f"{source}.{name}" for name in re.findall(r"\w+", members)] or [module]
+    return [name for name in names if name.startswith("lmsearch.")]
+
+
+def part_of(name):
+    """A folder of `_fast` counts as the package of its name."""
+    return re.sub(r"^lmsearch\.(_fast\.|lm\.(?=estimation))?", "", name).partition(".")[0]
 
 
 @pytest.mark.parametrize("part", MAY_IMPORT)
-def test_imports_run_one_way(part):
-    imported = set().union(*map(imported_parts, (PACKAGE / part).rglob("*.py")))
+def test_imports_and_cimports_run_one_way(part):
+    files = [path for path in SOURCES if part_of(module_of(path)) == part]
+    imported = {part_of(name) for path in files for name in imports_of(path)}
     assert imported
-    assert imported <= EVERYONES | MAY_IMPORT[part] | {part}
+    assert imported <= PLUMBING | MAY_IMPORT[part] | {part}
+
+
+def test_the_layer_test_reads_cimports():
+    names = imports_of(PACKAGE / "_fast/search/space.pxd")
+    assert {"lmsearch._fast.forest.Graph", "lmsearch._fast.lm.State"} <= set(names)
+
+
+def test_no_modules_import_each_other():
+    files = {module_of(path): path for path in SOURCES if path.suffix == ".py"}
+    imported = {
+        module: {n for name in imports_of(path) for n in (name, name.rpartition(".")[0])}
+        for module, path in files.items()
+    }
+    assert set(TopologicalSorter(imported).static_order()) > set(files)
 
 
 def test_compiled_code_imports_only_the_errors():
-    lines = [
-        line.split()[1]
-        for path in PACKAGE.glob("_fast/*.p[xy][dx]")
-        for line in path.read_text(encoding="utf-8").splitlines()
-        if line.strip().startswith(("from lmsearch", "import lmsearch"))
-    ]
-    assert {module.split(".")[1] for module in lines} == {"errors", "_fast"}
+    compiled = [path for path in SOURCES if path.suffix in (".pyx", ".pxd")]
+    imported = {name.split(".")[1] for path in compiled for name in imports_of(path)}
+    assert imported == {"errors", "_fast"}
 
 
-def test_every_compiled_module_has_a_stub():
-    assert {p.stem for p in PACKAGE.glob("_fast/*.pyx")} == {
-        p.stem for p in PACKAGE.glob("_fast/*.pyi")
-    }
+@pytest.mark.parametrize("folder", sorted(PACKAGE.glob("_fast/[a-z]*")), ids=lambda path: path.name)
+def test_a_compiled_folder_has_a_stub_and_includes_its_files(folder):
+    assert (folder / "__init__.pyi").exists()
+    listed = "".join(path.read_text(encoding="utf-8") for path in folder.glob("__init__.p[xy][dx]"))
+    files = [path.name for path in folder.glob("[a-z]*.p[xy][dx]")]
+    assert sorted(re.findall(r'include "(.*)"', listed)) == sorted(files)
+
+
+def foreign_private_attributes(source):
+    """Those that a module uses on something else than `self`, but does not define."""
+    own, used = {"_replace", "_getframe"}, set()  # The standard library documents these two.
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef):
+            own.add(node.name)
+        elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
+            own.add(node.target.id)
+        elif isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr):
+            is_own = ast.unparse(node.value) in ("self", "cls", "super()")
+            (own if is_own else used).add(node.attr)
+    return used - own
+
+
+def test_no_module_reaches_into_another():
+    assert foreign_private_attributes("self._own, other._own, lm._store") == {"_store"}
+    python = (path for path in SOURCES if path.suffix == ".py")
+    reaches = {path: foreign_private_attributes(path.read_text("utf-8")) for path in python}
+    assert {path: names for path, names in reaches.items() if names} == {}
+
+
+def test_the_version_is_the_installed_one(command):
+    assert command("--version").stdout == f"lmsearch {ls.__version__}\n"
+    assert ls.__version__ == version("lmsearch")
 
 
 def test_importing_the_package_imports_no_extra():

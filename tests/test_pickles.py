@@ -5,6 +5,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+from hypothesis import given
 
 import lmsearch as ls
 from lmsearch import backends, readable, seams, testing, trees
@@ -30,6 +31,34 @@ def forest():
     noun = made.add([ls.Edge("cat", -1, {"F": 2}, ("a", 1)), ls.Edge("dog")], label="N")
     made.add([ls.Edge([ls.BOS, "the", noun, ls.EOS])], label="S", span=(0, 2))
     return made
+
+
+def bundle():
+    return ls.Bundle([ls.Edge([0, "sat", 1], -1, {"F": 1}, {"id": 1}), ls.Edge([1, 0])])
+
+
+def applied(made):
+    parts = ls.Forest()
+    parts.add([made(parts.add([ls.Edge("the")]), parts.add([ls.Edge("cat")]))])
+    return listed(parts)
+
+
+def listed(made):
+    cells = [(cell.label, cell.span, len(cell.edges)) for cell in made.cells]
+    every = ls.decode(made, model(), {"F": 0.5}, ls.Exhaustive()).kbest(1000)
+    assert every
+    return cells, made.root.index, made.conventions, made.count_markers, made.edge_count, every
+
+
+def grammar(name, **options):
+    return ls.Grammar.load(HERE / "samples" / name, **options)
+
+
+def translations(made):
+    """`with_rules` needs parts of the index that parsing does not."""
+    tree = ls.Tree.parse("(NP (D le) (NB (N chat) (A noir)))")
+    both = made, made.with_rules([])
+    return [(len(some), listed(some.parse(tree.words, tree=tree))) for some in both]
 
 
 def best():
@@ -78,6 +107,12 @@ def comparison():
 OBJECTS = {
     "BOS": (lambda: ls.BOS, id),
     "EOS": (lambda: ls.EOS, id),
+    "Bundle": (bundle, applied),
+    "Forest": (forest, listed),
+    "Grammar": (lambda: grammar("cdec.rules"), translations),
+    "Grammar-joshua": (lambda: grammar("joshua.rules", format="joshua"), translations),
+    "Grammar-moses": (lambda: grammar("moses-syntax.rules", format="moses"), translations),
+    "Grammar-trees": (lambda: grammar("tree-to-string.rules"), translations),
     "CoarseToFine": (lambda: ls.CoarseToFine(7, ls.CubePruning), itself),
     "CubePruning": (lambda: ls.CubePruning(7, "pop"), itself),
     "Incremental": (lambda: ls.Incremental(7), itself),
@@ -144,3 +179,34 @@ def test_a_copy_is_as_good(name):
     made = make()
     for clone in (pickle.loads(pickle.dumps(made)), copy.deepcopy(made)):
         assert behaviour(clone) == behaviour(made)
+
+
+@given(testing.forests(), testing.models(), testing.weights())
+def test_a_copied_forest_has_the_same_derivations(original, tiny, weights):
+    expected = testing.brute_force(original, tiny, weights)
+    for clone in (pickle.loads(pickle.dumps(original)), copy.deepcopy(original)):
+        assert testing.brute_force(clone, tiny, weights) == expected
+
+
+def test_a_copy_keeps_its_cells_and_grows_alone():
+    original = forest()
+    original.root = original.cells[0]
+    clone, noun = copy.deepcopy((original, original.root))
+    assert clone.root == noun
+    clone.root = clone.add([ls.Edge(["a", noun]), bundle()(noun, noun)])
+    assert (original.count_derivations(), clone.count_derivations()) == (2, 10)
+    with pytest.raises(ls.InputError, match="must come first"):
+        clone.add([ls.Edge(["a", clone.cells[1]])])
+
+
+def test_a_parsed_forest_pickles_without_its_grammar(toy):
+    parsed = ls.Grammar.load(toy / "toy.scfg").parse("La fille mange")
+    assert b"telescope" not in pickle.dumps(parsed)
+    assert listed(pickle.loads(pickle.dumps(parsed))) == listed(parsed)
+
+
+@pytest.mark.parametrize("name", ["Bundle", "Forest", "Grammar"])
+def test_a_later_version_is_refused(name):
+    made = OBJECTS[name][0]()
+    with pytest.raises(ls.InputError, match=r"version 99.*upgrade"):
+        made.__setstate__({**made.__getstate__(), "version": 99})

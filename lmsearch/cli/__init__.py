@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from types import ModuleType
 
+from lmsearch._version import __version__
 from lmsearch.cli import compare, convert, decode, demo, estimate, interpolate, parser, score
 from lmsearch.cli.console import report
 from lmsearch.errors import DataWarning, Error
@@ -51,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Language-model search for syntactic machine translation.",
         epilog="example: lmsearch demo",
     )
+    top.add_argument("--version", action="version", version=f"lmsearch {__version__}")
     _add_commands(top, COMMANDS)
     return top
 

@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from lmsearch.cli.streaming import Load, Output
-from lmsearch.cli.threads import map_in_order
-from lmsearch.cluster import connect, thread_total
+from lmsearch._util.cluster import connect, thread_total
+from lmsearch._util.streams import map_in_order
+from lmsearch.cli.work import Load, Output
 from lmsearch.errors import DataWarning
 
 TASKS_PER_THREAD = 4  # In flight, so that no worker waits for the network.

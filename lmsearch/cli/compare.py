@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
+from lmsearch._util.files import read_lines
+from lmsearch._util.progress import Advance, progress_bar
 from lmsearch.cli.console import emit, report
 from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
 from lmsearch.cli.options import add_lower_models, add_model, positive_or_none
@@ -13,11 +15,9 @@ from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
 from lmsearch.comparison.plot import plot_format
 from lmsearch.comparison.running import DEFAULT_BEAMS, compare
 from lmsearch.errors import InputError, LimitError
-from lmsearch.files import read_lines
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.loading import load
 from lmsearch.lm.rest import RestKind
-from lmsearch.progress import Advance, progress_bar
 
 SUMMARY = "Run several searches, beams and rest costs, and compare time with accuracy."
 EXAMPLE = (

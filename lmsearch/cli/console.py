@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from lmsearch.progress import Advance, progress_bar
+from lmsearch._util.progress import Advance, progress_bar
 
 
 def emit(text: str) -> None:

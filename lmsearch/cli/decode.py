@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from lmsearch._util.streams import map_in_order
 from lmsearch.cli.console import progress
 from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
 from lmsearch.cli.options import (
@@ -16,16 +17,17 @@ from lmsearch.cli.options import (
 )
 from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name, usual_beam
 from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
-from lmsearch.cli.streaming import Output, add_scheduler, run_tasks, write
-from lmsearch.cli.threads import map_in_order
+from lmsearch.cli.streaming import add_scheduler, run_tasks, write
+from lmsearch.cli.work import Output
 from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.lm import loading
 from lmsearch.lm.model import LanguageModel
+from lmsearch.search.adapters import Strategy
 from lmsearch.search.coarse_to_fine import DEFAULT_SPAN_BEAM
-from lmsearch.search.decoding import Strategy, decode
+from lmsearch.search.decoding import decode
 from lmsearch.search.result import check_list_size
 from lmsearch.search.strategies import DEFAULT_BEAM
 

@@ -13,7 +13,8 @@ from lmsearch.forest.weights import Weights
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.model import LanguageModel
 from lmsearch.scfg.grammar import Grammar
-from lmsearch.search.decoding import Strategy, decode
+from lmsearch.search.adapters import Strategy
+from lmsearch.search.decoding import decode
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
 from lmsearch.trees import Tree, read_trees
 

@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 from typing import get_args
 
+from lmsearch._util.tokens import words_of
 from lmsearch.cli.options import positive_or_none
 from lmsearch.cli.sources import Job
 from lmsearch.errors import DataWarning, InputError
@@ -14,7 +15,6 @@ from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar, check_length
 from lmsearch.scfg.parsing import Constraint
-from lmsearch.tokens import words_of
 
 
 def add_grammar(parser: argparse.ArgumentParser) -> None:

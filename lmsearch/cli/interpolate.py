@@ -3,14 +3,14 @@
 import argparse
 import sys
 
+from lmsearch._util.files import read_lines
+from lmsearch._util.tokens import words_of
 from lmsearch.cli.console import emit
 from lmsearch.cli.options import add_store, store_options
 from lmsearch.errors import InputError
-from lmsearch.files import read_lines
 from lmsearch.lm.loading import load
 from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
-from lmsearch.tokens import words_of
 
 SUMMARY = "Find the weights of a mixture of models, and merge it into one backoff model."
 EXAMPLE = "lmsearch interpolate news.lms web.lms --tune dev.de -o mixed.lms"

@@ -4,9 +4,9 @@ import argparse
 import os
 from typing import Any, get_args
 
+from lmsearch._util.extras import import_extra
+from lmsearch._util.files import read_lines
 from lmsearch.errors import InputError
-from lmsearch.extras import import_extra
-from lmsearch.files import read_lines
 from lmsearch.lm.binary import names_binary
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind

@@ -3,10 +3,11 @@
 import argparse
 from collections.abc import Callable
 
+from lmsearch._util.tokens import words_of
 from lmsearch.cli.options import add_device, add_input, use_threads
-from lmsearch.cli.streaming import Batch, Output, add_scheduler, stream_batches
+from lmsearch.cli.streaming import LineBatch, add_scheduler, stream_batches
+from lmsearch.cli.work import Output
 from lmsearch.errors import InputError, LimitError
-from lmsearch.tokens import words_of
 from lmsearch.trees.syntax import escape
 from lmsearch.trees.tree import check_labels
 
@@ -29,13 +30,13 @@ def run(options: argparse.Namespace) -> None:
         pass
 
 
-def load(options: argparse.Namespace) -> Callable[[Batch], Output]:
+def load(options: argparse.Namespace) -> Callable[[LineBatch], Output]:
     from lmsearch.parser.parsing import Parser, check_length
 
     use_threads(options.threads)
     parser = Parser.load(options.model, device=options.device)
 
-    def parse(batch: Batch) -> Output:
+    def parse(batch: LineBatch) -> Output:
         sentences, tags, warnings = [], [], []
         for place, line in batch.placed():
             tokens = words_of(line)

@@ -6,10 +6,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lmsearch._fast.sentences import SentenceScorer
+from lmsearch._fast.lm import SentenceScorer
 from lmsearch.cli.options import add_input, add_model
-from lmsearch.cli.streaming import Batch, Output, add_scheduler, stream_batches
+from lmsearch.cli.streaming import LineBatch, add_scheduler, stream_batches
+from lmsearch.cli.work import Output
 from lmsearch.lm import loading
+from lmsearch.lm.model import store_of
 
 SUMMARY = "Print each sentence's log10 probability and its number of unknown words."
 EXAMPLE = "lmsearch score --lm de.arpa.gz test.de"
@@ -33,10 +35,10 @@ def run(options: argparse.Namespace) -> None:
         print(f"perplexity {figures}", file=sys.stderr)
 
 
-def load(options: argparse.Namespace) -> Callable[[Batch], Output]:
-    store = loading.load(options.lm)._store
+def load(options: argparse.Namespace) -> Callable[[LineBatch], Output]:
+    store = store_of(loading.load(options.lm))
 
-    def score(batch: Batch) -> Output:
+    def score(batch: LineBatch) -> Output:
         rows = SentenceScorer(store, True, True).totals(tuple(batch.lines))
         text = "".join(f"{score:.6f}\t{unknown}\n" for score, _, unknown in rows.tolist())
         return Output(text, (), [rows[name].sum() for name in ("score", "words", "unknown")])

@@ -9,12 +9,12 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import get_args
 
+from lmsearch._util.files import name_of, read_lines
+from lmsearch._util.tokens import words_of
 from lmsearch.cli.options import add_input, count_input
 from lmsearch.errors import FormatError, InputError
-from lmsearch.files import name_of, read_lines
 from lmsearch.lattices.fst import read_symbols
 from lmsearch.lattices.lattice import Lattice, LatticeFormat, read_lattices
-from lmsearch.tokens import words_of
 from lmsearch.trees.files import numbered_trees
 from lmsearch.trees.simplifying import without_empty_elements
 from lmsearch.trees.tree import Tree, first_difference

@@ -1,15 +1,17 @@
 """Lines in and records out, in order: here, or on a cluster."""
 
 import argparse
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from lmsearch._util.files import read_lines
+from lmsearch.cli.cluster import map_on_cluster
 from lmsearch.cli.console import emit, progress, report
 from lmsearch.cli.options import count_input
-from lmsearch.files import read_lines
+from lmsearch.cli.work import Load, Output
 
 
-class Batch(NamedTuple):
+class LineBatch(NamedTuple):
     path: str
     first_line: int
     lines: list[str]
@@ -18,16 +20,6 @@ class Batch(NamedTuple):
         """Each line, after its place for a message."""
         for number, line in enumerate(self.lines, self.first_line):
             yield f"{self.path}, line {number}", line
-
-
-class Output(NamedTuple):
-    text: str
-    warnings: Sequence[str] = ()
-    totals: Any = None
-
-
-Load = Callable[[argparse.Namespace], Callable[[Any], Output]]
-"""Loads a command's models, and gives the function that does one piece of its work."""
 
 
 def add_scheduler(parser: argparse.ArgumentParser) -> None:
@@ -54,8 +46,6 @@ def run_tasks(
 ) -> Iterator[Output]:
     if options.scheduler is None:
         return map(load(options), tasks)
-    from lmsearch.cli.cluster import map_on_cluster
-
     return map_on_cluster(load, options, paths, tasks)
 
 
@@ -65,9 +55,9 @@ def write(output: Output) -> None:
     emit(output.text)
 
 
-def _batches(path: str, most: int | None) -> Iterator[Batch]:
+def _batches(path: str, most: int | None) -> Iterator[LineBatch]:
     with read_lines(path) as lines:
         for ready in lines.batches():
             first, size = lines.number - len(ready) + 1, most or len(ready)
             for start in range(0, len(ready), size):
-                yield Batch(lines.path, first + start, ready[start : start + size])
+                yield LineBatch(lines.path, first + start, ready[start : start + size])

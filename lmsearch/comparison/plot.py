@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from itertools import cycle
 from pathlib import Path
 
+from lmsearch._util.extras import import_extra
+from lmsearch._util.files import StrPath, write_atomically
 from lmsearch.errors import InputError
-from lmsearch.extras import import_extra
-from lmsearch.files import StrPath, write_atomically
 
 Curves = dict[str, list[tuple[float, float]]]
 

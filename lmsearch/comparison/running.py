@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from itertools import product
 from statistics import fmean
 
-from lmsearch.checks import finite
+from lmsearch._util.checks import finite
+from lmsearch._util.extras import import_extra
 from lmsearch.comparison.table import Comparison, Row
 from lmsearch.errors import InputError
-from lmsearch.extras import import_extra
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.model import LanguageModel
-from lmsearch.search.decoding import Strategy, decode
+from lmsearch.search.adapters import Strategy
+from lmsearch.search.decoding import decode
 from lmsearch.search.strategies import CubePruning, Incremental
 
 MakeSearch = Callable[[int | None], Strategy]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from lmsearch._util.files import StrPath
 from lmsearch.comparison.plot import Curves, plot_curves
-from lmsearch.files import StrPath
 
 
 @dataclass(frozen=True)

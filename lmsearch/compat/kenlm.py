@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import total_ordering
 from typing import NamedTuple
 
-from lmsearch._fast.next_words import score_next
-from lmsearch._fast.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN
+from lmsearch._fast.lm import SENTENCE_END, SENTENCE_START, UNKNOWN, score_next
 from lmsearch.errors import Error
 from lmsearch.lm.loading import load
+from lmsearch.lm.model import store_of
 
 __all__ = [
     "ARPALoadComplain",
@@ -76,7 +76,7 @@ class Model:
         self._config = config or Config()
         try:
             self._lm = load(os.fsdecode(path), mmap=self._config.load_method < LoadMethod.READ)
-            self._store = self._lm._per_word_store(self._lm._store)
+            self._store = store_of(self._lm, per_word=True)
         except Error as error:
             raise OSError(f"Cannot read model '{os.fsdecode(path)}' ({error})") from error
         self._start = score_next(self._store, (), SENTENCE_START)[-1]

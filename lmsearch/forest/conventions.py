@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from lmsearch.checks import one_of
+from lmsearch._util.checks import one_of
 
 ConventionsName = Literal["cdec", "joshua", "moses"]
 

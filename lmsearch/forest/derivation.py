@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from lmsearch._util.tokens import Token
 from lmsearch.forest.edges import Span
-from lmsearch.tokens import Token
 
 StepRecord = tuple[tuple[Token | int, ...], Any, str | None, Span | None]
 

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.rules import RuleTable
-from lmsearch._fast.text import Marker
-from lmsearch.checks import at_least, finite, finite_by_name, listed
+from lmsearch._fast.core import Marker
+from lmsearch._fast.forest import Graph, RuleTable
+from lmsearch._util.checks import at_least, finite, finite_by_name, listed
+from lmsearch._util.pickles import check_version
+from lmsearch._util.tokens import Token, check_markers, checked_word, words_of
 from lmsearch.errors import InputError
-from lmsearch.tokens import Token, check_markers, checked_word, words_of
 
 Span = tuple[int, int]
 MAX_SPAN_END = 2**31
+PICKLE_VERSION = 1  # Of a bundle.
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,13 @@ class Bundle:
 
     def __len__(self) -> int:
         return len(self._rules)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": PICKLE_VERSION, "rules": self._rules, "arity": self._arity}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state, PICKLE_VERSION, "bundle")
+        self._rules, self._arity = state["rules"], state["arity"]
 
     def __call__(self, *children: Cell) -> "AppliedBundle":
         if self._arity not in (None, len(children)):

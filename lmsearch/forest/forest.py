@@ -1,20 +1,20 @@
 """The hypergraph."""
 
-import threading
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.graph_writer import write_all
-from lmsearch._fast.lazy_edges import read_lazy_graph
-from lmsearch._fast.lines import MAX_LINE_BYTES
+from lmsearch._fast.core import MAX_LINE_BYTES
+from lmsearch._fast.forest import Graph, read_lazy_graph
+from lmsearch._util.files import StrPath, read_lines, write_atomically
+from lmsearch._util.pickles import check_version
 from lmsearch.errors import InputError, LimitError
-from lmsearch.files import StrPath, read_lines, write_atomically
-from lmsearch.forest.conventions import Conventions, ConventionsName, conventions_of
+from lmsearch.forest.contents import Contents
+from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.lazy_format import lazy_lines
 from lmsearch.forest.own_format import own_lines, read_own
-from lmsearch.forest.unbuilt import Unbuilt
+
+PICKLE_VERSION = 1
 
 
 class Forest:
@@ -27,30 +27,32 @@ class Forest:
     def __init__(
         self, *, count_markers: bool | None = None, conventions: ConventionsName = "cdec"
     ) -> None:
-        self._conventions = conventions_of(conventions, count_markers)
-        self._built: Graph | None = Graph()
-        self._unbuilt: Unbuilt | None = None  # The same derivations, until the forest is changed.
-        self._root: int | None = None
-        self._lock = threading.Lock()
+        self._contents = Contents(Graph(), conventions_of(conventions, count_markers))
 
     @property
     def count_markers(self) -> bool:
-        return self._conventions.count_markers
+        return self._contents.conventions.count_markers
 
     @property
     def conventions(self) -> ConventionsName:
-        return self._conventions.name
+        return self._contents.conventions.name
 
     @property
     def _graph(self) -> Graph:
-        with self._lock:
-            if self._built is None:
-                assert self._unbuilt is not None
-                self._built = write_all(self._unbuilt.outline())
-            return self._built
+        return self._contents.graph
 
     def __repr__(self) -> str:
         return f"<Forest of {len(self._graph):,} cells and {self.edge_count:,} edges>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        scoring = {"conventions": self.conventions, "count_markers": self.count_markers}
+        shape = {"graph": self._graph, "root": self._contents.chosen_root}
+        return {"version": PICKLE_VERSION, **scoring, **shape}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state, PICKLE_VERSION, "forest")
+        conventions = conventions_of(state["conventions"], state["count_markers"])
+        self._contents = Contents(state["graph"], conventions, state["root"])
 
     def add(
         self,
@@ -61,19 +63,17 @@ class Forest:
     ) -> Cell:
         """Adds a cell. Its edges can hold only earlier cells, so no cycle can arise."""
         cell = add_cell(self._graph, edges, label, span)
-        self._unbuilt = None
+        self._contents.unbuilt = None
         return cell
 
     @property
     def root(self) -> Cell:
         """The cell of whole sentences: the last one, unless it is set."""
-        if not len(self._graph):
-            raise InputError("this forest has no cells")
-        return Cell(self._graph, len(self._graph) - 1 if self._root is None else self._root)
+        return Cell(self._graph, self._contents.root)
 
     @root.setter
     def root(self, cell: Cell) -> None:
-        self._root, self._unbuilt = index_in(self._graph, cell), None
+        self._contents.chosen_root, self._contents.unbuilt = index_in(self._graph, cell), None
 
     @property
     def cells(self) -> list[Cell]:
@@ -91,7 +91,7 @@ class Forest:
     def save(self, path: StrPath, *, format: Literal["lmsearch", "lazy"] = "lmsearch") -> None:
         """Writes the forest, or raises and writes nothing if the format cannot hold it."""
         if format == "lmsearch":
-            lines = own_lines(self._graph, self._root, self._conventions)
+            lines = own_lines(self._graph, self._contents.chosen_root, self._contents.conventions)
         elif format == "lazy":
             if self.conventions != "cdec":
                 raise InputError(f"lazy's format cannot hold {self.conventions}'s conventions")
@@ -106,18 +106,27 @@ class Forest:
         """Reads a forest in either format, told apart by content."""
         with read_lines(path) as lines:
             if (lines.peek() or "").lstrip().startswith("{"):
-                return cls._of(*read_own(lines))
-            return cls._of(read_lazy_graph(lines), None, conventions_of("cdec", True))
+                return cls._of(read_own(lines))
+            return cls._of(Contents(read_lazy_graph(lines), conventions_of("cdec", True)))
 
     @classmethod
-    def _of(cls, source: Graph | Unbuilt, root: int | None, conventions: Conventions) -> "Forest":
+    def _of(cls, contents: Contents) -> "Forest":
         forest = cls()
-        forest._root, forest._conventions = root, conventions
-        if isinstance(source, Graph):
-            forest._built = source
-        else:
-            forest._built, forest._unbuilt = None, source
+        forest._contents = contents
         return forest
+
+
+# What the rest of the package may ask of a forest, beyond what users may.
+
+
+def forest_of(contents: Contents) -> Forest:
+    return Forest._of(contents)
+
+
+def contents_of(forest: Forest) -> Contents:
+    if not isinstance(forest, Forest):
+        raise TypeError(f"expected a Forest, not {forest!r}")
+    return forest._contents
 
 
 def _readable_line(line: str) -> bytes:

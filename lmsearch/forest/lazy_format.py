@@ -1,12 +1,12 @@
-"""Writes a forest in the format of the `lazy` decoder. `_fast.lazy_edges` reads it."""
+"""Writes a forest in the format of the `lazy` decoder. `_fast/forest/lazy_edges.pyx` reads it."""
 
 from collections.abc import Iterator
 from functools import cache
 
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.text import Marker, is_word
+from lmsearch._fast.core import Marker, is_word
+from lmsearch._fast.forest import Graph
+from lmsearch._util.tokens import BOS, EOS, Token
 from lmsearch.errors import InputError
-from lmsearch.tokens import BOS, EOS, Token
 
 
 def lazy_lines(graph: Graph, root: int) -> Iterator[str]:

@@ -5,12 +5,13 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.lines import Lines
+from lmsearch._fast.core import Lines
+from lmsearch._fast.forest import Graph
+from lmsearch._util.tokens import BOS, EOS
 from lmsearch.errors import FormatError, InputError
+from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import Conventions, conventions_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell
-from lmsearch.tokens import BOS, EOS
 
 FORMAT = "lmsearch-forest"
 VERSION = 1
@@ -62,8 +63,7 @@ def _as_literal(payload: object) -> str:
     )
 
 
-def read_own(lines: Lines) -> tuple[Graph, int | None, Conventions]:
-    """The graph, its root if one was set, and its conventions."""
+def read_own(lines: Lines) -> Contents:
     try:
         return _read_records(lines)
     except FormatError:
@@ -83,7 +83,7 @@ def read_own(lines: Lines) -> tuple[Graph, int | None, Conventions]:
         raise lines.error(f"a malformed record: {error}") from None
 
 
-def _read_records(lines: Lines) -> tuple[Graph, int | None, Conventions]:
+def _read_records(lines: Lines) -> Contents:
     header = json.loads(next(lines))
     if header.get("format") != FORMAT:
         raise lines.error("not a forest file")
@@ -102,7 +102,9 @@ def _read_records(lines: Lines) -> tuple[Graph, int | None, Conventions]:
     if len(graph) != header["cells"]:
         raise lines.error(f"the header promises {header['cells']} cells, but {len(graph)} follow")
     root = None if header["root"] is None else _cell(graph, header["root"]).index
-    return graph, root, conventions_of(header["conventions"], bool(header["count_markers"]))
+    return Contents(
+        graph, conventions_of(header["conventions"], bool(header["count_markers"])), root
+    )
 
 
 def _read_bundle(edges: int | list[dict[str, Any]], earlier: list[Bundle]) -> Bundle:

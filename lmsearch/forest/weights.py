@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
-from lmsearch._fast.text import split_words
-from lmsearch.checks import finite_by_name
+from lmsearch._fast.core import split_words
+from lmsearch._util.checks import finite_by_name
+from lmsearch._util.files import StrPath, read_lines
 from lmsearch.errors import DataWarning
-from lmsearch.files import StrPath, read_lines
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 
 _SECTION = re.compile(r"\[[\w-]+\]")

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Mapping
 
-from lmsearch._fast.lines import Lines
-from lmsearch._fast.text import split_words
+from lmsearch._fast.core import Lines, split_words
+from lmsearch._util.files import StrPath, read_lines
 from lmsearch.errors import FormatError
-from lmsearch.files import StrPath, read_lines
 from lmsearch.lattices.graph import Arc, Described, check_size
 
 NO_WORDS = ("<eps>", "<epsilon>", "<s>", "</s>")

@@ -3,18 +3,19 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Literal, get_args
 
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.lines import Lines
-from lmsearch.checks import finite_by_name, one_of
+from lmsearch._fast.core import Lines
+from lmsearch._fast.forest import Graph
+from lmsearch._util.checks import finite_by_name, one_of
+from lmsearch._util.files import StrPath, name_of, read_lines
+from lmsearch._util.tokens import BOS, checked_word
 from lmsearch.errors import FormatError, InputError
-from lmsearch.files import StrPath, name_of, read_lines
+from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import ConventionsName, conventions_of
-from lmsearch.forest.forest import Forest
+from lmsearch.forest.forest import Forest, forest_of
 from lmsearch.lattices.fst import read_fst, read_symbols
-from lmsearch.lattices.graph import Arc, in_order
+from lmsearch.lattices.graph import Arc, Incoming, in_order
 from lmsearch.lattices.plf import read_plf
 from lmsearch.lattices.slf import read_slf
-from lmsearch.tokens import BOS, checked_word
 
 LatticeFormat = Literal["plf", "slf", "acceptor", "transducer"]
 
@@ -77,7 +78,11 @@ class Lattice:
         for arcs in self._nodes[1:]:
             edges = [(((0, w) if w else (0,), 0.0, f, None), (start,)) for start, w, f in arcs]
             graph.add_cell(edges, None, None)  # type: ignore[arg-type]
-        return Forest._of(graph, None, conventions_of(conventions))
+        return forest_of(Contents(graph, conventions_of(conventions)))
+
+
+def nodes_of(lattice: Lattice) -> Incoming:
+    return lattice._nodes
 
 
 def read_lattices(

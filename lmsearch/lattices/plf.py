@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from lmsearch.checks import finite
+from lmsearch._util.checks import finite
 from lmsearch.errors import InputError
 from lmsearch.lattices.graph import Arc, Described
 

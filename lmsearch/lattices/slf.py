@@ -5,8 +5,8 @@ import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from lmsearch._fast.lines import Lines
-from lmsearch.checks import finite
+from lmsearch._fast.core import Lines
+from lmsearch._util.checks import finite
 from lmsearch.errors import InputError
 from lmsearch.lattices.graph import Arc, Described, check_size
 

@@ -1,14 +1,12 @@
-"""Reads ARPA files. The entries themselves are read by `_fast.arpa_entries`."""
+"""Reads ARPA files. The entries themselves are read by `_fast/lm/arpa_entries.pyx`."""
 
 import re
 import warnings
 
 import numpy as np
 
-from lmsearch._fast.arpa_entries import EntryReader
-from lmsearch._fast.lines import Lines
-from lmsearch._fast.store import MAX_ORDER
-from lmsearch._fast.vocabulary import SPECIAL_WORDS
+from lmsearch._fast.core import Lines
+from lmsearch._fast.lm import MAX_ORDER, SPECIAL_WORDS, EntryReader
 from lmsearch.errors import DataWarning, FormatError
 from lmsearch.lm.ngrams import Level, Ngrams
 

@@ -1,4 +1,4 @@
-"""Writes ARPA files. The entries themselves are written by `_fast.arpa_lines`."""
+"""Writes ARPA files. The entries themselves are written by `_fast/lm/arpa_lines.pyx`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO, NamedTuple
@@ -6,11 +6,10 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.arpa_lines import format_entries
-from lmsearch._fast.vocabulary import Vocabulary
+from lmsearch._fast.lm import Vocabulary, format_entries
+from lmsearch._util.progress import Advance
+from lmsearch._util.threads import map_ahead, thread_count, workers_for
 from lmsearch.lm.ngrams import Floats, Indices, Ngrams
-from lmsearch.parallel import map_ahead, thread_count, workers_for
-from lmsearch.progress import Advance
 
 ENTRIES_PER_CHUNK = 1 << 16
 

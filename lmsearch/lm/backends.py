@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from lmsearch._fast.backend_store import BackendStore
-from lmsearch._fast.store import MAX_ORDER, Store
-from lmsearch._fast.vocabulary import SPECIAL_WORDS, Vocabulary
-from lmsearch.checks import at_least, finite, method_name
+from lmsearch._fast.lm import MAX_ORDER, SPECIAL_WORDS, BackendStore, Store, Vocabulary
+from lmsearch._util.checks import at_least, finite, method_name
+from lmsearch._util.tokens import checked_word
 from lmsearch.errors import InputError, LimitError
-from lmsearch.tokens import checked_word
 
 Ngram = tuple[str, ...]
 
@@ -57,6 +55,8 @@ Backend = BlackBoxBackend | NgramBackend
 class CheckedBackend:
     """Asks either kind of backend in one way, and checks what it answers."""
 
+    is_fixed = False
+
     def __init__(self, backend: Any) -> None:
         self._is_ngram = callable(getattr(backend, "lookup", None))
         method = "lookup" if self._is_ngram else "logprob"
@@ -74,7 +74,10 @@ class CheckedBackend:
         self._vocabulary = None if words is None else Vocabulary.of(map(checked_word, words))
         self._fingerprint = secrets.randbits(32)
 
-    def new_store(self) -> Store:
+    def pickled(self) -> tuple[Any, str | None]:
+        return self, None
+
+    def open(self) -> Store:
         store = BackendStore(self, self._order, self._vocabulary)
         store.fingerprint = self._fingerprint
         return store

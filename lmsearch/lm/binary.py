@@ -7,23 +7,19 @@ import os
 import re
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.probing import ProbingStore
-from lmsearch._fast.store import Store
-from lmsearch._fast.trie import TrieStore
-from lmsearch._fast.vocabulary import Vocabulary
-from lmsearch.checks import finite, one_of
+from lmsearch._fast.lm import Store, Vocabulary
+from lmsearch._util.checks import finite, one_of
+from lmsearch._util.files import StrPath
 from lmsearch.errors import FormatError
-from lmsearch.files import StrPath
-from lmsearch.lm.probing import ProbingTable
 from lmsearch.lm.rest import RestKind
-from lmsearch.lm.stores import kind_of
-from lmsearch.lm.trie import TrieTable
+from lmsearch.lm.stores import STORES
+from lmsearch.lm.table_store import TableStore, with_tables
 
 Bytes = NDArray[np.uint8]
 
@@ -33,10 +29,7 @@ PREAMBLE = struct.Struct("<8sIII")  # The magic, the version, and the header's s
 ALIGNMENT = 64
 DTYPES = ("uint8", "uint32", "float32")
 ALWAYS_VERIFIED_BYTES = 8 << 20  # A checksum over this much takes a few milliseconds.
-STORES: dict[str, tuple[Any, Any]] = {
-    "probing": (ProbingStore, ProbingTable),
-    "trie": (TrieStore, TrieTable),
-}
+VOCABULARY_FIELDS = ("spellings", "starts", "slots")
 
 
 def names_binary(path: StrPath) -> bool:
@@ -56,19 +49,18 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
         body.extend([array.ravel().view(np.uint8).data, bytes(-array.nbytes % ALIGNMENT)])
         return {"dtype": array.dtype.name, "shape": array.shape, "offset": offset}
 
-    def describe(fields: dict[str, Any]) -> dict[str, Any]:
+    def describe(source: object, names: Iterable[str]) -> dict[str, Any]:
+        fields = {name: getattr(source, name) for name in names}
         return {name: place(v) if isinstance(v, np.ndarray) else v for name, v in fields.items()}
 
-    kind = kind_of(store)
-    assert isinstance(store, ProbingStore | TrieStore)
-    words = {name: getattr(store.vocabulary, name) for name in ("spellings", "starts", "slots")}
+    store = with_tables(store)
     header: dict[str, Any] = {
-        "store": kind,
+        "store": store.kind,
         "rest": store.rest,
         "start_score": store.start_score,
         "fingerprint": store.fingerprint,
-        "vocabulary": describe(words),
-        "tables": [describe(vars(table)) for table in store.tables],
+        "vocabulary": describe(store.vocabulary, VOCABULARY_FIELDS),
+        "tables": [describe(table, store.table_fields) for table in store.tables],
     }
     header |= {"body_bytes": sum(map(len, body)), "body_crc32": 0}
     for piece in body:
@@ -84,7 +76,7 @@ def map_file(path: StrPath) -> Bytes:
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
 
 
-def read_binary(data: Bytes, name: str, verify: bool | None) -> Store:
+def read_binary(data: Bytes, name: str, verify: bool | None) -> TableStore:
     """A store whose arrays are views of `data`."""
     header, body = _split(data, name)
     try:
@@ -122,7 +114,7 @@ def _split(data: Bytes, name: str) -> tuple[Any, Bytes]:
     raise FormatError(name, None, "the file is damaged: its header is corrupt")
 
 
-def _assemble(header: Any, body: Bytes) -> Store:
+def _assemble(header: Any, body: Bytes) -> TableStore:
     def array(dtype: str, shape: list[int], offset: int) -> NDArray[Any]:
         one_of(DTYPES, dtype, "an array's type")
         if offset % ALIGNMENT or min(shape) < 0:
@@ -135,9 +127,9 @@ def _assemble(header: Any, body: Bytes) -> Store:
         return {name: array(**v) if isinstance(v, dict) else v for name, v in fields.items()}
 
     one_of(get_args(RestKind), header["rest"], "the kind of rest costs")
-    store_class, table_class = STORES[header["store"]]
-    tables = [table_class(**restore(table)) for table in header["tables"]]
-    store: Store = store_class(Vocabulary(**restore(header["vocabulary"])), tables)
+    store_class = STORES[header["store"]]
+    tables = [store_class.table_class(**restore(table)) for table in header["tables"]]
+    store = store_class(Vocabulary(**restore(header["vocabulary"])), tables)
     store.rest = header["rest"]
     store.start_score = finite(header["start_score"], "the score of <s>")
     store.fingerprint = header["fingerprint"]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lmsearch.tokens import Token
+from lmsearch._util.tokens import Token
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,3 +28,8 @@ class Fragment:
 
     score: float
     state: State
+
+
+def fingerprint_of(state: State) -> int:
+    """That of the store that made the state."""
+    return state._model

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
-from lmsearch._fast.store import Store
+from lmsearch._util.files import StrPath
 from lmsearch.errors import InputError
-from lmsearch.files import StrPath
-from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model import LanguageModel, model_of, store_of
 from lmsearch.lm.model_files import is_mappable, read_model
 from lmsearch.lm.ngrams import Floats, Ngrams
 from lmsearch.lm.rest import RestKind, lower_rests
-from lmsearch.lm.stores import StoreKind, StoreOptions, build_store, kind_of, list_ngrams
+from lmsearch.lm.stores import StoreKind, StoreOptions, build_store, list_ngrams
 
 
 def load(
@@ -36,19 +35,17 @@ def load(
     if lower and options.rest != "lower":
         raise InputError(f"lower-order models are of no use to {rest} rest costs")
     source = read_model(path, mmap=mmap, verify=verify)
-    if isinstance(source, Store):
-        held = StoreOptions(kind_of(source), None, cast(RestKind, source.rest))
+    if not isinstance(source, Ngrams):
+        held = StoreOptions(source.kind, None, cast(RestKind, source.rest))
         options = StoreOptions(
             store or ("trie" if quantize else held.store), quantize, options.rest or held.rest
         )
         if options == held and not lower:
-            lm = LanguageModel(source)
-            lm._mapped_path = os.path.realpath(path) if mmap and is_mappable(path) else None
-            return lm
+            return model_of(source, os.path.realpath(path) if mmap and is_mappable(path) else None)
         source = list_ngrams(source)
     if lower:
         source = replace(source, lower_rests=list(_read_lower_rests(source, lower)))
-    return LanguageModel(build_store(source, options))
+    return model_of(build_store(source, options))
 
 
 def _read_lower_rests(ngrams: Ngrams, paths: Sequence[StrPath]) -> Iterator[Floats]:
@@ -59,4 +56,4 @@ def _read_lower_rests(ngrams: Ngrams, paths: Sequence[StrPath]) -> Iterator[Floa
         lower = load(path, rest="plain")
         if lower.order != order:
             raise InputError(f"{need}, but {path} has order {lower.order} and not {order}")
-        yield lower_rests(ngrams, lower._store)
+        yield lower_rests(ngrams, store_of(lower))

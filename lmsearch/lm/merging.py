@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lmsearch._fast.arpa_entries import LOG_ZERO
-from lmsearch._fast.store import Store
-from lmsearch._fast.vocabulary import SENTENCE_START, UNKNOWN, Vocabulary
+from lmsearch._fast.lm import LOG_ZERO, SENTENCE_START, UNKNOWN, Store, Vocabulary
 from lmsearch.lm.ngrams import Indices, Level, Ngrams
 from lmsearch.lm.predictions import Scores
 from lmsearch.lm.stores import list_ngrams

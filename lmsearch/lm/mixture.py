@@ -6,16 +6,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.vocabulary import FIRST_PLAIN_WORD, SENTENCE_END, UNKNOWN, Vocabulary
-from lmsearch.checks import at_least, finite
+from lmsearch._fast.lm import FIRST_PLAIN_WORD, SENTENCE_END, UNKNOWN, Vocabulary
+from lmsearch._util.checks import at_least, finite
+from lmsearch._util.threads import map_ahead, workers_for
+from lmsearch._util.tokens import Sentence, text_batches, words_of
 from lmsearch.errors import InputError
 from lmsearch.lm.merging import merge
-from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model import LanguageModel, model_of, store_of
 from lmsearch.lm.predictions import Scores, best_words
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import StoreKind, StoreOptions, build_store
-from lmsearch.parallel import map_ahead, workers_for
-from lmsearch.tokens import Sentence, text_batches, words_of
 
 MOST_ROUNDS = 10_000
 SETTLED = 1e-7  # Tuning stops when no weight moves more than this.
@@ -34,7 +34,7 @@ class Mixture:
         self.models = tuple(models)
         if not self.models or not all(isinstance(lm, LanguageModel) for lm in self.models):
             raise TypeError("a mixture takes one or more models from ls.load")
-        self._stores = [lm._per_word_store(lm._numbered_store()) for lm in self.models]
+        self._stores = [store_of(lm, numbered=True, per_word=True) for lm in self.models]
         given = [1.0] * len(self.models) if weights is None else weights
         checked = [finite(weight, "a mixture's weight") for weight in given]
         if len(checked) != len(self.models) or min(checked) <= 0:
@@ -113,7 +113,7 @@ class Mixture:
         """One backoff model, for search. It is exact on the n-grams that any model lists, and
         an approximation wherever it backs off."""
         options = StoreOptions(store, quantize, rest)
-        return LanguageModel(build_store(merge(self._stores, self.weights, self._joint), options))
+        return model_of(build_store(merge(self._stores, self.weights, self._joint), options))
 
     @cached_property
     def _joint(self) -> Vocabulary:

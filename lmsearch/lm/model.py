@@ -7,23 +7,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lmsearch._fast import word_ids
-from lmsearch._fast.fragments import join_states, score_tokens
-from lmsearch._fast.next_words import score_all_next, score_next
-from lmsearch._fast.sentences import SentenceScorer
-from lmsearch._fast.store import Store
-from lmsearch._fast.text import Marker
-from lmsearch._fast.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN
-from lmsearch.checks import at_least
-from lmsearch.errors import InputError
-from lmsearch.files import StrPath
-from lmsearch.lm.backends import Backend, CheckedBackend
-from lmsearch.lm.fragments import Fragment, State
-from lmsearch.lm.model_files import write_model
-from lmsearch.lm.pickling import Recipe, recipe_for
-from lmsearch.lm.predictions import Scores, WordScore, best_words
-from lmsearch.parallel import map_ahead, workers_for
-from lmsearch.tokens import (
+from lmsearch._fast.core import Marker
+from lmsearch._fast.lm import (
+    SENTENCE_END,
+    SENTENCE_START,
+    UNKNOWN,
+    SentenceScorer,
+    Store,
+    encode_sentences,
+    join_states,
+    score_all_next,
+    score_ids,
+    score_next,
+    score_tokens,
+)
+from lmsearch._util.checks import at_least
+from lmsearch._util.files import StrPath
+from lmsearch._util.threads import map_ahead, workers_for
+from lmsearch._util.tokens import (
     Sentence,
     Token,
     check_markers,
@@ -32,6 +33,12 @@ from lmsearch.tokens import (
     text_of,
     words_of,
 )
+from lmsearch.errors import InputError
+from lmsearch.lm.backends import Backend, CheckedBackend
+from lmsearch.lm.fragments import Fragment, State, fingerprint_of
+from lmsearch.lm.model_files import write_model
+from lmsearch.lm.predictions import Scores, WordScore, best_words
+from lmsearch.lm.sources import ModelSource, OwnStore, unpickled
 
 
 class LanguageModel:
@@ -40,20 +47,17 @@ class LanguageModel:
     Any number of threads can share one.
     """
 
-    def __init__(self, backend: Backend | Store) -> None:
-        self._source = backend if isinstance(backend, Store) else CheckedBackend(backend)
-        self._mapped_path: str | None = None
+    def __init__(self, backend: Backend) -> None:
+        self._source: ModelSource = CheckedBackend(backend)
 
     def __repr__(self) -> str:
         return f"<LanguageModel of order {self.order} with {self.rest} rest costs>"
 
-    def __getstate__(self) -> tuple[Recipe | CheckedBackend, str | None]:
-        source, path = self._source, self._mapped_path
-        return recipe_for(source, path) if isinstance(source, Store) else source, path
+    def __getstate__(self) -> tuple[Any, str | None]:
+        return self._source.pickled()
 
-    def __setstate__(self, state: tuple[Recipe | CheckedBackend, str | None]) -> None:
-        source, self._mapped_path = state
-        self._source = source if isinstance(source, CheckedBackend) else source[0](*source[1])
+    def __setstate__(self, state: tuple[Any, str | None]) -> None:
+        self._source = unpickled(*state)
 
     def __copy__(self) -> "LanguageModel":
         return self  # It is immutable.
@@ -73,7 +77,7 @@ class LanguageModel:
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
         """The words by id: `<unk>`, `<s>`, `</s>`, and then the others."""
-        return tuple(self._numbered_store().vocabulary)
+        return tuple(store_of(self, numbered=True).vocabulary)
 
     def __contains__(self, word: str) -> bool:
         """Whether the model knows a word. It does not know `<unk>`, `<s>` or `</s>` as words."""
@@ -102,7 +106,7 @@ class LanguageModel:
 
     def explain(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
         """An account of each word's score, and then of that of `</s>`."""
-        store = self._per_word_store(self._store)
+        store = store_of(self, per_word=True)
         words = [(word, store.word_number(word)) for word in words_of(sentence)]
         context: tuple[int, ...] = (SENTENCE_START,) if bos else ()
         accounts = []
@@ -115,7 +119,7 @@ class LanguageModel:
 
     def distribution(self, context: Sentence = (), *, bos: bool = True) -> Scores:
         """The score of each word of `vocabulary` after some words. That of `<s>` is -inf."""
-        store = self._per_word_store(self._numbered_store())
+        store = store_of(self, numbered=True, per_word=True)
         numbers = [store.word_number(word) for word in words_of(context)[-self.order :]]
         return score_all_next(store, (SENTENCE_START,) * bool(bos) + tuple(numbers))
 
@@ -128,16 +132,16 @@ class LanguageModel:
     def encode(self, sentences: Iterable[Sentence]) -> NDArray[np.uint32]:
         """The ids of the sentences' words, end to end, with that of `</s>` after each sentence."""
         texts = (text for batch in text_batches(sentences) for text in batch)
-        return word_ids.encode(self._numbered_store(), texts)
+        return encode_sentences(store_of(self, numbered=True), texts)
 
     def score_ids(self, ids: ArrayLike) -> NDArray[np.float32]:
         """The score of each id in an array like `encode`'s. Each sentence follows an `<s>`."""
-        store, given = self._per_word_store(self._numbered_store()), np.asarray(ids)
+        store, given = store_of(self, numbered=True, per_word=True), np.asarray(ids)
         if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
             raise TypeError("expected a flat array of word ids")
         if given.size and not 0 <= given.min() <= given.max() < store.word_count():
             raise InputError("a word id is not in the model's vocabulary")
-        return word_ids.score_ids(store, given.astype(np.uint32))
+        return score_ids(store, given.astype(np.uint32))
 
     def fragment(self, words: str | Iterable[Token]) -> Fragment:
         """Scores a piece of a sentence, which may start with `ls.BOS` or end with `ls.EOS`."""
@@ -162,27 +166,41 @@ class LanguageModel:
         if not isinstance(fragment, Fragment):
             raise TypeError(f"expected a fragment from lm.fragment or lm.join, not {fragment!r}")
         state = fragment.state
-        if state._model != self._store.fingerprint:
+        if fingerprint_of(state) != self._store.fingerprint:
             raise InputError("this fragment's state comes from another model")
         return state.left, state.right, state.closed, state.anchored
 
     @property
     def _store(self) -> Store:
-        return self._source if isinstance(self._source, Store) else self._source.new_store()
+        return self._source.open()
 
     def _scorer(self, bos: bool, eos: bool) -> SentenceScorer:
-        return SentenceScorer(self._store if eos else self._per_word_store(self._store), bos, eos)
+        return SentenceScorer(store_of(self, per_word=not eos), bos, eos)
 
-    def _numbered_store(self) -> Store:
-        store = self._store
-        if store.vocabulary is None:
-            raise InputError("this needs the model's words: give the backend a `vocabulary`")
-        return store
 
-    def _per_word_store(self, store: Store) -> Store:
-        if self.rest == "pessimistic":
-            raise InputError(
-                "a model with pessimistic rest costs has lost its separate probabilities: "
-                "it scores only sentences that end, and fragments"
-            )
-        return store
+# What the rest of the package may ask of a model, beyond what users may.
+
+
+def model_of(store: Store, mapped_path: str | None = None) -> LanguageModel:
+    lm = LanguageModel.__new__(LanguageModel)
+    lm._source = OwnStore(store, mapped_path)
+    return lm
+
+
+def source_of(lm: LanguageModel) -> ModelSource:
+    if not isinstance(lm, LanguageModel):
+        raise TypeError(f"expected a model from ls.load or ls.LanguageModel, not {lm!r}")
+    return lm._source
+
+
+def store_of(lm: LanguageModel, *, numbered: bool = False, per_word: bool = False) -> Store:
+    """Refuses a store with no vocabulary if `numbered`, or no scores of words if `per_word`."""
+    store = source_of(lm).open()
+    if numbered and store.vocabulary is None:
+        raise InputError("this needs the model's words: give the backend a `vocabulary`")
+    if per_word and store.rest == "pessimistic":
+        raise InputError(
+            "a model with pessimistic rest costs has lost its separate probabilities: "
+            "it scores only sentences that end, and fragments"
+        )
+    return store

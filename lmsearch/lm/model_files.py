@@ -6,15 +6,16 @@ from itertools import chain
 
 import numpy as np
 
-from lmsearch._fast.lines import Lines
-from lmsearch._fast.store import Store
+from lmsearch._fast.core import Lines
+from lmsearch._fast.lm import Store
+from lmsearch._util.files import StrPath, name_of, read_chunks, write_atomically
 from lmsearch.errors import DataWarning, FormatError
-from lmsearch.files import StrPath, name_of, read_chunks, write_atomically
 from lmsearch.lm.arpa import read_arpa
 from lmsearch.lm.arpa_writer import sections_of, write_arpa
 from lmsearch.lm.binary import MAGIC, map_file, names_binary, read_binary, write_binary
 from lmsearch.lm.ngrams import Ngrams
 from lmsearch.lm.stores import list_ngrams
+from lmsearch.lm.table_store import TableStore
 
 SNIFFED_BYTES = 256
 FOREIGN = {
@@ -24,7 +25,9 @@ FOREIGN = {
 }
 
 
-def read_model(path: StrPath, *, mmap: bool = True, verify: bool | None = None) -> Store | Ngrams:
+def read_model(
+    path: StrPath, *, mmap: bool = True, verify: bool | None = None
+) -> TableStore | Ngrams:
     """The store in an `.lms` file, or the n-grams in an ARPA file."""
     name = name_of(path)
     with read_chunks(path) as chunks:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.store import EXTENDS_LEFT, EXTENDS_RIGHT, Store
-from lmsearch._fast.vocabulary import Vocabulary
+from lmsearch._fast.lm import EXTENDS_LEFT, EXTENDS_RIGHT, Store, Vocabulary
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]

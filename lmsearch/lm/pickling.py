@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lmsearch._fast.store import Store
+from lmsearch._fast.lm import Store
 from lmsearch.errors import InputError
 from lmsearch.lm.binary import map_file, pieces_of, read_binary
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.vocabulary import SENTENCE_START
-from lmsearch.checks import at_least
+from lmsearch._fast.lm import SENTENCE_START
+from lmsearch._util.checks import at_least
 
 Scores = NDArray[np.float64]
 

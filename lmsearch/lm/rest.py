@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from lmsearch._fast.store import Store
-from lmsearch._fast.vocabulary import SENTENCE_END, SENTENCE_START
+from lmsearch._fast.lm import SENTENCE_END, SENTENCE_START, Store
 from lmsearch.errors import InputError
 from lmsearch.lm.ngrams import Flags, Floats, Ngrams
 

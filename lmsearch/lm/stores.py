@@ -6,19 +6,19 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from lmsearch._fast.probing import ProbingStore
-from lmsearch._fast.store import Store
-from lmsearch._fast.trie import TrieStore
-from lmsearch.checks import at_least, one_of
+from lmsearch._fast.lm import Store
+from lmsearch._util.checks import at_least, one_of
 from lmsearch.errors import InputError
 from lmsearch.lm.ngrams import ABSENT, Indices, Level, Ngrams
-from lmsearch.lm.probing import build_probing, list_probing
+from lmsearch.lm.probing import ProbingStore
 from lmsearch.lm.quantize import MAX_BITS, MIN_BITS, quantize
 from lmsearch.lm.rest import RestKind, start_score, values_of
-from lmsearch.lm.trie import build_trie, list_trie
+from lmsearch.lm.table_store import TableStore, with_tables
+from lmsearch.lm.trie import TrieStore
 
 StoreKind = Literal["probing", "trie"]
 
+STORES: dict[str, type[TableStore]] = {store.kind: store for store in (ProbingStore, TrieStore)}
 NOT_IN_ARPA = "an ARPA file has no store, quantization or rest costs; name the output *.lms"
 
 
@@ -26,13 +26,13 @@ NOT_IN_ARPA = "an ARPA file has no store, quantization or rest costs; name the o
 class StoreOptions:
     """What a caller asked for. None leaves the choice to the file, or else to the default."""
 
-    store: StoreKind | None = None
+    store: str | None = None
     quantize: int | None = None
     rest: RestKind | None = None
 
     def __post_init__(self) -> None:
         if self.store is not None:
-            one_of(get_args(StoreKind), self.store, "store")
+            one_of(list(STORES), self.store, "store")
         if self.rest is not None:
             one_of(get_args(RestKind), self.rest, "rest")
         if self.quantize is not None and at_least(MIN_BITS, self.quantize, "quantize") > MAX_BITS:
@@ -41,19 +41,14 @@ class StoreOptions:
             raise InputError("only the trie can be quantized")
 
 
-def kind_of(store: Store) -> StoreKind:
-    if not isinstance(store, ProbingStore | TrieStore):
-        raise InputError("a model over a backend cannot be listed, merged or saved")
-    return "trie" if isinstance(store, TrieStore) else "probing"
-
-
-def build_store(ngrams: Ngrams, options: StoreOptions) -> Store:
+def build_store(ngrams: Ngrams, options: StoreOptions) -> TableStore:
     rest = options.rest or "plain"
     values = values_of(ngrams, rest)
     if options.quantize:
         values = quantize(values, options.quantize)
-    build = build_trie if options.quantize or options.store == "trie" else build_probing
-    store: Store = build(ngrams, values)
+    store = STORES[options.store or ("trie" if options.quantize else "probing")].build(
+        ngrams, values
+    )
     store.rest = rest
     store.start_score = start_score(ngrams, rest)
     store.fingerprint = zlib.crc32(ngrams.vocabulary.spellings.data)
@@ -65,19 +60,19 @@ def build_store(ngrams: Ngrams, options: StoreOptions) -> Store:
 
 
 def list_ngrams(store: Store) -> Ngrams:
-    kind_of(store)
+    tables = with_tables(store)
     if store.rest == "pessimistic":
         raise InputError(
             "this model cannot be listed: pessimistic rest costs have folded its backoffs into "
             "its probabilities; start from the ARPA file that it was made from"
         )
     try:
-        return _list_levels(store)
+        return _list_levels(tables)
     except IndexError:
         raise _damaged() from None
 
 
-def _list_levels(store: Store) -> Ngrams:
+def _list_levels(store: TableStore) -> Ngrams:
     firsts = np.arange(len(store.vocabulary), dtype=np.uint32)
     suffixes = prefixes = np.zeros_like(firsts)  # As handles.
     positions = np.zeros(1, np.uint32)  # Of the level below, by handle.
@@ -85,7 +80,7 @@ def _list_levels(store: Store) -> Ngrams:
     rests = []
     for length in range(1, store.order + 1):
         if length > 1:
-            suffixes, firsts = _list_level(store, length)
+            suffixes, firsts = store.list_level(length)
             middles = prefixes[positions[suffixes]]
             prefixes = store.lookup(length - 1, middles, firsts)["handle"]
         entries = store.lookup(length, suffixes, firsts)
@@ -94,13 +89,6 @@ def _list_levels(store: Store) -> Ngrams:
         rests.append(rest)
         positions = _positions_of(entries["handle"])
     return Ngrams(store.vocabulary, levels, rests[:-1] if store.rest == "lower" else None)
-
-
-def _list_level(store: Store, length: int) -> tuple[Indices, Indices]:
-    if isinstance(store, TrieStore):
-        return list_trie(store, length)
-    assert isinstance(store, ProbingStore)
-    return list_probing(store, length)
 
 
 def _positions_of(handles: Indices) -> Indices:

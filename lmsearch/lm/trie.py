@@ -1,14 +1,14 @@
-"""Builds and lists the trie."""
+"""The trie."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.packing import pack_pointers, pack_rows
-from lmsearch._fast.trie import TrieStore, key_multiplier
+from lmsearch._fast.lm import TrieLookup, key_multiplier, pack_pointers, pack_rows
 from lmsearch.lm.ngrams import Floats, Indices, Ngrams
 from lmsearch.lm.rest import Values
+from lmsearch.lm.table_store import TableStore
 
 FLOAT_BITS = 32
 EXTENDS_BITS = 2
@@ -16,7 +16,7 @@ EXTENDS_BITS = 2
 
 @dataclass(frozen=True)
 class TrieTable:
-    """The n-grams of one length, laid out as `_fast/trie_level.pxd` describes."""
+    """The n-grams of one length, laid out as `_fast/lm/trie_level.pxd` describes."""
 
     count: int
     rows: NDArray[np.uint8]
@@ -37,29 +37,48 @@ class _Field:
     palette: Floats | None = None
 
 
-def build_trie(ngrams: Ngrams, values: list[Values]) -> TrieStore:
-    key_bits = (len(ngrams.vocabulary) - 1).bit_length()
-    handles = ngrams.levels[0].first
-    tables = [_table(_Field(handles * np.uint32(0), 0), values[0], handles, np.zeros(1, np.uint32))]
-    for level, value in zip(ngrams.levels[1:], values[1:], strict=True):
-        suffixes = handles[level.suffix]
-        starts = np.zeros(len(handles) + 1, np.uint32)
-        starts[1:] = np.cumsum(np.bincount(suffixes, minlength=len(handles)))
-        keys = _scramble(level.first, key_multiplier(key_bits), key_bits)
-        order = np.argsort(suffixes.astype(np.uint64) << np.uint64(32) | keys).astype(np.uint32)
-        tables.append(_table(_Field(keys, key_bits), value, order, starts))
-        handles = np.empty_like(order)
-        handles[order] = np.arange(len(order), dtype=np.uint32)
-    return TrieStore(ngrams.vocabulary, tables)
+class TrieStore(TrieLookup, TableStore):
+    kind = "trie"
+    table_class = TrieTable
+    table_fields = (
+        "count",
+        "rows",
+        "key_bits",
+        "extends_bits",
+        "prob_palette",
+        "backoff_palette",
+        "rest_palette",
+        "has_rest",
+        "pointer_blocks",
+        "pointer_lows",
+    )
 
+    @classmethod
+    def build(cls, ngrams: Ngrams, values: list[Values]) -> "TrieStore":
+        key_bits = (len(ngrams.vocabulary) - 1).bit_length()
+        handles = ngrams.levels[0].first
+        tables = [
+            _table(_Field(handles * np.uint32(0), 0), values[0], handles, np.zeros(1, np.uint32))
+        ]
+        for level, value in zip(ngrams.levels[1:], values[1:], strict=True):
+            suffixes = handles[level.suffix]
+            starts = np.zeros(len(handles) + 1, np.uint32)
+            starts[1:] = np.cumsum(np.bincount(suffixes, minlength=len(handles)))
+            keys = _scramble(level.first, key_multiplier(key_bits), key_bits)
+            order = np.argsort(suffixes.astype(np.uint64) << np.uint64(32) | keys).astype(np.uint32)
+            tables.append(_table(_Field(keys, key_bits), value, order, starts))
+            handles = np.empty_like(order)
+            handles[order] = np.arange(len(order), dtype=np.uint32)
+        return cls(ngrams.vocabulary, tables)
 
-def list_trie(store: TrieStore, length: int) -> tuple[Indices, Indices]:
-    """The suffix's handle and the first word of each n-gram of a length above 1."""
-    keys, starts = store.unpack(length)
-    bits = store.tables[length - 1].key_bits
-    suffixes = np.searchsorted(starts[1:-1], np.arange(len(keys), dtype=np.uint32), side="right")
-    inverse = pow(key_multiplier(bits), -1, 1 << bits)
-    return suffixes.astype(np.uint32), _scramble(keys, inverse, bits)
+    def list_level(self, length: int) -> tuple[Indices, Indices]:
+        keys, starts = self.unpack(length)
+        bits = self.tables[length - 1].key_bits
+        suffixes = np.searchsorted(
+            starts[1:-1], np.arange(len(keys), dtype=np.uint32), side="right"
+        )
+        inverse = pow(key_multiplier(bits), -1, 1 << bits)
+        return suffixes.astype(np.uint32), _scramble(keys, inverse, bits)
 
 
 def _scramble(words: Indices, multiplier: int, bits: int) -> Indices:

@@ -1,6 +1,6 @@
 """The syntactic-distance parser (Shen et al., 2018). It needs the `parser` extra."""
 
-from lmsearch.extras import import_extra
+from lmsearch._util.extras import import_extra
 
 import_extra("torch", "parser")
 import_extra("safetensors", "parser")

@@ -40,7 +40,7 @@ class Target:
     tags: list[int]
     spans: list[tuple[int, int, int]]  # A start, a stop and a label.
     distances: Sequence[float]
-    gap_labels: list[int]
+    split_labels: list[int]
     word_labels: list[int]
 
     @classmethod
@@ -49,14 +49,14 @@ class Target:
         chains = chains_of(inner)
         whole = (0, len(tree.words))
         parts = to_distances(assemble(tree.words, tree.tags, inner) if whole in chains else tree)
-        gap_labels = list(parts.labels)
-        if whole not in chains and gap_labels:  # Only the wrapper holds the children together.
-            gap_labels[int(np.argmax(parts.distances))] = EMPTY
+        split_labels = list(parts.labels)
+        if whole not in chains and split_labels:  # Only the wrapper holds the children together.
+            split_labels[int(np.argmax(parts.distances))] = EMPTY
         return cls(
             [lexicon.tag_numbers[tag] - RESERVED for tag in tree.tags],
             [(*span, numbers[label]) for span, label in chains.items()],
             parts.distances,
-            [numbers[label] for label in gap_labels],
+            [numbers[label] for label in split_labels],
             [numbers[chains.get((n, n + 1), EMPTY)] for n in range(len(tree.words))],
         )
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError, safe_open
 
+from lmsearch._util.files import write_atomically
 from lmsearch.errors import FormatError
-from lmsearch.files import write_atomically
 from lmsearch.parser.network import Network
 from lmsearch.parser.storage import as_bytes
 

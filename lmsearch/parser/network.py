@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lmsearch._fast.splits import split_spans
+from lmsearch._fast.trees import split_spans
 from lmsearch.parser.batches import IGNORED, Batch, Target, padded
 from lmsearch.parser.embedding import Embedder
 from lmsearch.parser.lexicon import Lexicon
@@ -16,7 +16,7 @@ from lmsearch.parser.settings import Settings
 
 
 class Nodes(NamedTuple):
-    """The nodes of binary trees, as [sentence, node]: one for each gap, then one for each word."""
+    """The nodes of binary trees, as [sentence, node]: one for each split point, then each word."""
 
     starts: Tensor
     stops: Tensor  # A padding node stops where it starts.
@@ -25,7 +25,7 @@ class Nodes(NamedTuple):
 class Reading(NamedTuple):
     """What a network makes of a batch."""
 
-    distances: Tensor  # [sentence, gap]
+    distances: Tensor  # [sentence, split point]
     label_scores: Callable[[Nodes], Tensor]  # [sentence, node, label]
     tag_scores: Tensor | None  # [sentence, word, tag]
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import torch
 
+from lmsearch._util.files import StrPath
+from lmsearch._util.tokens import Sentence, words_of
 from lmsearch.errors import InputError, LimitError
-from lmsearch.files import StrPath
 from lmsearch.parser.batches import Words, cut_up, make_batch
 from lmsearch.parser.devices import choose_device, memory_errors, precision
 from lmsearch.parser.network import Network
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import load_network, save_network
-from lmsearch.tokens import Sentence, words_of
 from lmsearch.trees.binary import split_chain
 from lmsearch.trees.tree import Tree, assemble, check_labels
 
@@ -112,6 +112,11 @@ class Parser:
                 brackets[row].append((part, start, stop))
         for row, sentence in enumerate(words):
             yield assemble(sentence, tags[row][: len(sentence)], brackets[row])
+
+
+def parser_of(network: Network) -> Parser:
+    """For a network in training, which has no record yet."""
+    return Parser._of(network, {})
 
 
 def check_length(words: int) -> None:

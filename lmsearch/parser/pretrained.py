@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lmsearch._util.extras import import_extra
 from lmsearch.errors import InputError
-from lmsearch.extras import import_extra
 from lmsearch.parser.batches import Words, padded
 from lmsearch.parser.lexicon import spelling
 

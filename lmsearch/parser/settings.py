@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from lmsearch.checks import at_least, finite, one_of
+from lmsearch._util.checks import at_least, finite, one_of
 from lmsearch.errors import InputError
 
 CHOICES = {

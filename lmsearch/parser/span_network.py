@@ -1,6 +1,6 @@
-"""Distances from spans: a gap is as far apart as few constituents are expected to cover it.
+"""Distances from spans: a split point's is minus the expected number of constituents over it.
 
-With the right constituents that number is the depth of the node that the gap splits, so the tree
+With the right constituents that number is the depth of the node that splits there, so the tree
 of these distances is the right tree. Each span is judged from both its ends, and its label from
 the span that the tree really has.
 """

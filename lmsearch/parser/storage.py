@@ -11,14 +11,14 @@ import safetensors.torch
 from safetensors import SafetensorError
 from torch import Tensor
 
+from lmsearch._util.files import StrPath, write_atomically
 from lmsearch.errors import FormatError
-from lmsearch.files import StrPath, write_atomically
-from lmsearch.parser.gap_network import GapNetwork
 from lmsearch.parser.lexicon import Lexicon
 from lmsearch.parser.network import Network
 from lmsearch.parser.pretrained import Encoder
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.span_network import SpanNetwork
+from lmsearch.parser.split_network import SplitNetwork
 
 FORMAT = "lmsearch-parser"
 VERSION = 1
@@ -28,7 +28,7 @@ _WEIGHTS = re.compile(r"weights-[0-9a-f]{16}\.safetensors")
 
 
 def build_network(settings: Settings, lexicon: Lexicon, encoder: Encoder | None) -> Network:
-    kind = SpanNetwork if settings.distances == "spans" else GapNetwork
+    kind = SpanNetwork if settings.distances == "spans" else SplitNetwork
     return kind(settings, lexicon, encoder)
 
 

@@ -13,8 +13,9 @@ from typing import cast
 import numpy as np
 import torch
 
+from lmsearch._util.files import StrPath
+from lmsearch._util.progress import progress_bar
 from lmsearch.errors import InputError
-from lmsearch.files import StrPath
 from lmsearch.parser.checkpoints import (
     CHECKPOINT,
     Progress,
@@ -25,13 +26,12 @@ from lmsearch.parser.checkpoints import (
 from lmsearch.parser.devices import choose_device, memory_errors
 from lmsearch.parser.lexicon import Lexicon
 from lmsearch.parser.network import Network
-from lmsearch.parser.parsing import Parser, check_length
+from lmsearch.parser.parsing import Parser, check_length, parser_of
 from lmsearch.parser.pretrained import Encoder
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import DESCRIPTION, build_network, read_description, save_network
 from lmsearch.parser.trainer import Trainer
 from lmsearch.parser.word_vectors import read_word_vectors
-from lmsearch.progress import progress_bar
 from lmsearch.trees.files import read_trees
 from lmsearch.trees.scoring import Trees, evaluate
 from lmsearch.trees.simplifying import constituents, simplify
@@ -152,5 +152,5 @@ def _run(trainer: Trainer, dev: list[Tree], folder: Path, state: Progress, shown
 
 def _dev_f1(network: Network, dev: list[Tree]) -> float:
     tags = [tree.tags for tree in dev] if network.settings.tag_size else None
-    found = Parser._of(network, {}).parse_batch([tree.words for tree in dev], tags)
+    found = parser_of(network).parse_batch([tree.words for tree in dev], tags)
     return evaluate(dev, cast(list[Tree], found)).f1

@@ -5,9 +5,9 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.text import split_words
+from lmsearch._fast.core import split_words
+from lmsearch._util.files import StrPath, name_of, read_lines
 from lmsearch.errors import FormatError
-from lmsearch.files import StrPath, name_of, read_lines
 
 MOST_VECTORS = 100_000  # These files list the commonest words first.
 

@@ -11,7 +11,7 @@ from lmsearch.seams import Grid, Hypothesis, Rule, Scorer
 
 
 class Gap(NamedTuple):
-    """A node of a child's state tree, less the children that other entries have taken."""
+    """A node of a child's state tree, less the children that other partial edges have taken."""
 
     node: StateTree
     skipped: int = 0
@@ -21,17 +21,17 @@ class Gap(NamedTuple):
         return (self.node.children[self.skipped] if self.skipped else self.node).best.score
 
 
-class Entry(NamedTuple):
+class PartialEdge(NamedTuple):
     rule: Rule
     gaps: tuple[Gap, ...]  # By child.
 
-    def with_gap(self, child: int, gap: Gap) -> "Entry":
-        return Entry(self.rule, (*self.gaps[:child], gap, *self.gaps[child + 1 :]))
+    def with_gap(self, child: int, gap: Gap) -> "PartialEdge":
+        return PartialEdge(self.rule, (*self.gaps[:child], gap, *self.gaps[child + 1 :]))
 
 
 @dataclass(frozen=True)
 class Incremental:
-    """Pops the best entry. If it is complete it joins the beam, and otherwise it is split."""
+    """Pops the best partial edge, which joins the beam if it is complete, and is split if not."""
 
     beam: int | None = 300
 
@@ -39,13 +39,13 @@ class Incremental:
         agenda = SortedKeyList(key=lambda scored: scored[0])
         for grid in grids:
             roots = tuple(Gap(tree_of(beam, scorer)) for beam in grid.children)
-            agenda.update(scored(Entry(rule, roots), scorer) for rule in grid.rules)
+            agenda.update(scored(PartialEdge(rule, roots), scorer) for rule in grid.rules)
         while agenda:
-            _, entry = agenda.pop()
-            if all(gap.node.is_leaf for gap in entry.gaps):
-                yield scorer.combine(entry.rule, [gap.node.best for gap in entry.gaps])
+            _, partial = agenda.pop()
+            if all(gap.node.is_leaf for gap in partial.gaps):
+                yield scorer.combine(partial.rule, [gap.node.best for gap in partial.gaps])
             else:
-                agenda.update(scored(part, scorer) for part in split(entry))
+                agenda.update(scored(part, scorer) for part in split(partial))
 
 
 def tree_of(beam: tuple[Hypothesis, ...], scorer: Scorer) -> StateTree:
@@ -56,17 +56,17 @@ def tree_of(beam: tuple[Hypothesis, ...], scorer: Scorer) -> StateTree:
     return tree
 
 
-def scored(entry: Entry, scorer: Scorer) -> tuple[float, Entry]:
+def scored(partial: PartialEdge, scorer: Scorer) -> tuple[float, PartialEdge]:
     """The best that each gap could hold, corrected for the words that are revealed so far."""
-    correction = scorer.correction(entry.rule, [gap.node.revealed for gap in entry.gaps])
-    return entry.rule.score + sum(gap.score for gap in entry.gaps) + correction, entry
+    correction = scorer.correction(partial.rule, [gap.node.revealed for gap in partial.gaps])
+    return partial.rule.score + sum(gap.score for gap in partial.gaps) + correction, partial
 
 
-def split(entry: Entry) -> Iterator[Entry]:
+def split(partial: PartialEdge) -> Iterator[PartialEdge]:
     """Splits the least revealed gap into its best child and a breadcrumb for the others."""
-    unfinished = [child for child in entry.rule.gaps if not entry.gaps[child].node.is_leaf]
-    child = min(unfinished, key=lambda child: sum(entry.gaps[child].node.words))
-    node, skipped = entry.gaps[child]
-    yield entry.with_gap(child, Gap(node.children[skipped]))
+    unfinished = [child for child in partial.rule.gaps if not partial.gaps[child].node.is_leaf]
+    child = min(unfinished, key=lambda child: sum(partial.gaps[child].node.words))
+    node, skipped = partial.gaps[child]
+    yield partial.with_gap(child, Gap(node.children[skipped]))
     if skipped + 1 < len(node.children):
-        yield entry.with_gap(child, Gap(node, skipped + 1))
+        yield partial.with_gap(child, Gap(node, skipped + 1))

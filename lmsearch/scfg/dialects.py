@@ -4,11 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lmsearch._fast.cdec_rules import CdecReader, JoshuaReader
-from lmsearch._fast.grammar import GrammarIndex
-from lmsearch._fast.moses_rules import MosesReader
-from lmsearch._fast.rule_reader import RuleReader
-from lmsearch.tokens import BOS, EOS
+from lmsearch._fast.scfg import CdecReader, GrammarIndex, JoshuaReader, MosesReader, RuleReader
+from lmsearch._util.tokens import BOS, EOS
 
 UNKNOWN_WORD_SCORE = -100.0
 

@@ -3,20 +3,22 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import get_args
+from typing import Any, get_args
 
-from lmsearch.checks import at_least, one_of
+from lmsearch._util.checks import at_least, one_of
+from lmsearch._util.files import StrPath, name_of
+from lmsearch._util.pickles import check_version
+from lmsearch._util.tokens import Sentence, checked_word, words_of
 from lmsearch.errors import DataWarning, InputError, LimitError
-from lmsearch.files import StrPath, name_of
+from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import Edge
-from lmsearch.forest.forest import Forest
+from lmsearch.forest.forest import Forest, forest_of
 from lmsearch.lattices.graph import Incoming, summed, without_empty_steps
-from lmsearch.lattices.lattice import Lattice
+from lmsearch.lattices.lattice import Lattice, nodes_of
 from lmsearch.scfg.loading import Options, Rules, read_grammar
 from lmsearch.scfg.parsing import Constraint, Parse
 from lmsearch.scfg.tree_to_string import TreeRules
-from lmsearch.tokens import Sentence, checked_word, words_of
 from lmsearch.trees.simplifying import category, without_empty_elements
 from lmsearch.trees.tree import Tree, assemble, first_difference
 
@@ -25,6 +27,7 @@ Paths = StrPath | Iterable[StrPath]
 DEFAULT_MAX_SPAN = 10
 MAX_SENTENCE_WORDS = 1000
 MAX_LATTICE_NODES = 100_000
+PICKLE_VERSION = 1
 
 
 class Grammar:
@@ -43,6 +46,13 @@ class Grammar:
     def __repr__(self) -> str:
         return f"<Grammar of {len(self):,} rules>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": PICKLE_VERSION, "rules": self._rules, "options": self._options}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state, PICKLE_VERSION, "grammar")
+        self._rules, self._options = state["rules"], state["options"]
+
     @classmethod
     def load(
         cls,
@@ -60,6 +70,7 @@ class Grammar:
         `default_label` constituent that translates as itself. `goal` is a sentence's label.
         """
         labels = (None if label is None else checked_word(label) for label in (goal, default_label))
+        glue = os.fspath(glue) if isinstance(glue, os.PathLike) else glue
         options = Options(
             conventions_of(format).name, glue, next(labels), next(labels), pass_through
         )
@@ -124,12 +135,12 @@ class Grammar:
         # Rules with source labels say for themselves where they fit.
         constraint = constraint or ("soft" if rules.index.has_demands else "hard")
         parse = Parse(rules, self._options, nodes, min(span, len(nodes) + 1), tree, constraint)
-        return Forest._of(parse, None, conventions_of(self._options.format))
+        return forest_of(Contents(parse, conventions_of(self._options.format)))
 
     def _parse_lattice(self, lattice: Lattice, span: int) -> Forest:
-        if len(lattice._nodes) > MAX_LATTICE_NODES:
+        if len(nodes_of(lattice)) > MAX_LATTICE_NODES:
             raise LimitError(f"the lattice has more nodes than the limit of {MAX_LATTICE_NODES:,}")
-        nodes, wordless = without_empty_steps(lattice._nodes)
+        nodes, wordless = without_empty_steps(nodes_of(lattice))
         forest = self._parse(nodes, span, None, None) if len(nodes) > 1 else self.parse("")
         if wordless and len(nodes) > 1:
             root, empty = forest.root, self.parse("")

@@ -3,16 +3,16 @@
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-from lmsearch._fast.grammar import GrammarIndex
-from lmsearch._fast.lines import Lines
+from lmsearch._fast.core import Lines
+from lmsearch._fast.scfg import GrammarIndex
+from lmsearch._util.files import StrPath, read_lines
 from lmsearch.errors import DataWarning, FormatError
-from lmsearch.files import StrPath, read_lines
+from lmsearch.forest.contents import SharedRules
 from lmsearch.forest.conventions import ConventionsName
-from lmsearch.forest.unbuilt import SharedRules
 from lmsearch.scfg.dialects import DIALECTS, add_glue
 from lmsearch.scfg.tree_to_string import TreeRules
 
@@ -33,11 +33,17 @@ class Rules:
     """A sealed grammar."""
 
     index: GrammarIndex
-    shared: SharedRules
     size: int  # Without the glue.
     labels: int
     goal: str
     default_label: str
+    shared: SharedRules = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "shared", SharedRules(self.index.table))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Rules, (self.index, self.size, self.labels, self.goal, self.default_label)
 
     def has_label(self, label: str) -> bool:
         return self.index.has_label(label)
@@ -100,7 +106,7 @@ def _finish(index: GrammarIndex, options: Options, size: int) -> Rules:
     if options.glue is True:
         add_glue(index, dialect, goal, default_label)
     index.seal([default_label, *_rank_labels(index)])
-    return Rules(index, SharedRules(index.table), size, len(labels), goal, default_label)
+    return Rules(index, size, len(labels), goal, default_label)
 
 
 def _rank_labels(index: GrammarIndex) -> list[str]:

@@ -2,15 +2,14 @@
 
 from typing import Literal
 
-from lmsearch._fast.outline import Outline
-from lmsearch._fast.parse_input import ParseInput
-from lmsearch._fast.parse_outline import parse, prepare_all
-from lmsearch._fast.rule_scores import RuleScores
+from lmsearch._fast.forest import Outline
+from lmsearch._fast.scfg import ParseInput, parse
+from lmsearch._util.tokens import BOS, EOS
+from lmsearch.forest.contents import RankAll
 from lmsearch.forest.edges import Span
 from lmsearch.lattices.graph import Incoming
 from lmsearch.scfg.dialects import DIALECTS
 from lmsearch.scfg.loading import Options, Rules
-from lmsearch.tokens import BOS, EOS
 from lmsearch.trees.tree import Tree
 
 Constraint = Literal["hard", "soft"]
@@ -46,12 +45,10 @@ class Parse:
     def outline(self) -> Outline:
         return self._whole or parse(self._input)
 
-    def narrow_outline(self, estimates: RuleScores, most_labels: int) -> Outline:
+    def narrow_outline(self, most_labels: int, rank_all: RankAll) -> Outline:
         if self._grammar.labels <= max(most_labels, MANY_LABELS):
             return self.outline()
-        with self.rules.lock:
-            prepare_all(self._grammar.index, estimates)
-        outline = parse(self._input, estimates, most_labels)
+        outline = parse(self._input, rank_all(self._grammar.index.group_starts()), most_labels)
         return outline if outline.graph.edge_count else self.outline()
 
 

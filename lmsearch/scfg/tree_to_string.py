@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lmsearch._fast.graph import MAX_ARITY
-from lmsearch._fast.lines import Lines
-from lmsearch._fast.text import split_words
+from lmsearch._fast.core import Lines, split_words
+from lmsearch._fast.forest import MAX_ARITY
 from lmsearch.errors import InputError
 from lmsearch.forest.edges import AppliedBundle, Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.open_search import OpenSearch
-from lmsearch._fast.store import MAX_ORDER
-from lmsearch.checks import at_least
+from lmsearch._fast.forest import Graph
+from lmsearch._fast.lm import MAX_ORDER
+from lmsearch._fast.search import OpenSearch
+from lmsearch._util.checks import at_least
 from lmsearch.errors import InputError
 from lmsearch.forest.edges import Cell, Edge
 from lmsearch.lm.fragments import State
+
+Bundles = list[tuple[range, tuple[int, ...]]]  # A cell's ranges of rules, with their children.
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -107,6 +109,29 @@ class Scorer:
             child._owner is not self._owner or child._cell is None for child in children
         ):
             raise InputError("this rule or hypothesis does not come from a grid of this search")
+
+
+class Filling:
+    """The library's side of one call of `fill`: it lends the scorer, and checks what comes back."""
+
+    def __init__(
+        self, search: OpenSearch, owner: Any, cell: Cell, bundles: Bundles, memo: dict[Any, Any]
+    ) -> None:
+        self.scorer = Scorer(search, owner, cell, memo)
+        self._search, self._owner, self._bundles = search, owner, set(bundles)
+
+    def keep(self, hypothesis: object, method: str) -> bool:
+        """Puts what `method` yielded in the beam. False if a feature rejects it."""
+        if not isinstance(hypothesis, Hypothesis) or hypothesis._made_of is None:
+            raise TypeError(f"{method} must yield what scorer.combine returns, not {hypothesis!r}")
+        rule, children = hypothesis._made_of
+        bundle = rule._bundle, tuple(child._cell for child in children)
+        if hypothesis._owner is not self._owner or bundle not in self._bundles:
+            raise InputError(f"{method} yielded a hypothesis that is in none of its grids")
+        return self._search.keep(rule._position, [child._number for child in children])
+
+    def close(self) -> None:
+        self.scorer._thread = None
 
 
 def _word_count(count: int, side: str) -> int:

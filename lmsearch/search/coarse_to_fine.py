@@ -1,25 +1,23 @@
 """Coarse-to-fine search: a cheap pass prunes the forest, and shares the pops among its cells."""
 
+import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.graph_writer import SPAN_BITS, write_within
-from lmsearch._fast.margins import Margins, make_estimates
-from lmsearch._fast.outline import Outline
-from lmsearch._fast.rule_scores import RuleScores
-from lmsearch._fast.store import Store
-from lmsearch.checks import at_least
-from lmsearch.forest.forest import Forest
-from lmsearch.forest.unbuilt import SharedRules
-from lmsearch.lm.model import LanguageModel
-from lmsearch.search.session import AnyCellStrategy
-from lmsearch.search.strategies import Incremental
+from lmsearch._fast.forest import SPAN_BITS, Graph, write_within
+from lmsearch.search.adapters import as_search
+from lmsearch.search.first_pass import FirstPass
+from lmsearch.search.protocol import Search, run, start
+from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
+from lmsearch.search.result import Result, is_empty
+from lmsearch.search.session import Session
+from lmsearch.search.strategies import Incremental, check_beam
+from lmsearch.search.task import Task
 
 DEFAULT_SPAN_BEAM = 1500
 SMALL_FOREST = 500  # Edges. Pruning so few would save nothing, and would shorten k-best lists.
@@ -34,8 +32,15 @@ HOPE = 1.0  # What a boundary word might gain from its context. Target syntax ne
 TEMPERATURE = 2.0  # A cell this far behind gets 1/e of the pops.
 
 
+class Plan(NamedTuple):
+    graph: Graph  # Its last cell is the root.
+    beams: NDArray[np.int64]  # By cell.
+    widths: NDArray[np.float64]  # By cell: how far behind its best a hypothesis is still wanted.
+    hope: float
+
+
 @dataclass(frozen=True)
-class CoarseToFine:
+class CoarseToFine(Search):
     """The default search. `beam` is the most pops for a span, whose labels share them.
 
     A first pass scores each rule's own words with no context. Edges that lie far behind the best
@@ -47,76 +52,64 @@ class CoarseToFine:
     search: Callable[[int | None], AnyCellStrategy] = Incremental
 
     def __post_init__(self) -> None:
-        if self.beam is not None:
-            at_least(1, self.beam, "the beam")
+        check_beam(self.beam)
         if not callable(self.search):
             raise TypeError("search takes a beam, like ls.Incremental; do not call it")
 
+    def _run(self, task: Task) -> Result:
+        started = time.perf_counter()
+        if self.beam is not None and (plan := plan_search(task, self.beam)):
+            session = task.session(plan.graph)
+            session.seconds = time.perf_counter() - started
+            self._follow(plan, session)
+            result = Result(session, len(plan.graph) - 1)
+            if not is_empty(result):  # Stateful features can reject all that the plan keeps.
+                return result
+        return run(as_search(self.search(self.beam)), task)
 
-class Plan(NamedTuple):
-    graph: Graph  # Its last cell is the root.
-    beams: NDArray[np.int64]  # By cell.
-    widths: NDArray[np.float64]
-    hope: float
+    def _follow(self, plan: Plan, session: Session) -> None:
+        """`search` may scale the beam that it is given, so each strategy is asked for its own."""
+        with session.turn():
+            planned, searches, own_beams = plan.beams.tolist(), {}, {}
+            for beam in set(planned):
+                searches[beam] = start(as_bottom_up(self.search(beam)), session)
+                own_beams[beam] = min(searches[beam].beam, MOST_POPS)
+            beams, end = np.array([own_beams[beam] for beam in planned], np.int64), 0
+            for search, cells in groupby(searches[beam] for beam in planned):
+                begin, end = end, end + len(list(cells))
+                search.fill_planned(begin, end, beams, plan.widths, plan.hope)
 
 
-def plan_search(
-    forest: Forest, lm: LanguageModel, weights: dict[str, float], beam: int
-) -> Plan | None:
+def plan_search(task: Task, beam: int) -> Plan | None:
     """None if the whole forest should be searched."""
-    unit, beam = abs(forest._conventions.model_weight(weights)), min(beam, MOST_POPS)
-    margins = _margins(forest, lm, weights, beam) if unit else None
-    if margins is None or not margins.propagate():
+    unit, beam = task.unit, min(beam, MOST_POPS)
+    if not unit:
         return None
-    width = unit * (WIDTH if lm.rest == "lower" else ROUGH_WIDTH) * np.log(beam) ** 2
-    graph, gaps, spans = write_within(margins, width + unit * EDGE_ALLOWANCE)
-    shares = np.exp(-gaps / (unit * TEMPERATURE))
+    first_pass = FirstPass(task, beam)
+    if first_pass.is_whole and first_pass.outline.graph.edge_count <= SMALL_FOREST:
+        return None
+    estimates = first_pass.deficits()
+    if estimates is None:
+        return None
+    width = unit * (WIDTH if task.lm.rest == "lower" else ROUGH_WIDTH) * np.log(beam) ** 2
+    graph, deficits, spans = write_within(estimates, width + unit * EDGE_ALLOWANCE)
+    shares = np.exp(-deficits / (unit * TEMPERATURE))
     beams = np.maximum(1, (beam * shares / _crowding(shares, spans)).astype(np.int64))
-    return Plan(graph, beams, np.maximum(0, width - gaps), unit * HOPE)
+    return Plan(graph, beams, np.maximum(0, width - deficits), unit * HOPE)
 
 
 def _crowding(shares: NDArray[np.float64], spans: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The total share of each cell's rivals: those as long as it that mostly cover its words.
+    """The total share of each cell and its rivals, and at least 1.
 
-    A derivation uses few of them, so they split one beam. A cell that starts the sentence splits it
+    Rivals are equally long and overlap by half or more, as the spans 3:7, 4:8 and 5:9 do. No
+    derivation uses two of them, so they split one beam. A cell that starts the sentence splits it
     only with its span's other labels, since all that follows is glued onto it.
     """
     distinct, span_of = np.unique(spans, return_inverse=True)
     lengths, starts = np.divmod(distinct, 1 << SPAN_BITS)
-    reach = np.where((starts > 0) & (lengths > 0), lengths // 2, 0)
+    overlap = np.where((starts > 0) & (lengths > 0), lengths // 2, 0)
     totals = np.append(0, np.bincount(span_of, shares).cumsum())
-    first = np.searchsorted(distinct, distinct - reach)
-    stop = np.searchsorted(distinct, distinct + reach, "right")
+    first = np.searchsorted(distinct, distinct - overlap)
+    stop = np.searchsorted(distinct, distinct + overlap, "right")
     rivalry: NDArray[np.float64] = np.maximum(1, totals[stop] - totals[first])
     return rivalry[span_of]
-
-
-def _margins(
-    forest: Forest, lm: LanguageModel, weights: dict[str, float], beam: int
-) -> Margins | None:
-    unbuilt, shared = forest._unbuilt, None
-    if unbuilt is None:
-        outline = Outline(forest._graph, forest.root.index)
-    else:
-        shared = _shared_estimates(unbuilt.rules, lm, weights, forest)
-        outline = unbuilt.narrow_outline(shared, beam)
-    if outline.graph.edge_count <= SMALL_FOREST and (unbuilt is None or unbuilt.is_parsed):
-        return None
-    own = make_estimates(outline.graph.table, lm._store, weights, forest._conventions)
-    margins = Margins(outline, shared, own)
-    with nullcontext() if unbuilt is None else unbuilt.rules.lock:
-        margins.score_bundles()
-    return margins
-
-
-def _shared_estimates(
-    rules: SharedRules, lm: LanguageModel, weights: dict[str, float], forest: Forest
-) -> RuleScores:
-    """A rule is scored once for all the sentences that share a grammar, a model and weights."""
-    with rules.lock:
-        made_for, estimates = rules.estimates.get(lm, (None, None))
-        if estimates is None or made_for != weights:
-            estimates = make_estimates(rules.table, lm._store, weights, forest._conventions)
-            if isinstance(lm._source, Store):  # A backend's answers may change.
-                rules.estimates[lm] = weights, estimates
-        return estimates

@@ -1,27 +1,26 @@
 """The two ways to run a strategy: over a whole forest, or one cell at a time."""
 
-import time
 from collections.abc import Iterable, Mapping
 from itertools import repeat
-from typing import cast
 
-from lmsearch._fast.graph import Graph
-from lmsearch.checks import finite_by_name, listed
+from lmsearch._fast.forest import Graph
+from lmsearch._util.checks import finite_by_name, listed
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
-from lmsearch.forest.forest import Forest
-from lmsearch.lm.model import LanguageModel
+from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.lm.model import LanguageModel, source_of
+from lmsearch.search.adapters import Strategy, as_search
 from lmsearch.search.cell_seam import Hypothesis
-from lmsearch.search.coarse_to_fine import CoarseToFine, Plan, plan_search
+from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.features import Feature
-from lmsearch.search.forest_seam import ForestStrategy, run_forest_strategy
+from lmsearch.search.protocol import run, start
+from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result
-from lmsearch.search.session import AnyCellStrategy, Session, check_model
-from lmsearch.search.strategies import CubePruning, Incremental
-
-Strategy = AnyCellStrategy | ForestStrategy | CoarseToFine
+from lmsearch.search.session import Session
+from lmsearch.search.strategies import Incremental
+from lmsearch.search.task import Task
 
 
 def decode(
@@ -40,44 +39,11 @@ def decode(
     stateful features of yours. `minimize` and `recombine` switch off state minimization and
     recombination, which changes what a beam holds but no derivation's score.
     """
-    if not isinstance(forest, Forest):
-        raise TypeError(f"expected a Forest, not {forest!r}")
-    check_model(lm)
+    contents_of(forest), source_of(lm)  # They refuse what is no forest or no model.
     checked, stateful = finite_by_name(weights, "weight"), listed(features, "features")
-
-    def new_session(graph: Graph) -> Session:
-        switches = {"minimize": minimize, "recombine": recombine}
-        return Session(graph, lm, checked, stateful, forest._conventions, **switches)
-
     if search is None:  # The coarse pass knows nothing of stateful features.
         search = Incremental() if stateful else CoarseToFine()
-    if isinstance(search, CoarseToFine):
-        started = time.perf_counter()
-        plan = search.beam and plan_search(forest, lm, checked, search.beam)
-        if plan and (result := _follow(plan, search, new_session(plan.graph), started)):
-            return result
-        search = search.search(search.beam)
-    root, session = forest.root.index, new_session(forest._graph)
-    with session.turn():
-        if hasattr(search, "search") and callable(search.search) and not isinstance(search, type):
-            run_forest_strategy(cast(ForestStrategy, search), forest, session)
-        else:
-            session.start(cast(AnyCellStrategy, search)).fill_below(root)
-    return Result(session, root)
-
-
-def _follow(plan: Plan, strategy: CoarseToFine, session: Session, started: float) -> Result | None:
-    """None if stateful features reject all that the plan keeps."""
-    session.seconds = time.perf_counter() - started
-    with session.turn():
-        if strategy.search in (Incremental, CubePruning):
-            session.start(strategy.search(None)).fill_all(plan.beams, plan.widths, plan.hope)
-        else:
-            searches = {beam: strategy.search(beam) for beam in set(plan.beams.tolist())}
-            for cell, beam in enumerate(plan.beams.tolist()):
-                session.start(searches[beam]).fill_cells(cell, cell + 1)
-    result = Result(session, len(plan.graph) - 1)
-    return None if result._goal is None else result
+    return run(as_search(search), Task(forest, lm, checked, stateful, minimize, recombine))
 
 
 class Chart:
@@ -102,7 +68,9 @@ class Chart:
         scoring = conventions_of(conventions, count_markers)
         switches = {"minimize": minimize, "recombine": recombine}
         self._session = Session(self._graph, lm, weights, features, scoring, **switches)
-        self._search = self._session.start(Incremental() if search is None else search)
+        self._search = start(
+            as_bottom_up(Incremental() if search is None else search), self._session
+        )
 
     def fill(
         self,
@@ -139,7 +107,9 @@ class Chart:
 
     def derivations(self, cell: Cell) -> list[Derivation]:
         """The best derivation of each of `hypotheses`, with no marker added."""
-        return [next(self._session.derivations(h._number, False)) for h in self.hypotheses(cell)]
+        with self._session.turn():
+            numbers = self._session.space.hypotheses(index_in(self._graph, cell))
+        return [next(self._session.derivations(number, False)) for number in numbers]
 
     def finish(self, root: Cell) -> Result:
         """Takes a cell's hypotheses as whole sentences. The chart can still be filled further."""

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
-from lmsearch._fast.graph import Graph
-from lmsearch.checks import finite, listed, method_name
+from lmsearch._fast.forest import Graph
+from lmsearch._util.checks import finite, listed, method_name
 from lmsearch.errors import InputError
 from lmsearch.forest.edges import Edge
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Protocol
 
@@ -10,7 +11,11 @@ from lmsearch.forest.edges import Cell, index_in
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.cell_seam import Hypothesis
-from lmsearch.search.session import AnyCellStrategy, Session
+from lmsearch.search.protocol import Search, start
+from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
+from lmsearch.search.result import Result
+from lmsearch.search.session import Session
+from lmsearch.search.task import Task
 
 
 class Driver:
@@ -31,7 +36,7 @@ class Driver:
         self._filled.add(index)
         thread, self._thread = self._thread, None  # The cell strategy must not come back here.
         try:
-            self._session.start(search).fill_cells(index, index + 1)
+            start(as_bottom_up(search), self._session).fill_cells(index, index + 1)
         finally:
             self._thread = thread
 
@@ -52,9 +57,18 @@ class ForestStrategy(Protocol):
         """Calls `driver.fill` on children before their parents, and last on the root."""
 
 
-def run_forest_strategy(strategy: ForestStrategy, forest: Forest, session: Session) -> None:
-    driver = Driver(session)
-    try:
-        strategy.search(forest, driver)
-    finally:
-        driver._thread = None
+@dataclass(frozen=True)
+class DrivenSearch(Search):
+    """Adapts a forest strategy to the protocol of searches."""
+
+    strategy: ForestStrategy
+
+    def _run(self, task: Task) -> Result:
+        root, session = task.contents.root, task.session(task.contents.graph)
+        driver = Driver(session)
+        with session.turn():
+            try:
+                self.strategy.search(task.forest, driver)
+            finally:
+                driver._thread = None
+        return Result(session, root)

@@ -1,22 +1,55 @@
-"""Runs a cell strategy written in Python, and checks what it yields."""
+"""Adapts a cell strategy written in Python to the protocol of searches."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from lmsearch._fast.open_search import OpenSearch
-from lmsearch.checks import at_least, method_name
-from lmsearch.errors import InputError
+from lmsearch._fast.search import CellSearch, OpenSearch, Space
+from lmsearch._util.checks import at_least, method_name
 from lmsearch.forest.edges import Cell
-from lmsearch.search.beams import Beams
-from lmsearch.search.cell_seam import CellStrategy, Grid, Hypothesis, Rule, Scorer
+from lmsearch.search.beam_views import BeamViews
+from lmsearch.search.cell_seam import Bundles, CellStrategy, Filling, Grid, Rule
+from lmsearch.search.protocol import BottomUp
+from lmsearch.search.session import Session
 
-Bundles = list[tuple[range, tuple[int, ...]]]
+AnyCellStrategy = BottomUp | CellStrategy
 
 
-class PythonSearch:
+def as_bottom_up(search: AnyCellStrategy) -> BottomUp:
+    if isinstance(search, BottomUp):
+        return search
+    if isinstance(search, type) or not callable(getattr(search, "fill", None)):
+        raise TypeError(
+            "expected a cell strategy, such as ls.Incremental(beam=100) or an object with a "
+            f"`fill` method, not {search!r}"
+        )
+    return PythonSearch(search)
+
+
+@dataclass(frozen=True, eq=False)
+class PythonSearch(BottomUp):
+    """Equal to another only over the very same object, which need not be hashable."""
+
+    strategy: CellStrategy
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PythonSearch) and other.strategy is self.strategy
+
+    def __hash__(self) -> int:
+        return id(self.strategy)
+
+    def _start(self, session: Session) -> CellSearch:
+        return session.cell_search(None, _open_search, self, session.beams)
+
+
+def _open_search(space: Space, search: PythonSearch, beams: BeamViews) -> CellSearch:
+    return OpenSearch(space, _CellFiller(search.strategy, beams))
+
+
+class _CellFiller:
     """One strategy at work in one search."""
 
-    def __init__(self, strategy: CellStrategy, beams: Beams) -> None:
+    def __init__(self, strategy: CellStrategy, beams: BeamViews) -> None:
         self._strategy, self._beams = strategy, beams
         self._method = method_name(strategy, "fill")
         beam = getattr(strategy, "beam", None)
@@ -29,31 +62,18 @@ class PythonSearch:
             Grid(self._rules_of(search, rules), tuple(map(self._beams.of, children)))
             for rules, children in bundles
         ]
-        scorer = Scorer(search, self._beams, Cell(self._beams.graph, cell), self._memo)
+        filling = Filling(search, self._beams, Cell(self._beams.graph, cell), bundles, self._memo)
         try:
-            hypotheses = self._strategy.fill(grids, scorer) if grids else ()
+            hypotheses = self._strategy.fill(grids, filling.scorer) if grids else ()
             if not isinstance(hypotheses, Iterable):
                 raise TypeError(f"{self._method} must yield hypotheses, not give {hypotheses!r}")
-            self._keep(search, hypotheses, set(bundles))
+            pops = 0
+            for hypothesis in hypotheses:
+                pops += filling.keep(hypothesis, self._method)
+                if pops == self._beam:
+                    break
         finally:
-            scorer._thread = None
-
-    def _keep(self, search: OpenSearch, hypotheses: Iterable[object], bundles: set[Any]) -> None:
-        pops = 0
-        for hypothesis in hypotheses:
-            if not isinstance(hypothesis, Hypothesis) or hypothesis._made_of is None:
-                raise TypeError(
-                    f"{self._method} must yield what scorer.combine returns, not {hypothesis!r}"
-                )
-            rule, children = hypothesis._made_of
-            bundle = rule._bundle, tuple(child._cell for child in children)
-            if hypothesis._owner is not self._beams or bundle not in bundles:
-                raise InputError(
-                    f"{self._method} yielded a hypothesis that is in none of its grids"
-                )
-            pops += search.keep(rule._position, [child._number for child in children])
-            if pops == self._beam:
-                return
+            filling.close()
 
     def _rules_of(self, search: OpenSearch, bundle: range) -> tuple[Rule, ...]:
         if bundle not in self._rules:

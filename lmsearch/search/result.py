@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from lmsearch.checks import at_least
+from lmsearch._util.checks import at_least
 from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.search.session import Session
@@ -63,3 +63,8 @@ def check_list_size(k: int) -> int:
     if at_least(0, k, "k") > MAX_KBEST:
         raise LimitError(f"a k-best list holds at most {MAX_KBEST:,} derivations, not {k:,}")
     return k
+
+
+def is_empty(result: Result) -> bool:
+    """Like `result.best is None`, but it reads out no derivation."""
+    return result._goal is None

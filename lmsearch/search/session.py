@@ -3,29 +3,20 @@
 import threading
 import time
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 
-from lmsearch._fast.cell_search import CellSearch
-from lmsearch._fast.graph import Graph
-from lmsearch._fast.open_search import OpenSearch
-from lmsearch._fast.ranking import Ranker
-from lmsearch._fast.readout import read_out
-from lmsearch._fast.space import Space
-from lmsearch.checks import finite_by_name
+from lmsearch._fast.forest import Graph
+from lmsearch._fast.search import CellSearch, Ranker, Space, read_out
+from lmsearch._util.checks import finite_by_name, stacklevel_of_caller
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import Conventions
 from lmsearch.forest.derivation import Derivation
-from lmsearch.lm.model import LanguageModel
-from lmsearch.search.beams import Beams
-from lmsearch.search.cell_seam import CellStrategy
+from lmsearch.lm.model import LanguageModel, store_of
+from lmsearch.search.beam_views import BeamViews
 from lmsearch.search.features import Feature, Features
-from lmsearch.search.python_search import PythonSearch
-from lmsearch.search.strategies import Compiled
-
-AnyCellStrategy = Compiled | CellStrategy
 
 
 class Session:
@@ -42,40 +33,31 @@ class Session:
         minimize: bool,
         recombine: bool,
     ) -> None:
-        check_model(lm)
+        store = store_of(lm)
         started = time.perf_counter()
         self.graph, self.lm, self.weights = graph, lm, finite_by_name(weights, "weight")
         if mismatch := conventions.mismatch(self.weights):
-            warnings.warn(mismatch, DataWarning, stacklevel=3)
+            warnings.warn(mismatch, DataWarning, stacklevel=stacklevel_of_caller())
         stateful = Features(features, graph, self.weights, conventions.features(0, 0, 0, 0)) or None
-        self.space = Space(
-            graph, lm._store, self.weights, stateful, conventions, minimize, recombine
-        )
+        self.space = Space(graph, store, self.weights, stateful, conventions, minimize, recombine)
         self.seconds = time.perf_counter() - started
         self._lock = threading.RLock()
         self._busy = False
         self._searches: dict[object, CellSearch] = {}
 
     @cached_property
-    def beams(self) -> Beams:
-        return Beams(self.graph, self.space, self.lm._store.fingerprint)
+    def beams(self) -> BeamViews:
+        return BeamViews(self.graph, self.space, store_of(self.lm).fingerprint)
 
-    def start(self, search: AnyCellStrategy) -> CellSearch:
-        """A strategy at work here. It keeps its scratch from one cell to the next."""
-        if isinstance(search, Compiled):
-            if search._kind not in self._searches:
-                self._searches[search._kind] = search._start(self.space)
-            self._searches[search._kind].set_beam(search.beam)
-            return self._searches[search._kind]
-        if isinstance(search, type) or not callable(getattr(search, "fill", None)):
-            raise TypeError(
-                "expected a cell strategy, such as ls.Incremental(beam=100) or an object with a "
-                f"`fill` method, not {search!r}"
-            )
-        if id(search) not in self._searches:  # The search holds the object, so the id stays its.
-            fill_cell = PythonSearch(search, self.beams)
-            self._searches[id(search)] = OpenSearch(self.space, None, fill_cell)
-        return self._searches[id(search)]
+    def cell_search(
+        self, beam: int | None, make: Callable[..., CellSearch], *options: Hashable
+    ) -> CellSearch:
+        """`make(space, *options)`, made once so that it keeps its scratch from cell to cell."""
+        search = self._searches.get((make, options))
+        if search is None:
+            search = self._searches[make, options] = make(self.space, *options)
+        search.set_beam(beam)
+        return search
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -100,8 +82,3 @@ class Session:
                     return
                 derivation = Derivation(*read_out(ranker, found))
             yield derivation
-
-
-def check_model(lm: object) -> None:
-    if not isinstance(lm, LanguageModel):
-        raise TypeError(f"expected a model from ls.load or ls.LanguageModel, not {lm!r}")

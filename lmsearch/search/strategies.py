@@ -3,65 +3,54 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from lmsearch._fast.cell_search import CellSearch
-from lmsearch._fast.cube import CubeSearch
-from lmsearch._fast.exhaustive import ExhaustiveSearch
-from lmsearch._fast.incremental import IncrementalSearch
-from lmsearch._fast.space import Space
-from lmsearch.checks import at_least
+from lmsearch._fast.search import CellSearch, CubeSearch, ExhaustiveSearch, IncrementalSearch
+from lmsearch._util.checks import at_least
 from lmsearch.errors import InputError
+from lmsearch.search.protocol import BottomUp
+from lmsearch.search.session import Session
 
 DEFAULT_BEAM = 300
 
 
 @dataclass(frozen=True)
-class Incremental:
+class Incremental(BottomUp):
     """Incremental search: refines groups of hypotheses a boundary word at a time."""
 
     beam: int | None = DEFAULT_BEAM
-    _kind: ClassVar[str] = "incremental"
 
     def __post_init__(self) -> None:
-        _check_beam(self.beam)
+        check_beam(self.beam)
 
-    def _start(self, space: Space) -> CellSearch:
-        return IncrementalSearch(space, self.beam)
+    def _start(self, session: Session) -> CellSearch:
+        return session.cell_search(self.beam, IncrementalSearch)
 
 
 @dataclass(frozen=True)
-class CubePruning:
+class CubePruning(BottomUp):
     """Cube pruning. With `score_on="pop"`, its queue is ordered without the model's correction."""
 
     beam: int | None = DEFAULT_BEAM
     score_on: Literal["push", "pop"] = "push"
 
     def __post_init__(self) -> None:
-        _check_beam(self.beam)
+        check_beam(self.beam)
         if self.score_on not in ("push", "pop"):
             raise InputError(f"score_on must be 'push' or 'pop', not {self.score_on!r}")
 
-    @property
-    def _kind(self) -> str:
-        return self.score_on
-
-    def _start(self, space: Space) -> CellSearch:
-        return CubeSearch(space, self.beam, self.score_on == "push")
+    def _start(self, session: Session) -> CellSearch:
+        return session.cell_search(self.beam, CubeSearch, self.score_on == "push")
 
 
 @dataclass(frozen=True)
-class Exhaustive:
+class Exhaustive(BottomUp):
     """The exact dynamic program. It has no beam, so it suits only small forests."""
 
     beam: ClassVar[None] = None
-    _kind: ClassVar[str] = "exhaustive"
 
-    def _start(self, space: Space) -> CellSearch:
-        return ExhaustiveSearch(space)
-
-
-Compiled = Incremental | CubePruning | Exhaustive
+    def _start(self, session: Session) -> CellSearch:
+        return session.cell_search(None, ExhaustiveSearch)
 
 
-def _check_beam(beam: int | None) -> None:
+def check_beam(beam: int | None) -> None:
     if beam is not None:
         at_least(1, beam, "the beam")

@@ -1,6 +1,6 @@
 """Hypothesis strategies, brute-force oracles and conformance checks."""
 
-from lmsearch.extras import import_extra
+from lmsearch._util.extras import import_extra
 
 import_extra("hypothesis", "testing")
 

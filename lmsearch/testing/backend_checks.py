@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from lmsearch._util.tokens import BOS, EOS, Sentence, Token
 from lmsearch.errors import InputError
 from lmsearch.lm.backends import Backend, Ngram, NgramBackend
 from lmsearch.lm.model import LanguageModel
 from lmsearch.testing.oracles import SentenceModel
 from lmsearch.testing.samples import UNKNOWN_WORD, Words, sample_sentences, show
-from lmsearch.tokens import BOS, EOS, Sentence, Token
 
 TOLERANCE = 1e-4
 MOST_SUMS = 50

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
+from lmsearch._util.tokens import Sentence, words_of
 from lmsearch.lm.loading import load
 from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import StoreKind
-from lmsearch.tokens import Sentence, words_of
 
 Ngram = tuple[str, ...]
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, Protocol
 
+from lmsearch._util.tokens import Sentence
 from lmsearch.errors import LimitError
 from lmsearch.forest.conventions import Conventions, ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation, StepRecord
 from lmsearch.forest.edges import Cell, Edge
-from lmsearch.forest.forest import Forest
+from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.forest.weights import Weights
-from lmsearch.tokens import Sentence
 
 MAX_DERIVATIONS = 1_000_000
 
@@ -45,7 +45,7 @@ def brute_force(
         raise LimitError(f"brute force lists at most {MAX_DERIVATIONS:,} derivations")
     derivations = []
     for partial in _expand(forest.root):
-        features: dict[str, float] = _computed(partial.words, lm, forest._conventions)
+        features: dict[str, float] = _computed(partial.words, lm, contents_of(forest).conventions)
         for edge in partial.edges:
             for name, value in edge.features.items():
                 features[name] = features.get(name, 0.0) + value

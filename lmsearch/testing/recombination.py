@@ -6,10 +6,10 @@ from functools import cache
 from itertools import chain, product
 from typing import Any, NamedTuple
 
+from lmsearch._util.tokens import BOS, EOS, Sentence, Token
 from lmsearch.lm.backends import Backend
 from lmsearch.lm.model import LanguageModel
 from lmsearch.testing.samples import UNKNOWN_WORD, Words, sample_sentences, show
-from lmsearch.tokens import BOS, EOS, Sentence, Token
 
 Context = tuple[tuple[Token, ...], tuple[Token, ...]]  # What comes before, and what comes after.
 

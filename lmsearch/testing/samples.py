@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lmsearch._fast.vocabulary import FIRST_PLAIN_WORD, SENTENCE_END
+from lmsearch._fast.lm import FIRST_PLAIN_WORD, SENTENCE_END
+from lmsearch._util.tokens import Sentence, words_of
 from lmsearch.errors import InputError
-from lmsearch.lm.model import LanguageModel
-from lmsearch.tokens import Sentence, words_of
+from lmsearch.lm.model import LanguageModel, store_of
 
 Words = tuple[str, ...]
 
@@ -23,7 +23,7 @@ def sample_sentences(
 ) -> list[Words]:
     """Some of the text or, with none, sentences drawn from the model itself."""
     if text is None:
-        if lm._store.vocabulary is None:
+        if store_of(lm).vocabulary is None:
             raise InputError("this model has no `vocabulary` to draw from, so pass `text=`")
         return [_draw_sentence(lm, chance) for _ in range(SENTENCES)]
     if isinstance(text, str):

@@ -6,10 +6,10 @@ from math import prod
 
 from hypothesis import strategies as st
 
+from lmsearch._util.tokens import BOS, EOS, Token
 from lmsearch.forest.edges import AppliedBundle, Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest
 from lmsearch.testing.models import WORDS
-from lmsearch.tokens import BOS, EOS, Token
 
 Bracketing = tuple[Token, ...] | list["Bracketing"]
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import compress
 
-from lmsearch._fast.lines import Lines
+from lmsearch._fast.core import Lines
+from lmsearch._util.files import StrPath, name_of, read_lines
 from lmsearch.errors import FormatError, InputError
-from lmsearch.files import StrPath, name_of, read_lines
 from lmsearch.trees.scoring import PUNCTUATION, SAME_LABELS, BracketScore, score_sentence
 from lmsearch.trees.simplifying import EMPTY_ELEMENT, category, shrink
 from lmsearch.trees.syntax import scan_trees
@@ -63,14 +63,14 @@ class Parameters:
 
 
 @dataclass(frozen=True)
-class Row:
+class SentenceScore:
     length: int
     status: int
     score: BracketScore = field(default_factory=BracketScore)
     crossing: int = 0
 
 
-def score_files(gold: StrPath, test: StrPath, parameters: Parameters) -> list[Row]:
+def score_files(gold: StrPath, test: StrPath, parameters: Parameters) -> list[SentenceScore]:
     """Both files have one tree a line. A blank test line skips its sentence."""
     expected, found = list(_line_trees(gold)), list(_line_trees(test))
     for trees in (expected, found):
@@ -99,14 +99,14 @@ def _line_trees(path: StrPath) -> Iterator[Tree]:
             yield assemble(words, tags, brackets)
 
 
-def _row(gold: Tree, test: Tree, parameters: Parameters) -> Row:
+def _row(gold: Tree, test: Tree, parameters: Parameters) -> SentenceScore:
     length = sum(tag not in parameters.uncounted for tag in gold.tags)
     gold, test = _reduced(gold, parameters), _reduced(test, parameters)
     if not test.words or test.words != gold.words:
-        return Row(length, ERROR if test.words else SKIPPED)
+        return SentenceScore(length, ERROR if test.words else SKIPPED)
     score = score_sentence(gold.brackets, test.brackets, zip(gold.tags, test.tags, strict=True))
     crossing = sum(any(_cross(one, other) for other in gold.brackets) for one in test.brackets)
-    return Row(length, VALID, score, crossing)
+    return SentenceScore(length, VALID, score, crossing)
 
 
 def _reduced(tree: Tree, parameters: Parameters) -> Tree:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lmsearch.trees.evalb import ERROR, SKIPPED, VALID, Row
+from lmsearch.trees.evalb import ERROR, SKIPPED, VALID, SentenceScore
 from lmsearch.trees.scoring import BracketScore, percent
 
 RULE = "=" * 76
@@ -12,11 +12,11 @@ HEADING = (
 )
 
 
-def pooled(rows: Sequence[Row]) -> BracketScore:
+def pooled(rows: Sequence[SentenceScore]) -> BracketScore:
     return sum((row.score for row in rows), BracketScore())
 
 
-def report_lines(rows: Sequence[Row], cutoff: int) -> Iterator[str]:
+def report_lines(rows: Sequence[SentenceScore], cutoff: int) -> Iterator[str]:
     yield from (*HEADING, RULE)
     for number, row in enumerate(rows, 1):
         place = f"{number:4d}{row.length:5d}{row.status:5d}"
@@ -30,13 +30,19 @@ def report_lines(rows: Sequence[Row], cutoff: int) -> Iterator[str]:
 
 
 def _figures(score: BracketScore, crossing: int, widths: Sequence[int]) -> str:
-    cells = [f"{score.recall:.2f}", f"{score.precision:.2f}", score.matched, score.gold, score.test]
-    cells += [crossing, score.words, score.correct_tags]
-    cells += [f"{percent(score.correct_tags, score.words):.2f}"]
-    return "".join(f" {cell:>{width - 1}}" for cell, width in zip(cells, widths, strict=True))
+    figures = [
+        f"{score.recall:.2f}",
+        f"{score.precision:.2f}",
+        score.matched,
+        score.gold,
+        score.test,
+    ]
+    figures += [crossing, score.words, score.correct_tags]
+    figures += [f"{percent(score.correct_tags, score.words):.2f}"]
+    return "".join(f" {figure:>{width - 1}}" for figure, width in zip(figures, widths, strict=True))
 
 
-def _summary(title: str, rows: Sequence[Row]) -> Iterator[str]:
+def _summary(title: str, rows: Sequence[SentenceScore]) -> Iterator[str]:
     score, crossings = pooled(rows), [row.crossing for row in rows if row.status == VALID]
     counts = {
         "sentence": len(rows),

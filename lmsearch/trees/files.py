@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, get_args
 
-from lmsearch.checks import one_of
-from lmsearch.files import StrPath, read_lines, write_atomically
+from lmsearch._util.checks import one_of
+from lmsearch._util.files import StrPath, read_lines, write_atomically
 from lmsearch.trees.simplifying import from_historical
 from lmsearch.trees.syntax import scan_trees
 from lmsearch.trees.tree import Tree, assemble

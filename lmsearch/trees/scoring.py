@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from itertools import compress, zip_longest
 
+from lmsearch._util.files import StrPath, name_of
 from lmsearch.errors import InputError
-from lmsearch.files import StrPath, name_of
 from lmsearch.trees.files import Dialect, numbered_trees
 from lmsearch.trees.simplifying import constituents, shrink, simplify
 from lmsearch.trees.tree import Bracket, Tree, first_difference

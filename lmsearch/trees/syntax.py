@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from lmsearch._fast.lines import Lines
+from lmsearch._fast.core import Lines
 from lmsearch.errors import FormatError
 
 MAX_DEPTH = 100_000

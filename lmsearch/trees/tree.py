@@ -8,9 +8,9 @@ from itertools import starmap, zip_longest
 from operator import add
 from typing import NamedTuple
 
-from lmsearch._fast.lines import Lines
+from lmsearch._fast.core import Lines
+from lmsearch._util.tokens import words_of
 from lmsearch.errors import InputError
-from lmsearch.tokens import words_of
 from lmsearch.trees.syntax import escape, plain, scan_trees
 
 _LABEL = re.compile(r"[^()\s]*")

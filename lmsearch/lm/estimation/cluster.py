@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from lmsearch._fast.ngram_counts import counted_dtype
-from lmsearch._fast.windows import sort_windows
-from lmsearch.cluster import thread_total
+from lmsearch._fast.estimation import counted_dtype, sort_windows
+from lmsearch._util.cluster import thread_total
+from lmsearch._util.progress import Advance
 from lmsearch.lm.estimation import shards
 from lmsearch.lm.estimation.corpus import Corpus
 from lmsearch.lm.estimation.counting import Counted, token_blocks
@@ -21,7 +21,6 @@ from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.spool import Array, Spool
 from lmsearch.lm.estimation.suffixes import SUFFIX
 from lmsearch.lm.estimation.workspace import Workspace
-from lmsearch.progress import Advance
 
 Future = Any
 

@@ -6,13 +6,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import cast
 
-from lmsearch._fast.corpus_words import CorpusWords
-from lmsearch._fast.vocabulary import Vocabulary
+from lmsearch._fast.estimation import CorpusWords
+from lmsearch._fast.lm import Vocabulary
+from lmsearch._util.files import StrPath, read_lines
+from lmsearch._util.progress import Advance
+from lmsearch._util.tokens import Sentence, text_batches
 from lmsearch.errors import FormatError, InputError
-from lmsearch.files import StrPath, read_lines
 from lmsearch.lm.ngrams import Indices
-from lmsearch.progress import Advance
-from lmsearch.tokens import Sentence, text_batches
 
 Text = StrPath | Iterable[Sentence | os.PathLike[str]]
 

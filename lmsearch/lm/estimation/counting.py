@@ -11,10 +11,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from lmsearch._fast.ngram_counts import NgramCounter, counted_dtype
-from lmsearch._fast.vocabulary import SENTENCE_END, SENTENCE_START, Vocabulary
-from lmsearch._fast.window_merge import WindowMerger
-from lmsearch._fast.windows import EXTRA_CELLS, sort_windows
+from lmsearch._fast.estimation import (
+    EXTRA_COLUMNS,
+    NgramCounter,
+    WindowMerger,
+    counted_dtype,
+    sort_windows,
+)
+from lmsearch._fast.lm import SENTENCE_END, SENTENCE_START, Vocabulary
 from lmsearch.lm.estimation.corpus import Corpus
 from lmsearch.lm.estimation.spool import Array, Spool
 from lmsearch.lm.estimation.workspace import Workspace
@@ -30,7 +34,7 @@ class Counted:
 
 
 def count(corpus: Corpus, order: int, space: Workspace) -> tuple[Vocabulary, list[Counted]]:
-    windows = space.spool((np.uint32, order + EXTRA_CELLS))
+    windows = space.spool((np.uint32, order + EXTRA_COLUMNS))
     run_starts = [0]
     with space.stage("sentences counted", None) as advance:
         blocks = token_blocks(corpus.tokens(advance), order, space.block_tokens)

@@ -1,6 +1,7 @@
 """Runs the stages in turn: count, tally, and smooth each order."""
 
-from lmsearch._fast.vocabulary import Vocabulary
+from lmsearch._fast.lm import Vocabulary
+from lmsearch._util.progress import Advance
 from lmsearch.lm.estimation.corpus import Corpus
 from lmsearch.lm.estimation.counting import Counted, count
 from lmsearch.lm.estimation.discounts import (
@@ -14,7 +15,6 @@ from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.spool import Spool
 from lmsearch.lm.estimation.suffixes import link_suffixes
 from lmsearch.lm.estimation.workspace import Workspace
-from lmsearch.progress import Advance
 
 
 class Estimator:

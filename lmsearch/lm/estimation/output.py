@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lmsearch._fast.arpa_entries import LOG_ZERO
-from lmsearch._fast.vocabulary import FIRST_PLAIN_WORD, Vocabulary
+from lmsearch._fast.lm import FIRST_PLAIN_WORD, LOG_ZERO, Vocabulary
 from lmsearch.errors import LimitError
 from lmsearch.lm.arpa_writer import Entries, Section
 from lmsearch.lm.estimation.probabilities import Smoothed

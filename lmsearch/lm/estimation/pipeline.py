@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, get_args, overload
 
-from lmsearch._fast.store import MAX_ORDER
-from lmsearch.checks import at_least, one_of
-from lmsearch.cluster import connect
+from lmsearch._fast.lm import MAX_ORDER
+from lmsearch._util.checks import at_least, one_of
+from lmsearch._util.cluster import connect
+from lmsearch._util.files import StrPath, write_atomically
 from lmsearch.errors import InputError, LimitError
-from lmsearch.files import StrPath, write_atomically
 from lmsearch.lm.arpa_writer import write_arpa
 from lmsearch.lm.binary import names_binary, write_binary
 from lmsearch.lm.estimation.cluster import ClusterEstimator
@@ -20,7 +20,7 @@ from lmsearch.lm.estimation.estimator import Estimator
 from lmsearch.lm.estimation.output import arpa_sections, in_memory
 from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.workspace import Workspace
-from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model import LanguageModel, model_of
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind, StoreOptions, build_store
 
@@ -92,7 +92,7 @@ def estimate(  # type: ignore[misc]
             )
             advance(1)
         if output is None:
-            return LanguageModel(built)
+            return model_of(built)
         write_binary(streams[0], built)
     return estimator.summaries
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmsearch._fast.smoothing import interpolate
-from lmsearch._fast.vocabulary import SENTENCE_START
+from lmsearch._fast.estimation import interpolate
+from lmsearch._fast.lm import SENTENCE_START
+from lmsearch._util.progress import Advance
 from lmsearch.lm.estimation.counting import adjusted_counts
 from lmsearch.lm.estimation.discounts import Discounts
 from lmsearch.lm.estimation.pruning import Pruning
@@ -13,7 +14,6 @@ from lmsearch.lm.estimation.spool import Array, Spool
 from lmsearch.lm.estimation.suffixes import Family, families
 from lmsearch.lm.estimation.workspace import Workspace
 from lmsearch.lm.ngrams import Floats
-from lmsearch.progress import Advance
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.text import split_words
-from lmsearch._fast.vocabulary import FIRST_PLAIN_WORD, Vocabulary
-from lmsearch.checks import at_least
+from lmsearch._fast.core import split_words
+from lmsearch._fast.lm import FIRST_PLAIN_WORD, Vocabulary
+from lmsearch._util.checks import at_least
+from lmsearch._util.files import StrPath, read_lines
+from lmsearch._util.tokens import checked_word
 from lmsearch.errors import InputError
-from lmsearch.files import StrPath, read_lines
 from lmsearch.lm.estimation.spool import Array
-from lmsearch.tokens import checked_word
 
 Mask = NDArray[np.bool_]
 

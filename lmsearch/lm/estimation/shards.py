@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmsearch._fast.ngram_counts import NgramCounter
-from lmsearch._fast.window_merge import WindowMerger
+from lmsearch._fast.estimation import NgramCounter, WindowMerger
 from lmsearch.lm.estimation.counting import complete_unigrams
 from lmsearch.lm.estimation.probabilities import Smoother
 from lmsearch.lm.estimation.spool import Array

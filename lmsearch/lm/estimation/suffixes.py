@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmsearch._fast.smoothing import take_places
+from lmsearch._fast.estimation import take_places
 from lmsearch.lm.estimation.counting import Counted
 from lmsearch.lm.estimation.spool import Array, Spool
 from lmsearch.lm.estimation.workspace import Workspace

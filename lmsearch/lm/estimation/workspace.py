@@ -8,12 +8,12 @@ from contextlib import AbstractContextManager, ExitStack, closing
 
 from numpy.typing import DTypeLike
 
-from lmsearch.checks import at_least
+from lmsearch._util.checks import at_least
+from lmsearch._util.files import StrPath
+from lmsearch._util.progress import Advance, progress_bar
+from lmsearch._util.threads import Item, Outcome, map_ahead, thread_count, workers_for
 from lmsearch.errors import InputError
-from lmsearch.files import StrPath
 from lmsearch.lm.estimation.spool import Spool
-from lmsearch.parallel import Item, Outcome, map_ahead, thread_count, workers_for
-from lmsearch.progress import Advance, progress_bar
 
 MIN_MEMORY = 1 << 20
 USABLE_SHARE = 0.6  # The rest is for the interpreter, the vocabulary and the allocator's slack.

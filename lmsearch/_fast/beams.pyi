@@ -1,3 +1,0 @@
-class Beams:
-    pops: int
-    recombinations: int

@@ -1,0 +1,4 @@
+"""Containers, text and interrupts, which every other folder uses."""
+
+include "text.pyx"
+include "lines.pyx"

@@ -1,9 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from .vocabulary import Vocabulary
-
-class CorpusWords:
-    def __init__(self, skip_markers: bool) -> None: ...
-    def number(self, sentences: tuple[str, ...]) -> tuple[NDArray[np.uint32], int]: ...
-    def vocabulary(self) -> Vocabulary: ...

@@ -1,3 +1,0 @@
-from .cell_search import CellSearch
-
-class ExhaustiveSearch(CellSearch): ...

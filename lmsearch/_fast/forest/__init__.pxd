@@ -1,0 +1,7 @@
+include "rules.pxd"
+include "features.pxd"
+include "markers.pxd"
+include "graph.pxd"
+include "outline.pxd"
+include "rule_ranking.pxd"
+include "deficits.pxd"

@@ -1,0 +1,63 @@
+from collections.abc import Mapping
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self, disjoint_base
+
+from lmsearch._fast.core import Lines, Marker
+
+_Description = tuple[tuple[str | Marker | int, ...], float, Mapping[str, float], Any]
+
+@disjoint_base
+class RuleTable:
+    def __len__(self) -> int: ...
+    def append(
+        self, target: tuple[Any, ...], score: float, features: Mapping[str, float], payload: Any
+    ) -> None: ...
+    def describe(self, rule: int) -> _Description: ...
+
+MAX_ARITY: int
+MAX_BUNDLES: int
+
+@disjoint_base
+class Graph:
+    table: RuleTable
+    readers: int
+    edge_count: int
+    def __len__(self) -> int: ...
+    def add_cell(
+        self,
+        bundles: list[tuple[RuleTable | _Description, tuple[int, ...]]],
+        label: str | None,
+        span: tuple[int, int] | None,
+        check_markers: bool = True,
+    ) -> int: ...
+    def bundles_of(self, cell: int) -> list[tuple[range, tuple[int, ...]]]: ...
+    def rule(self, rule: int) -> _Description: ...
+    def annotation(self, cell: int) -> tuple[str | None, tuple[int, int] | None]: ...
+    def count_derivations(self, root: int) -> float: ...
+
+@final
+class Outline:
+    graph: Graph
+    shared: RuleTable | None
+    root: int
+    def __new__(cls, graph: Graph, root: int, shared: RuleTable | None = None) -> Self: ...
+
+@disjoint_base
+class RuleRanking: ...
+
+@final
+class Deficits:
+    def __new__(cls, outline: Outline, shared: RuleRanking | None, own: RuleRanking) -> Self: ...
+    def score_bundles(self) -> None: ...
+    def propagate(self) -> bool: ...
+
+SPAN_BITS: int
+
+def write_all(outline: Outline) -> Graph: ...
+def write_within(
+    deficits: Deficits, margin: float
+) -> tuple[Graph, NDArray[np.float64], NDArray[np.int64]]: ...
+def read_lazy_graph(lines: Lines) -> Graph: ...

@@ -1,0 +1,81 @@
+"""The Viterbi inside and outside passes, with each bundle scored as its best rule.
+
+The *deficit* of a bundle or a cell is how far the best derivation through it lies behind the best
+of all. If the root has the edges `a [0]` at -1 and `b` at -4, and cell 0 has `c` at -2 and `d` at
+-5, then the best is "a c" at -3. So `a [0]` and `c` have no deficit, `b` has 1 and `d` has 3.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+
+from ..core cimport NONE, Range
+
+
+@cython.final
+cdef class Deficits:
+    """Call `score_bundles`, and then `propagate`. The graph must not grow meanwhile."""
+
+    def __cinit__(self, Outline outline not None, RuleRanking shared, RuleRanking own not None):
+        self.outline = outline
+        self.shared = shared
+        self.own = own
+        self.of_bundle.resize(outline.graph.cells[outline.root].bundles.end)
+        self.of_cell.resize(outline.root + 1, INFINITY)
+        self.inside.resize(outline.root + 1, -INFINITY)
+
+    def score_bundles(self):
+        """It adds to the shared ranking, so one thread at a time may be here."""
+        cdef Index index
+        with nogil:
+            for index in range(self.of_bundle.size()):
+                self.interrupts.tick()
+                self.of_bundle[index] = self.estimate(index)
+
+    def propagate(self):
+        """False if the root has no derivation."""
+        with nogil:
+            self.go_up()
+            self.go_down()
+        return self.inside.back() > -INFINITY
+
+    cdef double estimate(self, Index bundle) except? -1 nogil:
+        cdef Origin origin = origin_of(self.outline, bundle)
+        cdef Range rules = self.outline.graph.bundles[bundle].rules
+        cdef double score
+        if origin.is_shared:
+            score = self.shared.best(rules)
+        else:
+            score = self.own.best(rules)
+        if origin.extra != NONE:
+            score += self.own.best(Range(origin.extra, origin.extra + 1))
+        return score
+
+    cdef int go_up(self) except -1 nogil:
+        """Turns each bundle's estimate into its inside score."""
+        cdef Range bundles
+        cdef Index cell, index, child, below
+        for cell in range(self.inside.size()):
+            bundles = self.outline.graph.cells[cell].bundles
+            for index in range(bundles.begin, bundles.end):
+                for child in range(self.outline.graph.bundles[index].arity):
+                    below = child_cell(self.outline.graph, index, child)
+                    self.of_bundle[index] += self.inside[below]
+                self.inside[cell] = max(self.inside[cell], self.of_bundle[index])
+        return 0
+
+    cdef int go_down(self) except -1 nogil:
+        """A bundle's deficit is its cell's, plus what it loses to the cell's best bundle."""
+        cdef Range bundles
+        cdef Index cell, index, child, below
+        cdef double deficit
+        self.of_cell[self.outline.root] = 0
+        for cell in reversed(range(self.inside.size())):
+            bundles = self.outline.graph.cells[cell].bundles
+            for index in range(bundles.begin, bundles.end):
+                deficit = self.of_cell[cell] + (self.inside[cell] - self.of_bundle[index])
+                # A cell with no derivation gives NaN.
+                self.of_bundle[index] = deficit if deficit >= 0 else INFINITY
+                for child in range(self.outline.graph.bundles[index].arity):
+                    below = child_cell(self.outline.graph, index, child)
+                    self.of_cell[below] = min(self.of_cell[below], self.of_bundle[index])
+        return 0

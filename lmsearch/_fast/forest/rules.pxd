@@ -1,0 +1,62 @@
+from libc.stdint cimport int32_t
+from libcpp.vector cimport vector
+
+from ..core cimport Index, PairMap, Range, Text, Words
+
+# A word's number in its table or, if negative, the complement of the child that fills a gap.
+ctypedef int32_t Token
+
+cdef enum:
+    BOS_TOKEN = 0
+    EOS_TOKEN = 1
+    FIRST_WORD_TOKEN = 2
+
+cdef struct Rule:
+    Range tokens
+    Range features
+    double score
+
+cdef cppclass Renumbering:
+    # From one table's numbers to another's. The second half of each key is unused.
+    PairMap words
+    PairMap features
+
+
+cdef class RuleTable:
+    cdef Words words
+    cdef Words feature_names
+    cdef vector[Rule] rules
+    cdef vector[Token] tokens
+    cdef vector[Index] feature_numbers
+    cdef vector[double] feature_values
+    cdef Rule draft  # The rule being written.
+    cdef dict payloads  # By rule, for those that have one.
+    cdef bint has_payloads
+
+    cdef int begin(self) except -1 nogil
+    cdef int put_word(self, Text word) except -1 nogil
+    cdef int put_feature(self, Text name, double value) except -1 nogil
+    cdef Py_ssize_t finish(self, double score) except -1 nogil
+    cdef Py_ssize_t add(self, tuple target, double score, features, payload) except -1
+    cdef Py_ssize_t copy(
+        self, RuleTable source, Index rule, Renumbering* renumbering
+    ) except -1 nogil
+    cdef int copy_features(
+        self, RuleTable source, Index rule, Renumbering* renumbering
+    ) except -1 nogil
+    cdef int set_payload(self, Index rule, payload) except -1
+    cdef RuleTable clone(self)
+    cdef tuple target_of(self, Index rule)
+    cdef dict features_of(self, Index rule)
+
+
+cdef inline bint is_gap(Token token) noexcept nogil:
+    return token < 0
+
+
+cdef inline Token gap_token(Index child) noexcept nogil:
+    return ~<Token>child
+
+
+cdef inline Index child_of(Token gap) noexcept nogil:
+    return ~gap

@@ -1,2 +1,0 @@
-class GramCache:
-    queries: int

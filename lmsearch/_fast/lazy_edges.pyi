@@ -1,4 +1,0 @@
-from .graph import Graph
-from .lines import Lines
-
-def read_lazy_graph(lines: Lines) -> Graph: ...

@@ -1,0 +1,127 @@
+from collections.abc import Iterable, Iterator, Sequence
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self, disjoint_base
+
+from lmsearch._fast.core import Lines, Marker
+from lmsearch.lm.probing import ProbingTable
+from lmsearch.lm.trie import TrieTable
+
+SPECIAL_WORDS: tuple[str, str, str]
+UNKNOWN: int
+SENTENCE_START: int
+SENTENCE_END: int
+FIRST_PLAIN_WORD: int
+
+@disjoint_base
+class Vocabulary:
+    spellings: NDArray[np.uint8]
+    starts: NDArray[np.uint32]
+    slots: NDArray[np.uint32]
+    def __new__(
+        cls, spellings: NDArray[np.uint8], starts: NDArray[np.uint32], slots: NDArray[np.uint32]
+    ) -> Self: ...
+    @staticmethod
+    def of(spellings: Iterable[str]) -> Vocabulary: ...
+    def __iter__(self) -> Iterator[str]: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, word: int, /) -> str: ...
+    def find(self, spelling: str) -> int | None: ...
+    def numbers_in(self, other: Vocabulary) -> NDArray[np.uint32]: ...
+
+MAX_ORDER: int
+EXTENDS_LEFT: int
+EXTENDS_RIGHT: int
+
+@disjoint_base
+class Store:
+    order: int
+    vocabulary: Vocabulary
+    start_score: float
+    rest: str
+    fingerprint: int
+    def word_count(self) -> int: ...
+    def word_number(self, word: str) -> int: ...
+    def lookup(
+        self, length: int, suffixes: NDArray[np.uint32], firsts: NDArray[np.uint32]
+    ) -> NDArray[np.void]: ...
+
+@disjoint_base
+class ProbingLookup(Store):
+    tables: tuple[ProbingTable, ...]
+    def __new__(cls, vocabulary: Vocabulary, tables: Iterable[ProbingTable]) -> Self: ...
+
+def lay_out(
+    suffixes: NDArray[np.uint32],
+    firsts: NDArray[np.uint32],
+    extends: NDArray[np.uint8],
+    columns: Sequence[NDArray[np.float32]],
+) -> tuple[NDArray[np.uint32], int, NDArray[np.uint32]]: ...
+def key_multiplier(key_bits: int) -> int: ...
+
+@disjoint_base
+class TrieLookup(Store):
+    tables: tuple[TrieTable, ...]
+    def __new__(cls, vocabulary: Vocabulary, tables: Iterable[TrieTable]) -> Self: ...
+    def unpack(self, length: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]: ...
+
+def pack_rows(columns: Sequence[tuple[NDArray[np.uint32], int]]) -> NDArray[np.uint8]: ...
+def pack_pointers(numbers: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]: ...
+
+@disjoint_base
+class BackendStore(Store):
+    def __new__(cls, source: object, order: int, vocabulary: Vocabulary | None) -> Self: ...
+
+@disjoint_base
+class GramCache:
+    queries: int
+
+@final
+class FragmentScorer(GramCache): ...
+
+_Tokens = tuple[str | Marker, ...]
+_State = tuple[_Tokens, _Tokens, bool, bool]
+
+def score_tokens(store: Store, tokens: _Tokens) -> tuple[float, _State]: ...
+def join_states(store: Store, states: Iterable[_State]) -> tuple[float, _State]: ...
+
+@final
+class StreamScorer: ...
+
+@final
+class SentenceScorer:
+    def __new__(cls, store: Store, bos: bool, eos: bool) -> Self: ...
+    def score(self, sentence: str) -> float: ...
+    def totals(self, sentences: tuple[str, ...]) -> NDArray[np.void]: ...
+
+def encode_sentences(store: Store, sentences: Iterable[str]) -> NDArray[np.uint32]: ...
+def score_ids(store: Store, ids: NDArray[np.uint32]) -> NDArray[np.float32]: ...
+def score_next(
+    store: Store, context: tuple[int, ...], word: int
+) -> tuple[float, int, tuple[float, ...], tuple[int, ...]]: ...
+def score_all_next(store: Store, context: tuple[int, ...]) -> NDArray[np.float64]: ...
+
+@disjoint_base
+class NgramBuilder:
+    def __new__(cls, order: int) -> Self: ...
+    def finish(self) -> list[NDArray[np.void]]: ...
+
+LOG_ZERO: float
+
+@final
+class EntryReader:
+    repairs: dict[str, tuple[int, int]]
+    def __new__(cls, lines: Lines, order: int) -> Self: ...
+    def read_section(self, length: int, expected: int) -> int: ...
+    def unlisted_special_words(self) -> list[int]: ...
+    def set_special_word(self, word: int, prob: float) -> None: ...
+    def finish(self) -> tuple[Vocabulary, list[NDArray[np.void]]]: ...
+
+def format_entries(
+    vocabulary: Vocabulary,
+    words: NDArray[np.uint32],
+    probs: NDArray[np.float32],
+    backoffs: NDArray[np.float32] | None,
+) -> NDArray[np.uint8]: ...

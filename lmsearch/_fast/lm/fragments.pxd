@@ -1,0 +1,1 @@
+cdef tuple spell_state(FragmentScorer scorer, State state)

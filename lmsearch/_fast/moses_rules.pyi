@@ -1,3 +1,0 @@
-from .rule_reader import RuleReader
-
-class MosesReader(RuleReader): ...

@@ -1,6 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-class NgramBuilder:
-    def __init__(self, order: int) -> None: ...
-    def finish(self) -> list[NDArray[np.void]]: ...

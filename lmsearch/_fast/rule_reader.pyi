@@ -1,6 +1,0 @@
-from .grammar import GrammarIndex
-from .lines import Lines
-
-class RuleReader:
-    def __init__(self, lines: Lines, grammar: GrammarIndex, is_glue: bool) -> None: ...
-    def read(self) -> None: ...

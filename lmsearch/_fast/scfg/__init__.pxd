@@ -1,0 +1,6 @@
+include "grammar.pxd"
+include "rule_reader.pxd"
+include "parse_input.pxd"
+include "near_nodes.pxd"
+include "span_matches.pxd"
+include "parse_chart.pxd"

@@ -1,0 +1,10 @@
+"""Synchronous grammars: reading them, and parsing with their source sides."""
+
+include "grammar.pyx"
+include "rule_reader.pyx"
+include "cdec_rules.pyx"
+include "moses_rules.pyx"
+include "parse_input.pyx"
+include "span_matches.pyx"
+include "parse_chart.pyx"
+include "parse_outline.pyx"

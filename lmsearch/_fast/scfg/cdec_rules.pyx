@@ -1,0 +1,154 @@
+"""Reads cdec's and Joshua's rules: `[LABEL] ||| source ||| target ||| features ||| ignored`."""
+
+from libc.string cimport memchr
+
+from ..core cimport (
+    Text,
+    find_last,
+    inside,
+    is_bracketed,
+    literal,
+    parse_count,
+    quoted,
+    size_of,
+    str_of,
+    take_token,
+)
+from ..forest cimport parse_value, split_feature
+
+import re
+
+cdef object MOSES_RULE = re.compile(r"[^|]*\S\s+\[\S+\]\s*\|\|\|.*\[\S+\]\s*\|\|\|")
+
+
+cdef class CdecReader(RuleReader):
+    cdef bint read_rule(self) except -1:
+        cdef Text head, token
+        take_token(&self.rest, &head)
+        if not is_bracketed(head) or next_in_field(self, &token):
+            if MOSES_RULE.match(str_of(self.lines.line)):
+                raise self.lines.error("this rule is in Moses's format; use --format moses")
+            if head.start[0] == c"#":
+                return False
+            raise self.lines.unexpected("a rule, '[LABEL] ||| source ||| target ||| features'")
+        self.read_head(head)
+        self.read_source()
+        self.read_target()
+        self.check_gaps()
+        self.read_features()
+        return True
+
+    cdef int read_head(self, Text head) except -1:
+        """A label may hold a comma, as the Penn tag does, but only a gap has a number."""
+        cdef Text label
+        cdef size_t number
+        if split_numbered_gap(head, &label, &number):
+            raise self.lines.error(f"the label {quoted(inside(head))} is numbered like a gap")
+        self.signature.push_back(self.read_label(inside(head)))
+        return 0
+
+    cdef int read_source(self) except -1:
+        cdef Text token, label
+        cdef size_t number
+        while next_in_field(self, &token):
+            if not is_bracketed(token):
+                self.put_source_word(token)
+            elif split_numbered_gap(token, &label, &number):
+                self.check_source_number(token, number)
+                self.put_source_gap(label)
+            else:
+                self.put_source_gap(inside(token))
+        if not size_of(token):
+            raise self.lines.error("the rule has no target side; fields are separated by ' ||| '")
+        if self.source.empty():
+            raise self.lines.error("the source side is empty")
+        return 0
+
+    cdef int check_source_number(self, Text token, size_t number) except -1:
+        if number != self.gaps.size() + 1:
+            raise self.lines.error(f"source gaps must count up from 1, unlike {quoted(token)}")
+        return 0
+
+    cdef int read_target(self) except -1:
+        cdef Text token, label
+        cdef size_t number
+        while next_in_field(self, &token):
+            if not is_bracketed(token):
+                self.put_target_word(token)
+            elif split_numbered_gap(token, &label, &number):
+                self.put_target_gap(token, number, &label)
+            else:
+                self.read_unlabelled(token)
+        return 0
+
+    cdef int read_unlabelled(self, Text token) except -1:
+        cdef size_t number
+        if parse_count(inside(token), &number):
+            return self.put_target_gap(token, number, NULL)
+        return self.put_target_word(token)
+
+    cdef int read_features(self) except -1:
+        cdef Text token
+        cdef const char* end
+        cdef size_t position = 0
+        while next_in_field(self, &token):
+            while token.start < token.end:
+                end = <const char*>memchr(token.start, c";", size_of(token))
+                end = end if end else token.end
+                if end != token.start:
+                    self.read_feature(Text(token.start, end), position, 1)
+                    position += 1
+                token.start = end + 1
+        return 0
+
+    cdef bint read_feature(self, Text feature, size_t position, double bare_sign) except -1:
+        """True if it was a bare value."""
+        cdef Text name, digits
+        cdef double value
+        cdef bint is_named = split_feature(feature, &name, &digits)
+        parse_value(self.lines, digits if is_named else feature, feature, &value)
+        if is_named:
+            self.table.put_feature(name, value)
+        else:
+            self.put_bare(position, bare_sign * value)
+        return not is_named
+
+    cdef str bare_name(self, size_t position):
+        return f"PhraseModel_{position}"
+
+
+cdef class JoshuaReader(CdecReader):
+    """Bare values are costs, source gaps count from the left, and rules can hold the markers."""
+
+    def __cinit__(self, *_):
+        self.has_markers = True
+
+    cdef int check_source_number(self, Text token, size_t number) except -1:
+        return 0
+
+    cdef int read_unlabelled(self, Text token) except -1:
+        raise self.lines.error(
+            f"Joshua's target gaps are written [LABEL,1], unlike {quoted(token)}; "
+            "for cdec's rules, use --format cdec"
+        )
+
+    cdef int read_features(self) except -1:
+        cdef Text token
+        cdef size_t position = 0
+        while next_in_field(self, &token):
+            position += self.read_feature(token, position, -1)
+        if not self.is_glue:
+            self.table.put_feature(literal("PhrasePenalty"), 1)
+        return 0
+
+    cdef str bare_name(self, size_t position):
+        return f"tm_{'glue' if self.is_glue else 'pt'}_{position}"
+
+
+cdef inline bint split_numbered_gap(Text token, Text* label, size_t* number) noexcept:
+    """Splits `[LABEL,number]`. False if the token has another form."""
+    cdef const char* comma = find_last(token, c",")
+    if comma == NULL:
+        return False
+    label[0] = Text(token.start + 1, comma)
+    return parse_count(Text(comma + 1, token.end - 1), number)

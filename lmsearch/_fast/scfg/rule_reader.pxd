@@ -1,0 +1,37 @@
+from libcpp.vector cimport vector
+
+from ..core cimport Index, Lines, Text, equals, take_token
+from ..forest cimport RuleTable
+
+
+cdef struct SourceGap:
+    Text label
+    bint used
+
+
+cdef class RuleReader:
+    cdef Lines lines
+    cdef GrammarIndex grammar
+    cdef RuleTable table
+    cdef bint is_glue
+    cdef bint has_markers  # Whether `<s>` and `</s>` in a rule are the markers.
+    cdef Text rest  # Of the line.
+    cdef vector[Index] signature  # The rule's label, and then any demands.
+    cdef vector[Symbol] source
+    cdef vector[SourceGap] gaps
+    cdef vector[Index] bare_features  # Their numbers in the table, by position.
+
+    cdef bint read_rule(self) except -1
+    cdef str bare_name(self, size_t position)
+    cdef int put_bare(self, size_t position, double value) except -1
+    cdef Py_ssize_t read_label(self, Text label) except -1
+    cdef int put_source_word(self, Text word) except -1
+    cdef int put_source_gap(self, Text label) except -1
+    cdef int put_target_word(self, Text word) except -1
+    cdef int put_target_gap(self, Text token, size_t number, const Text* label) except -1
+    cdef int check_gaps(self) except -1
+
+
+cdef inline bint next_in_field(RuleReader reader, Text* token) noexcept:
+    """False at a separator, and at the end of the line, where the token is empty."""
+    return take_token(&reader.rest, token) and not equals(token[0], "|||")

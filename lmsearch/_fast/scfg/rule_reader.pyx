@@ -1,0 +1,96 @@
+"""What the readers of every dialect of rules share."""
+
+from libc.string cimport memchr
+
+from ..core cimport literal, quoted, same_text, size_of, text_of
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, MAX_ARITY, gap_token
+
+
+cdef class RuleReader:
+    """A subclass supplies `read_rule` and `bare_name`."""
+
+    def __cinit__(self, Lines lines not None, GrammarIndex grammar not None, bint is_glue):
+        self.lines = lines
+        self.grammar = grammar
+        self.table = grammar.table
+        self.is_glue = is_glue
+
+    def read(self):
+        while self.lines.advance_past_blanks():
+            self.rest = self.lines.line
+            self.signature.clear()
+            self.source.clear()
+            self.gaps.clear()
+            self.table.begin()
+            if self.read_rule():
+                self.table.finish(0)
+                self.grammar.file_rule(self.signature, self.source, self.is_glue, self.lines)
+
+    cdef bint read_rule(self) except -1:
+        """Fills `signature`, `source` and the table's draft. False if the line has no rule."""
+        raise NotImplementedError
+
+    cdef str bare_name(self, size_t position):
+        """The feature of a value that has no name."""
+        raise NotImplementedError
+
+    cdef int put_bare(self, size_t position, double value) except -1:
+        while self.bare_features.size() <= position:
+            name = self.bare_name(self.bare_features.size())
+            self.bare_features.push_back(self.table.feature_names.add(text_of(name)))
+        self.table.feature_numbers.push_back(self.bare_features[position])
+        self.table.feature_values.push_back(value)
+        return 0
+
+    cdef Py_ssize_t read_label(self, Text label) except -1:
+        cdef char forbidden
+        for forbidden in b"[]":
+            if not size_of(label) or memchr(label.start, forbidden, size_of(label)):
+                raise self.lines.error(f"the label {quoted(label)} is empty or holds a bracket")
+        return self.grammar.labels.add(label)
+
+    cdef int put_source_word(self, Text word) except -1:
+        if self.has_markers and equals(word, "<s>"):
+            word = literal(" <s>")
+        elif self.has_markers and equals(word, "</s>"):
+            word = literal(" </s>")
+        self.source.push_back(word_symbol(self.grammar.source_words.add(word)))
+        return 0
+
+    cdef int put_source_gap(self, Text label) except -1:
+        if self.gaps.size() == MAX_ARITY:
+            raise self.lines.error(f"the rule has more gaps than the limit of {MAX_ARITY:,}")
+        self.source.push_back(label_symbol(self.read_label(label)))
+        self.gaps.push_back(SourceGap(label, False))
+        return 0
+
+    cdef int put_target_word(self, Text word) except -1:
+        if not self.has_markers or not (equals(word, "<s>") or equals(word, "</s>")):
+            return self.table.put_word(word)
+        self.table.tokens.push_back(BOS_TOKEN if equals(word, "<s>") else EOS_TOKEN)
+        return 0
+
+    cdef int put_target_gap(self, Text token, size_t number, const Text* label) except -1:
+        """Gaps are numbered from 1, in source order."""
+        if not 1 <= number <= self.gaps.size():
+            raise self.lines.error(f"the source side has no gap for {quoted(token)}")
+        cdef SourceGap* gap = &self.gaps[number - 1]
+        if gap.used:
+            raise self.lines.error(f"the target side uses gap {number} twice")
+        if label and not same_text(label[0], gap.label):
+            raise self.lines.error(f"{quoted(token)} is labelled {quoted(gap.label)} in the source")
+        gap.used = True
+        self.table.tokens.push_back(gap_token(number - 1))
+        return 0
+
+    cdef int check_gaps(self) except -1:
+        """Call once the target side is read."""
+        cdef size_t first = self.table.draft.tokens.begin
+        cdef size_t index
+        for index in range(self.gaps.size()):
+            if not self.gaps[index].used:
+                raise self.lines.error(f"source gap {index + 1} is missing from the target side")
+        for index in range(first + 1, self.table.tokens.size() if self.has_markers else 0):
+            if self.table.tokens[index] == BOS_TOKEN or self.table.tokens[index - 1] == EOS_TOKEN:
+                raise self.lines.error("<s> can only start a target side, and </s> end it")
+        return 0

@@ -1,0 +1,6 @@
+include "rule_scores.pxd"
+include "beams.pxd"
+include "space.pxd"
+include "cell_search.pxd"
+include "state_tree.pxd"
+include "ranking.pxd"

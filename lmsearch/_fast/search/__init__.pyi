@@ -1,0 +1,93 @@
+from collections.abc import Callable, Sequence
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self, disjoint_base
+
+from lmsearch._fast.forest import Graph, RuleRanking, RuleTable
+from lmsearch._fast.lm import FragmentScorer, Store, _State
+from lmsearch.forest.derivation import StepRecord
+
+@final
+class RuleScores(RuleRanking):
+    def rank_all(self, starts: NDArray[np.uint32]) -> None: ...
+
+def make_estimates(
+    table: RuleTable, store: Store, weights: dict[str, float], conventions: object
+) -> RuleScores: ...
+
+@final
+class Beams:
+    pops: int
+    recombinations: int
+
+@disjoint_base
+class Space:
+    scorer: FragmentScorer
+    beams: Beams
+    def __new__(
+        cls,
+        graph: Graph,
+        store: Store,
+        weights: dict[str, float],
+        features: object,
+        conventions: object,
+        minimize: bool,
+        recombine: bool,
+    ) -> Self: ...
+    def hypotheses(self, cell: int) -> range: ...
+    def describe(self, hypothesis: int) -> tuple[float, _State]: ...
+    def finish(self, root: int) -> int | None: ...
+
+@disjoint_base
+class CellSearch:
+    beam: int
+    def __new__(cls, space: Space) -> Self: ...
+    def set_beam(self, beam: int | None) -> None: ...
+    def fill_cells(self, begin: int, end: int) -> None: ...
+    def fill_planned(
+        self,
+        begin: int,
+        end: int,
+        beams: NDArray[np.int64],
+        widths: NDArray[np.float64],
+        hope: float,
+    ) -> None: ...
+    def fill_below(self, root: int) -> None: ...
+
+@final
+class ExhaustiveSearch(CellSearch): ...
+
+@final
+class CubeSearch(CellSearch):
+    def __new__(cls, space: Space, score_on_push: bool) -> Self: ...
+
+@final
+class StateTrees: ...
+
+@final
+class IncrementalSearch(CellSearch): ...
+
+@final
+class OpenSearch(CellSearch):
+    def __new__(
+        cls,
+        space: Space,
+        fill_cell: Callable[[OpenSearch, int, list[tuple[range, tuple[int, ...]]]], None],
+    ) -> Self: ...
+    def rule(self, position: int) -> tuple[float, int, tuple[int, ...]]: ...
+    def combine(self, position: int, children: Sequence[int]) -> tuple[float, _State]: ...
+    def keep(self, position: int, children: Sequence[int]) -> bool: ...
+    def correction(self, position: int, children: Sequence[tuple[int, int, int]]) -> float: ...
+
+MAX_DERIVATION_SIZE: int
+
+@final
+class Ranker:
+    def __new__(cls, space: Space, unique: bool) -> Self: ...
+    def find(self, hypothesis: int, rank: int) -> int | None: ...
+
+def read_out(
+    ranker: Ranker, derivation: int
+) -> tuple[tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...]]: ...

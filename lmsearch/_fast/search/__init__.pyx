@@ -1,0 +1,13 @@
+"""Search in a forest with a model, and the k-best derivations of what was searched."""
+
+include "rule_scores.pyx"
+include "beams.pyx"
+include "space.pyx"
+include "cell_search.pyx"
+include "exhaustive.pyx"
+include "cube.pyx"
+include "state_tree.pyx"
+include "incremental.pyx"
+include "open_search.pyx"
+include "ranking.pyx"
+include "readout.pyx"

@@ -1,0 +1,73 @@
+"""The base of the compiled strategies, which drives them over cells."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport SIZE_MAX, int64_t
+from libcpp.vector cimport vector
+
+from ..core cimport address
+
+
+cdef class CellSearch:
+    """A strategy at work in one space. A subclass supplies `search`, and keeps its scratch."""
+
+    def __cinit__(self, Space space not None, *_options):
+        self.space = space
+        self.width = INFINITY
+        self.beam = SIZE_MAX
+
+    def set_beam(self, beam):
+        self.beam = SIZE_MAX if beam is None else min(beam, SIZE_MAX)
+
+    def fill_cells(self, Index begin, Index end):
+        """Fills a range of cells whose children are filled."""
+        cdef vector[char] wanted
+        if end > self.space.graph.cells.size():
+            raise IndexError("no such cell")
+        wanted.resize(end - min(begin, end), True)
+        fill_wanted(self, begin, wanted)
+
+    def fill_planned(self, Index begin, Index end, beams, widths, double hope):
+        """Like `fill_cells`, but each cell takes its beam and its width from two arrays."""
+        cdef const int64_t* pops = <const int64_t*>address(beams, "int64", end)
+        cdef const double* width_of = <const double*>address(widths, "float64", end)
+        cdef Index cell
+        if end > self.space.graph.cells.size():
+            raise IndexError("no such cell")
+        self.hope = hope
+        self.space.catch_up()
+        with nogil:  # The graph is the caller's own, so nothing else can make it grow.
+            for cell in range(begin, end):
+                self.beam, self.width = pops[cell], width_of[cell]
+                self.fill(cell)
+
+    def fill_below(self, Index root):
+        """Fills a cell and all that it is made from."""
+        cdef vector[char] wanted
+        self.space.graph.cells.at(root)
+        self.space.graph.mark_reachable(root, wanted)
+        fill_wanted(self, 0, wanted)
+
+    cdef int fill(self, Index cell) except -1 nogil:
+        self.space.begin_cell(cell, self.beam)
+        self.search()
+        self.space.beam_of[cell] = self.space.beams.finish()
+        return 0
+
+    cdef int search(self) except -1 nogil:
+        """Calls `keep` for each hypothesis that it pops from the bundles in `space.live`."""
+        with gil:
+            raise NotImplementedError
+
+
+cdef int fill_wanted(CellSearch search, Index first, vector[char]& wanted) except -1:
+    cdef size_t offset
+    search.space.graph.readers += 1
+    try:
+        search.space.catch_up()
+        with nogil:
+            for offset in range(wanted.size()):
+                if wanted[offset]:
+                    search.fill(first + offset)
+    finally:
+        search.space.graph.readers -= 1
+    return 0

@@ -1,0 +1,137 @@
+"""Scores each rule's own words and features once per search, however many edges use it."""
+
+cimport cython
+from libc.math cimport isfinite
+from libcpp cimport bool
+from libcpp.algorithm cimport sort
+
+from ..core cimport NONE, address, as_index, str_of
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, Rule, child_of, is_gap
+from ..lm cimport SENTENCE_END, UNKNOWN, Store, empty_state
+
+from lmsearch.errors import InputError
+
+cdef enum:
+    ESTIMATE_GRAMS = 256
+
+
+def make_estimates(RuleTable table not None, Store store not None, weights, conventions):
+    """A ranking for a first pass. It scores a table's rules as they are asked for."""
+    cdef FragmentScorer scorer = FragmentScorer(store, ESTIMATE_GRAMS)
+    cdef RuleScores estimates = RuleScores(table, scorer, weights, conventions, None)
+    estimates.catch_up()
+    return estimates
+
+
+@cython.final
+cdef class RuleScores(RuleRanking):
+    def __cinit__(
+        self,
+        RuleTable table not None,
+        FragmentScorer scorer not None,
+        dict weights not None,
+        conventions,
+        features,
+    ):
+        self.features = features
+        self.table = table
+        self.scorer = scorer
+        self.named_weights = weights
+        self.conventions = conventions
+        self.computed.language_model = conventions.model_weight(weights)
+        self.computed.unknown_word = weights.get(conventions.unknown_words, 0)
+        self.computed.word = weights.get(conventions.word_penalty, 0) * conventions.per_word
+        self.computed.marker = self.computed.word if conventions.count_markers else 0
+
+    def rank_all(self, starts):
+        """Ranks every bundle, given where each starts and then where the last ends."""
+        cdef size_t count = len(starts) - 1
+        cdef const Index* start = <const Index*>address(starts, "uint32", count + 1)
+        cdef size_t bundle
+        with nogil:
+            for bundle in range(count):
+                self.best(Range(start[bundle], start[bundle + 1]))
+
+    cdef double best(self, Range rules) except? -1 nogil:
+        if not self.ready[rules.begin]:
+            self.prepare(rules)
+            self.pieces.clear()  # A first pass joins nothing.
+        return self.sorted[rules.begin].score
+
+    cdef int catch_up(self) except -1:
+        """Makes room for what the table has gained."""
+        cdef size_t feature
+        for feature in range(self.weights.size(), self.table.feature_names.size()):
+            name = str_of(self.table.feature_names.spelling(feature))
+            self.weights.push_back(self.named_weights.get(name, 0))
+        self.model_words.resize(self.table.words.size(), NONE)
+        self.sorted.resize(self.table.rules.size())
+        self.ready.resize(self.table.rules.size())
+        return 0
+
+    cdef int prepare(self, Range rules) except -1 nogil:
+        """Fills and sorts a bundle's part of `sorted`."""
+        cdef Index rule
+        if not self.ready[rules.begin]:
+            for rule in range(rules.begin, rules.end):
+                self.score_rule(rule, &self.sorted[rule])
+            sort(self.sorted.data() + rules.begin, self.sorted.data() + rules.end, rule_comes_first)
+            self.ready[rules.begin] = True
+        return 0
+
+    cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil:
+        cdef Rule source = self.table.rules[rule]
+        cdef State state = empty_state()
+        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef double score = source.score
+        cdef Index position
+        cdef Token token
+        scored.rule = rule
+        scored.pieces = as_index(self.pieces.size())
+        for position in range(source.tokens.begin, source.tokens.end):
+            token = self.table.tokens[position]
+            if is_gap(token):
+                self.pieces.push_back(Piece(state, child_of(token)))
+                state = empty_state()
+            else:
+                self.append(&state, token, &tally)
+        self.pieces.push_back(Piece(state, NONE))
+        for position in range(source.features.begin, source.features.end):
+            score += (
+                self.weights[self.table.feature_numbers[position]]
+                * self.table.feature_values[position]
+            )
+        if self.features is not None:
+            with gil:
+                score += self.features.estimate(rule)
+        scored.score = score + self.weigh(&tally)
+        if not isfinite(scored.score):
+            with gil:
+                raise InputError("an edge's score overflows: its features or weights are too large")
+        return 0
+
+    cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil:
+        """Puts a word or marker after `state`."""
+        if token == BOS_TOKEN:
+            tally.markers += 1
+            return self.scorer.anchor(state, &tally.log_prob)
+        if token == EOS_TOKEN:
+            tally.markers += 1
+            return self.scorer.append(state, SENTENCE_END, &tally.log_prob)
+        if self.model_words[token] == NONE:
+            self.model_words[token] = self.scorer.store.number(self.table.words.spelling(token))
+        tally.words += 1
+        tally.unknown_words += self.model_words[token] == UNKNOWN
+        return self.scorer.append(state, self.model_words[token], &tally.log_prob)
+
+    cdef double weigh(self, const Tally* tally) noexcept nogil:
+        return (
+            self.computed.language_model * tally.log_prob
+            + self.computed.unknown_word * tally.unknown_words
+            + self.computed.word * tally.words
+            + self.computed.marker * tally.markers
+        )
+
+
+cdef inline bool rule_comes_first(const ScoredRule& one, const ScoredRule& other) noexcept nogil:
+    return one.score > other.score or (one.score == other.score and one.rule < other.rule)

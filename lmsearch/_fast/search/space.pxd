@@ -1,0 +1,65 @@
+from libcpp.vector cimport vector
+
+from ..core cimport NONE, Index, Interrupts, Range
+from ..forest cimport Bundle, Graph
+from ..lm cimport FragmentScorer, State, join
+
+
+cdef class Space:
+    cdef Graph graph
+    cdef readonly FragmentScorer scorer
+    cdef RuleScores rules
+    cdef readonly Beams beams
+    cdef vector[Range] beam_of  # By cell. Empty until the cell is filled.
+    cdef vector[Index] live  # The bundles of the cell being filled that have a derivation.
+    cdef Index cell  # The one being filled.
+    cdef Interrupts interrupts
+    cdef bint recombine
+    cdef object features  # The stateful ones, or None.
+
+    cdef int catch_up(self) except -1
+    cdef int begin_cell(self, Index cell, size_t expected) except -1 nogil
+    cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil
+    cdef bint apply_features(
+        self, Backpointer* backpointer, const Index* children, Index* state
+    ) except -1
+    cdef tuple feature_states(self, const Index* hypotheses, Index count)
+
+
+cdef inline Range child_beam(Space space, const Bundle* bundle, Index child) noexcept nogil:
+    return space.beam_of[space.graph.children[bundle.children + child]]
+
+
+cdef inline int combine(
+    Space space, const ScoredRule* rule, const Index* children, State* state, double* score
+) except -1 nogil:
+    """The state and score of a rule over one hypothesis for each child."""
+    cdef const Piece* piece = &space.rules.pieces[rule.pieces]
+    cdef const Hypothesis* child
+    cdef double total = rule.score
+    cdef double correction = 0
+    state[0] = piece.words
+    while piece.child != NONE:
+        child = &space.beams.hypotheses[children[piece.child]]
+        total += child.score
+        join(space.scorer, state, child.state, &correction)
+        piece += 1
+        join(space.scorer, state, piece.words, &correction)
+    score[0] = total + space.rules.computed.language_model * correction
+    return 0
+
+
+cdef inline bint keep(
+    Space space, const ScoredRule* rule, const Index* children, Index arity
+) except -1 nogil:
+    """Adds a combination to the beam of the cell being filled. False if a feature rejects it."""
+    cdef Backpointer backpointer = Backpointer(0, rule.rule, space.cell, 0, arity, NONE)
+    cdef Index feature_state = NO_FEATURE_STATE
+    cdef State state
+    combine(space, rule, children, &state, &backpointer.score)
+    if space.features is not None:
+        with gil:
+            if not space.apply_features(&backpointer, children, &feature_state):
+                return False
+    space.beams.add(backpointer, state, feature_state, children)
+    return True

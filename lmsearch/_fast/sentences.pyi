@@ -1,9 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from .store import Store
-
-class SentenceScorer:
-    def __init__(self, store: Store, bos: bool, eos: bool) -> None: ...
-    def score(self, sentence: str) -> float: ...
-    def totals(self, sentences: tuple[str, ...]) -> NDArray[np.void]: ...

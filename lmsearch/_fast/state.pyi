@@ -1,3 +1,0 @@
-from .grams import GramCache
-
-class Scorer(GramCache): ...

@@ -1,0 +1,3 @@
+"""Trees from syntactic distances."""
+
+include "splits.pyx"

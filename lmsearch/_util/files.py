@@ -1,0 +1,76 @@
+"""Opens every file, plain or compressed. The path `-` is standard input or output."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from xopen import xopen
+
+from lmsearch._fast.core import Lines
+from lmsearch.errors import FormatError
+
+StrPath = str | os.PathLike[str]
+
+BLOCK_BYTES = 1 << 18
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def name_of(path: StrPath) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+@contextmanager
+def read_lines(path: StrPath) -> Iterator[Lines]:
+    """The lines of a UTF-8 file, each as soon as it arrives."""
+    with read_chunks(path) as chunks:
+        yield Lines(chunks, name_of(path))
+
+
+@contextmanager
+def read_chunks(path: StrPath) -> Iterator[Iterator[bytes]]:
+    """The bytes of a file, decompressed if need be."""
+    name = name_of(path)
+    with ExitStack() as stack:
+        # A reader of our own: a thread left waiting on `sys.stdin` would abort the exit.
+        raw = stack.enter_context(open(0 if path == "-" else path, "rb", closefd=path != "-"))
+        stream = stack.enter_context(closing(xopen(raw, "rb", threads=0)))
+        yield _chunks(cast(BufferedIOBase, stream), name)
+
+
+def _chunks(stream: BufferedIOBase, name: str) -> Iterator[bytes]:
+    try:
+        while chunk := stream.read1(BLOCK_BYTES):
+            yield chunk
+    except MemoryError:
+        raise
+    except Exception as error:  # Each decompressor has exception classes of its own.
+        raise FormatError(name, None, f"the file is damaged or cut short ({error})") from error
+
+
+@contextmanager
+def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
+    """A stream, compressed as the suffix says, that replaces `path` only once it is whole."""
+    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+        with open(1 if path == "-" else path, "wb", closefd=path != "-") as device:
+            yield device
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".lmsearch-{secrets.token_hex(4)}{Path(path).suffix}")
+    try:
+        with xopen(draft, "wb", threads=0) as stream:
+            yield stream
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        if error.filename == os.fspath(draft) or (error.errno in NO_ROOM and not error.filename):
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,45 @@
+"""Runs compiled work on threads, in order and in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from lmsearch._util.checks import at_least
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+MOST_DEFAULT_THREADS = 8  # One thread feeds the others, and cannot keep more than this busy.
+
+
+def thread_count(threads: int | None) -> int:
+    """The number asked for, or by default one for each core."""
+    if threads is None:
+        return min(os.cpu_count() or 1, MOST_DEFAULT_THREADS)
+    return at_least(1, threads, "threads")
+
+
+def map_ahead(
+    function: Callable[[Item], Outcome], items: Iterable[Item], workers: int
+) -> Generator[Outcome, None, None]:
+    """Like `map`. The items are drawn on the caller's thread; with no workers, so is all else."""
+    if not workers:
+        yield from map(function, items)
+        return
+    pending: deque[Future[Outcome]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def workers_for(threads: int) -> int:
+    return threads if threads > 1 else 0

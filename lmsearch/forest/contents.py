@@ -1,0 +1,70 @@
+"""A forest as the rest of the package sees it: built, or with its edges still in a grammar."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsearch._fast.forest import Graph, Outline, RuleRanking, RuleTable, write_all
+from lmsearch.errors import InputError
+from lmsearch.forest.conventions import Conventions
+
+RankAll = Callable[[NDArray[np.uint32]], RuleRanking]
+"""Ranks all the shared rules, given where each bundle starts and then where the last ends."""
+
+
+@dataclass(frozen=True)
+class SharedRules:
+    """The rules of a grammar, which many forests use."""
+
+    table: RuleTable
+    memo: WeakKeyDictionary[Any, Any] = field(default_factory=WeakKeyDictionary)
+    """What searches have worked out about the rules. It lasts as long as the grammar."""
+
+
+class Unbuilt(Protocol):
+    """A forest that a search can build only the wanted part of."""
+
+    @property
+    def rules(self) -> SharedRules: ...
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether `outline` is ready, and `narrow_outline` is the same."""
+
+    def outline(self) -> Outline:
+        """Of every derivation."""
+
+    def narrow_outline(self, most_labels: int, rank_all: RankAll) -> Outline:
+        """Of the derivations that use only each span's best labels, unless there are none."""
+
+
+class Contents:
+    def __init__(
+        self, source: Graph | Unbuilt, conventions: Conventions, chosen_root: int | None = None
+    ) -> None:
+        self.conventions, self.chosen_root = conventions, chosen_root
+        # It has the graph's derivations, so whoever changes the graph or the root must drop it.
+        self.unbuilt = None if isinstance(source, Graph) else source
+        self._built = {"graph": source} if isinstance(source, Graph) else {}
+
+    @property
+    def is_built(self) -> bool:
+        return bool(self._built)
+
+    @property
+    def graph(self) -> Graph:
+        """Threads may each build it, but all get the first. A lock could hang after a fork."""
+        unbuilt = self.unbuilt
+        if unbuilt is not None and not self._built:
+            self._built.setdefault("graph", write_all(unbuilt.outline()))
+        return self._built["graph"]
+
+    @property
+    def root(self) -> int:
+        if not len(self.graph):
+            raise InputError("this forest has no cells")
+        return len(self.graph) - 1 if self.chosen_root is None else self.chosen_root

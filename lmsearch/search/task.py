@@ -1,0 +1,36 @@
+"""What one call of `decode` asks for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lmsearch._fast.forest import Graph
+from lmsearch.forest.contents import Contents
+from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.lm.model import LanguageModel
+from lmsearch.search.features import Feature
+from lmsearch.search.session import Session
+
+
+@dataclass(frozen=True)
+class Task:
+    forest: Forest
+    lm: LanguageModel
+    weights: dict[str, float]
+    features: Sequence[Feature]
+    minimize: bool
+    recombine: bool
+
+    @property
+    def contents(self) -> Contents:
+        return contents_of(self.forest)
+
+    @property
+    def unit(self) -> float:
+        """What one log10 of the model's score is worth. Only that part of an estimate can err."""
+        return abs(self.contents.conventions.model_weight(self.weights))
+
+    def session(self, graph: Graph) -> Session:
+        """For the forest's own graph, or for a part of it."""
+        switches = {"minimize": self.minimize, "recombine": self.recombine}
+        conventions = self.contents.conventions
+        return Session(graph, self.lm, self.weights, self.features, conventions, **switches)
