@@ -1,6 +1,7 @@
 """Compiles each folder of `lmsearch/_fast` as one module. The metadata is in `pyproject.toml`."""
 
 import os
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -17,6 +18,8 @@ COMPILER_FLAGS = [
     "-Wno-unused-function",
     "-Wno-sign-compare",
 ]
+if sys.platform == "darwin":  # Apple's libc++ has `std::to_chars` for floats from this release on.
+    os.environ.setdefault("MACOSX_DEPLOYMENT_TARGET", "13.3")
 DIRECTIVES = {"language_level": 3, "cdivision": True, "auto_pickle": False, "autotestdict": False}
 
 
