@@ -28,6 +28,7 @@ from lmsearch.lm.predictions import WordScore
 from lmsearch.scfg.grammar import Grammar
 from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.decoding import Chart, decode
+from lmsearch.search.left_to_right import LeftToRight
 from lmsearch.search.result import Result, Stats
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
 from lmsearch.trees.tree import Tree
@@ -54,6 +55,7 @@ __all__ = [
     "InputError",
     "LanguageModel",
     "Lattice",
+    "LeftToRight",
     "LimitError",
     "MissingExtraError",
     "Mixture",

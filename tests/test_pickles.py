@@ -116,6 +116,7 @@ OBJECTS = {
     "CoarseToFine": (lambda: ls.CoarseToFine(7, ls.CubePruning), itself),
     "CubePruning": (lambda: ls.CubePruning(7, "pop"), itself),
     "Incremental": (lambda: ls.Incremental(7), itself),
+    "LeftToRight": (lambda: ls.LeftToRight(7), itself),
     "Exhaustive": (ls.Exhaustive, itself),
     "Comparison": (comparison, itself),
     "DataWarning": (lambda: ls.DataWarning("odd"), fields),

@@ -1,6 +1,6 @@
 """A forest as the rest of the package sees it: built, or with its edges still in a grammar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
@@ -13,7 +13,7 @@ from lmsearch.errors import InputError
 from lmsearch.forest.conventions import Conventions
 
 RankAll = Callable[[NDArray[np.uint32]], RuleRanking]
-"""Ranks all the shared rules, given where each bundle starts and then where the last ends."""
+"""Ranks all of a shared table, given where each bundle starts and then where the last ends."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ class Unbuilt(Protocol):
     """A forest that a search can build only the wanted part of."""
 
     @property
-    def rules(self) -> SharedRules: ...
+    def shared(self) -> Sequence[SharedRules]:
+        """For each of the shared tables of its outlines."""
 
     @property
     def is_parsed(self) -> bool:
@@ -38,7 +39,7 @@ class Unbuilt(Protocol):
     def outline(self) -> Outline:
         """Of every derivation."""
 
-    def narrow_outline(self, most_labels: int, rank_all: RankAll) -> Outline:
+    def narrow_outline(self, most_labels: int, rankers: Sequence[RankAll]) -> Outline:
         """Of the derivations that use only each span's best labels, unless there are none."""
 
 

@@ -1,7 +1,7 @@
 """What differs between the grammars of cdec, Joshua and Moses, beyond how a rule is written."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lmsearch._fast.scfg import CdecReader, GrammarIndex, JoshuaReader, MosesReader, RuleReader
@@ -38,17 +38,22 @@ DIALECTS = {
 }
 
 
-def add_glue(index: GrammarIndex, dialect: Dialect, goal: str, default_label: str) -> None:
-    """The decoder's usual glue: over the default label in cdec, and over every label elsewhere."""
+def add_glue(
+    index: GrammarIndex, dialect: Dialect, goal: str, labels: Sequence[str], *, is_movable: bool
+) -> None:
+    """The decoder's usual glue: in cdec over the first label, the default, and elsewhere over all.
+
+    `is_movable` says whether a rule has a gap for the goal.
+    """
+    default_label = labels[0]
     if dialect.has_markers:
-        labels = dict.fromkeys([default_label, *index.rule_labels(glue=False)])
         index.add_glue(goal, [BOS], (BOS,), dialect.every_rule)
-        for label in labels:
+        for label in dict.fromkeys(labels):
             index.add_glue(goal, [goal, label], (0, 1), dialect.glue)
         index.add_glue(goal, [goal, EOS], (0, EOS), dialect.every_rule)
         return
     # Unless a rule can move it, glue starts the sentence. Saying so early collapses left state.
-    start = () if goal in index.gap_labels() else (BOS,)
+    start = () if is_movable else (BOS,)
     if goal != default_label:
         index.add_glue(goal, [default_label], (*start, 0), {})
     index.add_glue(goal, [goal, default_label], (0, 1), dialect.glue)

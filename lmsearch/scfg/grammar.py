@@ -127,13 +127,13 @@ class Grammar:
         self, nodes: Incoming, span: int, tree: Tree | None, constraint: Constraint | None
     ) -> Forest:
         rules = self._rules
-        if isinstance(rules, TreeRules) or (rules.index.has_demands and not tree and nodes[1:]):
+        if isinstance(rules, TreeRules) or (rules.has_demands and not tree and nodes[1:]):
             raise InputError(
                 "this grammar's rules match source syntax, so each sentence needs a tree: give "
                 "tree=, --trees or --parser"
             )
         # Rules with source labels say for themselves where they fit.
-        constraint = constraint or ("soft" if rules.index.has_demands else "hard")
+        constraint = constraint or ("soft" if rules.has_demands else "hard")
         parse = Parse(rules, self._options, nodes, min(span, len(nodes) + 1), tree, constraint)
         return forest_of(Contents(parse, conventions_of(self._options.format)))
 

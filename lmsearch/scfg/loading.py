@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -28,50 +28,72 @@ class Options:
     pass_through: bool
 
 
-@dataclass(frozen=True)
-class Rules:
-    """A sealed grammar."""
+class Layer:
+    """A sealed index, which any number of grammars can share."""
 
-    index: GrammarIndex
-    size: int  # Without the glue.
-    labels: int
-    goal: str
-    default_label: str
-    shared: SharedRules = field(init=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "shared", SharedRules(self.index.table))
+    def __init__(self, index: GrammarIndex, size: int) -> None:
+        self.index, self.shared = index, SharedRules(index.table)
+        self.size = size  # Without the glue.
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Rules, (self.index, self.size, self.labels, self.goal, self.default_label)
+        return Layer, (self.index, self.size)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A grammar as it was loaded, and then any rules that have been added to it."""
+
+    layers: tuple[Layer, ...]
+    labels: tuple[str, ...]  # These three leave out any glue that was generated.
+    gap_labels: frozenset[str]
+    final_label: str | None
+    goal: str
+    default_label: str
+
+    @property
+    def size(self) -> int:
+        return sum(layer.size for layer in self.layers)
+
+    @property
+    def has_demands(self) -> bool:
+        return any(layer.index.has_demands for layer in self.layers)
 
     def has_label(self, label: str) -> bool:
-        return self.index.has_label(label)
+        return self.layers[-1].index.has_label(label)
 
 
 def read_grammar(
     paths: Sequence[StrPath], options: Options, base: Rules | TreeRules | None = None
 ) -> Rules | TreeRules:
     """The rules of some files, after those of `base`, which is left as it is."""
-    index = base.index.clone() if isinstance(base, Rules) else GrammarIndex()
-    glue_size = len(index) - base.size if isinstance(base, Rules) else 0
-    tree_rules = base.copy() if isinstance(base, TreeRules) else TreeRules()
+    earlier = base if isinstance(base, Rules) else None
+    index, size = _index_over(earlier)
+    glue_size = len(index) - size
+    tree_rules = base.for_more() if isinstance(base, TreeRules) else TreeRules()
     for path in paths:
         with read_lines(path) as lines:
             if _has_tree_rules(lines, options):
                 tree_rules.read(lines)
             else:
                 DIALECTS[options.format].reader(lines, index, False).read()
-            if tree_rules.size and len(index) > glue_size:
+            if tree_rules.size and (len(index) > glue_size or (earlier and earlier.size)):
                 raise lines.error("tree-to-string rules cannot share a grammar with other rules")
     if tree_rules.size:
         return tree_rules
-    size = len(index) - glue_size
+    top = Layer(index, len(index) - glue_size)
     if options.glue is True:
         index.drop_glue()  # New labels can call for other glue.
     elif options.glue and base is None:
         _read_glue(options.glue, index, options)
-    return _finish(index, options, size)
+    return _finish(top, earlier, options)
+
+
+def _index_over(earlier: Rules | None) -> tuple[GrammarIndex, int]:
+    """Where new rules go, and how many it has. The grammar that was loaded is never copied."""
+    if earlier is None:
+        return GrammarIndex(), 0
+    loaded, *added = earlier.layers
+    return (added[0].index.clone(), added[0].size) if added else (loaded.index.new_layer(), 0)
 
 
 def _has_tree_rules(lines: Lines, options: Options) -> bool:
@@ -93,20 +115,24 @@ def _read_glue(path: StrPath, index: GrammarIndex, options: Options) -> None:
         warnings.warn(message, DataWarning, stacklevel=2)
 
 
-def _finish(index: GrammarIndex, options: Options, size: int) -> Rules:
-    dialect, labels = DIALECTS[options.format], index.rule_labels(glue=False)
-    goal = index.final_label() or dialect.goal
+def _finish(top: Layer, earlier: Rules | None, options: Options) -> Rules:
+    dialect, index = DIALECTS[options.format], top.index
+    earlier = earlier or Rules((), (), frozenset(), None, "", "")
+    labels = tuple(dict.fromkeys([*earlier.labels, *index.rule_labels(glue=False)]))
+    gap_labels = earlier.gap_labels | index.gap_labels()
+    final_label = earlier.final_label or index.final_label()
+    goal = final_label or dialect.goal
     if options.format == "moses" and options.glue is True and set(labels) - {"X"}:
         goal = "Q"
         while goal in labels:
             goal += "Q"
     goal = options.goal or goal
-    has_own_label = options.format == "joshua" and "OOV" in index.gap_labels()
+    has_own_label = options.format == "joshua" and "OOV" in gap_labels
     default_label = options.default_label or ("OOV" if has_own_label else "X")
     if options.glue is True:
-        add_glue(index, dialect, goal, default_label)
+        add_glue(index, dialect, goal, [default_label, *labels], is_movable=goal in gap_labels)
     index.seal([default_label, *_rank_labels(index)])
-    return Rules(index, size, len(labels), goal, default_label)
+    return Rules((*earlier.layers[:1], top), labels, gap_labels, final_label, goal, default_label)
 
 
 def _rank_labels(index: GrammarIndex) -> list[str]:

@@ -1,5 +1,6 @@
 """A sentence or lattice, and maybe its tree, as the chart parser takes them."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from lmsearch._fast.forest import Outline
@@ -29,14 +30,14 @@ class Parse:
         tree: Tree | None,
         constraint: Constraint,
     ) -> None:
-        self.rules, self._grammar = rules.shared, rules
+        self.shared, self._grammar = [layer.shared for layer in rules.layers], rules
         self._input = _input_of(rules, options, nodes, max_span)
         if tree is not None:
             tags = [(tag, start, start + 1) for start, tag in enumerate(tree.tags)]
             features = {"TreeMatch": 1.0}, {"TreeCross": 1.0}
             self._input.add_tree([*tree.brackets, *tags], constraint == "hard", *features)
             self._input.set_inner_spans(_inner_spans(tree))
-        self._whole = parse(self._input) if rules.labels <= MANY_LABELS else None
+        self._whole = parse(self._input) if len(rules.labels) <= MANY_LABELS else None
 
     @property
     def is_parsed(self) -> bool:
@@ -45,16 +46,19 @@ class Parse:
     def outline(self) -> Outline:
         return self._whole or parse(self._input)
 
-    def narrow_outline(self, most_labels: int, rank_all: RankAll) -> Outline:
-        if self._grammar.labels <= max(most_labels, MANY_LABELS):
+    def narrow_outline(self, most_labels: int, rankers: Sequence[RankAll]) -> Outline:
+        if len(self._grammar.labels) <= max(most_labels, MANY_LABELS):
             return self.outline()
-        outline = parse(self._input, rank_all(self._grammar.index.group_starts()), most_labels)
+        pairs = zip(rankers, self._grammar.layers, strict=True)
+        rankings = tuple(rank_all(layer.index.group_starts()) for rank_all, layer in pairs)
+        outline = parse(self._input, rankings, most_labels)
         return outline if outline.graph.edge_count else self.outline()
 
 
 def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int) -> ParseInput:
     dialect = DIALECTS[options.format]
-    source, shift = ParseInput(rules.index, max_span, rules.goal), int(dialect.has_markers)
+    indexes, shift = tuple(layer.index for layer in rules.layers), int(dialect.has_markers)
+    source = ParseInput(indexes, options.glue is True, max_span, rules.goal)
     if options.pass_through:
         source.allow_pass_through(rules.default_label, dialect.pass_known_words)
     source.add_node(0, [], {})

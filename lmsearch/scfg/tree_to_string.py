@@ -39,21 +39,30 @@ class _Node:
 class TreeRules:
     """A trie over each fragment's nodes in preorder: a production, or None for a gap."""
 
-    def __init__(self) -> None:
-        self.size = 0
+    def __init__(self, loaded: "TreeRules | None" = None) -> None:
+        """`loaded` is the grammar that these rules are added to."""
+        self.size = loaded.size if loaded else 0
+        self._loaded = loaded
         self._labels: set[str] = set()
         self._branches: dict[tuple[int, Production | None], int] = {}
         self._edges: dict[int, list[Edge]] = {}
         self._bundles: dict[int, Bundle] = {}
 
-    def copy(self) -> "TreeRules":
-        twin = TreeRules()
+    def for_more(self) -> "TreeRules":
+        """The same rules, to add others to. Those that were loaded are never copied."""
+        if self._loaded is None:
+            return TreeRules(self)
+        twin = TreeRules(self._loaded)
         twin.size, twin._labels, twin._branches = self.size, {*self._labels}, {**self._branches}
         twin._edges = {state: [*edges] for state, edges in self._edges.items()}
         return twin
 
     def has_label(self, label: str) -> bool:
-        return label in self._labels
+        return any(label in layer._labels for layer in self._layers)
+
+    @property
+    def _layers(self) -> list["TreeRules"]:
+        return [self._loaded, self] if self._loaded else [self]
 
     def read(self, lines: Lines) -> None:
         for line in lines:
@@ -68,10 +77,11 @@ class TreeRules:
         cells: dict[_Node, Cell] = {}
         for node in reversed(_nodes_of(tree)):
             edges: list[Edge | AppliedBundle] = [
-                self._bundle(state)(*map(cells.__getitem__, gaps))
-                for state, gaps in self._matches(node)
+                layer._bundle(state)(*map(cells.__getitem__, gaps))
+                for layer in self._layers
+                for state, gaps in layer._matches(node)
             ]
-            if pass_through and not self._has_copy(node):
+            if pass_through and not any(layer._has_copy(node) for layer in self._layers):
                 edges.append(_pass_through(node, cells))
             cells[node] = forest.add(edges, label=node.label, span=node.span)
         return forest

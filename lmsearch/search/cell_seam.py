@@ -119,6 +119,12 @@ class Filling:
     ) -> None:
         self.scorer = Scorer(search, owner, cell, memo)
         self._search, self._owner, self._bundles = search, owner, set(bundles)
+        self._kept: set[tuple[int, ...]] = set()
+
+    @property
+    def distinct(self) -> int:
+        """How many different hypotheses `keep` has been given."""
+        return len(self._kept)
 
     def keep(self, hypothesis: object, method: str) -> bool:
         """Puts what `method` yielded in the beam. False if a feature rejects it."""
@@ -128,7 +134,9 @@ class Filling:
         bundle = rule._bundle, tuple(child._cell for child in children)
         if hypothesis._owner is not self._owner or bundle not in self._bundles:
             raise InputError(f"{method} yielded a hypothesis that is in none of its grids")
-        return self._search.keep(rule._position, [child._number for child in children])
+        numbers = [child._number for child in children]
+        self._kept.add((rule._position, *numbers))
+        return self._search.keep(rule._position, numbers)
 
     def close(self) -> None:
         self.scorer._thread = None

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import SPAN_BITS, Graph, write_within
+from lmsearch._fast.search import make_estimates
 from lmsearch.search.adapters import as_search
 from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.protocol import Search, run, start
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
-from lmsearch.search.result import Result, is_empty
+from lmsearch.search.result import Result, is_empty, result_at
 from lmsearch.search.session import Session
 from lmsearch.search.strategies import Incremental, check_beam
 from lmsearch.search.task import Task
@@ -41,7 +42,7 @@ class Plan(NamedTuple):
 
 @dataclass(frozen=True)
 class CoarseToFine(Search):
-    """The default search. `beam` is the most pops for a span, whose labels share them.
+    """Bottom-up search of a pruned forest. `beam` is the most pops for a span, over its labels.
 
     A first pass scores each rule's own words with no context. Edges that lie far behind the best
     derivation are dropped, and the further behind a cell lies, the fewer pops it gets. A wider
@@ -62,7 +63,7 @@ class CoarseToFine(Search):
             session = task.session(plan.graph)
             session.seconds = time.perf_counter() - started
             self._follow(plan, session)
-            result = Result(session, len(plan.graph) - 1)
+            result = result_at(session, len(plan.graph) - 1)
             if not is_empty(result):  # Stateful features can reject all that the plan keeps.
                 return result
         return run(as_search(self.search(self.beam)), task)
@@ -85,14 +86,16 @@ def plan_search(task: Task, beam: int) -> Plan | None:
     unit, beam = task.unit, min(beam, MOST_POPS)
     if not unit:
         return None
-    first_pass = FirstPass(task, beam)
+    first_pass = FirstPass(task, beam, make_estimates)
     if first_pass.is_whole and first_pass.outline.graph.edge_count <= SMALL_FOREST:
         return None
-    estimates = first_pass.deficits()
-    if estimates is None:
-        return None
     width = unit * (WIDTH if task.lm.rest == "lower" else ROUGH_WIDTH) * np.log(beam) ** 2
-    graph, deficits, spans = write_within(estimates, width + unit * EDGE_ALLOWANCE)
+    with first_pass.reading():
+        estimates = first_pass.inside()
+        if estimates is None:
+            return None
+        estimates.find_deficits()
+        graph, deficits, spans = write_within(estimates, width + unit * EDGE_ALLOWANCE)
     shares = np.exp(-deficits / (unit * TEMPERATURE))
     beams = np.maximum(1, (beam * shares / _crowding(shares, spans)).astype(np.int64))
     return Plan(graph, beams, np.maximum(0, width - deficits), unit * HOPE)

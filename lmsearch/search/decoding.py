@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import repeat
 
 from lmsearch._fast.forest import Graph
-from lmsearch._util.checks import finite_by_name, listed
+from lmsearch._util.checks import listed
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
@@ -17,10 +17,11 @@ from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.features import Feature
 from lmsearch.search.protocol import run, start
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
-from lmsearch.search.result import Result
+from lmsearch.search.result import Result, result_at
 from lmsearch.search.session import Session
 from lmsearch.search.strategies import Incremental
 from lmsearch.search.task import Task
+from lmsearch.search.weight_lookup import WeightLookup
 
 
 def decode(
@@ -35,15 +36,14 @@ def decode(
 ) -> Result:
     """Searches a forest for the derivations with the highest weighted score.
 
-    The default search is `CoarseToFine()`, or `Incremental()` if there are `features`, which are
-    stateful features of yours. `minimize` and `recombine` switch off state minimization and
-    recombination, which changes what a beam holds but no derivation's score.
+    By default it picks the search that suits the forest. `features` are stateful features of
+    yours. `minimize` and `recombine` switch off state minimization and recombination, which changes
+    what a beam holds but no derivation's score.
     """
     contents_of(forest), source_of(lm)  # They refuse what is no forest or no model.
-    checked, stateful = finite_by_name(weights, "weight"), listed(features, "features")
-    if search is None:  # The coarse pass knows nothing of stateful features.
-        search = Incremental() if stateful else CoarseToFine()
-    return run(as_search(search), Task(forest, lm, checked, stateful, minimize, recombine))
+    checked, stateful = WeightLookup(weights), listed(features, "features")
+    chosen = CoarseToFine() if search is None else as_search(search)
+    return run(chosen, Task(forest, lm, checked, stateful, minimize, recombine))
 
 
 class Chart:
@@ -67,7 +67,9 @@ class Chart:
         self._graph = Graph()
         scoring = conventions_of(conventions, count_markers)
         switches = {"minimize": minimize, "recombine": recombine}
-        self._session = Session(self._graph, lm, weights, features, scoring, **switches)
+        self._session = Session(
+            self._graph, lm, WeightLookup(weights), features, scoring, **switches
+        )
         self._search = start(
             as_bottom_up(Incremental() if search is None else search), self._session
         )
@@ -113,4 +115,4 @@ class Chart:
 
     def finish(self, root: Cell) -> Result:
         """Takes a cell's hypotheses as whole sentences. The chart can still be filled further."""
-        return Result(self._session, index_in(self._graph, root))
+        return result_at(self._session, index_in(self._graph, root))

@@ -2,17 +2,23 @@
 
 import os
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import Deficits, Outline, RuleTable
-from lmsearch._fast.search import RuleScores, make_estimates
+from lmsearch._fast.lm import Store
+from lmsearch._fast.search import RuleScores
 from lmsearch.forest.contents import SharedRules
+from lmsearch.forest.conventions import Conventions
 from lmsearch.lm.model import source_of, store_of
 from lmsearch.search.task import Task
+from lmsearch.search.weight_lookup import WeightLookup
+
+Estimator = Callable[[RuleTable, Store, WeightLookup, Conventions], RuleScores]
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class SharedEstimates:
     """Of a grammar's rules, for all the sentences that share a model and weights."""
 
     scores: RuleScores
-    weights: dict[str, float]
+    weights: WeightLookup
     # A forked child starts afresh: another thread may have held the lock, half way through a rule.
     process: int = field(default_factory=os.getpid)
     lock: AbstractContextManager[object] = field(default_factory=threading.RLock)
@@ -34,33 +40,48 @@ class SharedEstimates:
 class FirstPass:
     """`outline` has at most `most_labels` labels for a span, if the forest is yet to be parsed."""
 
-    def __init__(self, task: Task, most_labels: int) -> None:
-        self._task, contents = task, task.contents
-        self._shared = None
-        if contents.unbuilt is None:
+    def __init__(self, task: Task, most_labels: int, estimator: Estimator) -> None:
+        self._task, self._estimator, contents = task, estimator, task.contents
+        unbuilt = contents.unbuilt
+        self._shared = (
+            [self._shared_estimates(rules) for rules in unbuilt.shared] if unbuilt else []
+        )
+        if unbuilt is None:
             self.outline = Outline(contents.graph, contents.root)
         else:
-            self._shared = _shared_estimates(contents.unbuilt.rules, task)
-            self.outline = contents.unbuilt.narrow_outline(most_labels, self._shared.rank_all)
-        self.is_whole = contents.unbuilt is None or contents.unbuilt.is_parsed
+            rankers = [shared.rank_all for shared in self._shared]
+            self.outline = unbuilt.narrow_outline(most_labels, rankers)
+        self.is_whole = unbuilt is None or unbuilt.is_parsed
 
-    def deficits(self) -> Deficits | None:
-        """None if the root has no derivation."""
-        shared, own = self._shared, _estimates(self.outline.graph.table, self._task)
-        deficits = Deficits(self.outline, shared.scores if shared else None, own)
-        with shared.lock if shared else nullcontext():
-            deficits.score_bundles()
-        return deficits if deficits.propagate() else None
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Keeps other threads from growing the graph, whose arrays would move."""
+        self.outline.graph.readers += 1
+        try:
+            yield
+        finally:
+            self.outline.graph.readers -= 1
 
+    def inside(self) -> Deficits | None:
+        """The pass as far as the inside scores. None if the root has no derivation."""
+        own = self._estimates(self.outline.graph.table)
+        deficits = Deficits(self.outline, (own, *(shared.scores for shared in self._shared)))
+        with ExitStack() as locks:
+            for shared in self._shared:
+                locks.enter_context(shared.lock)
+            deficits.rank_rules()
+        return deficits if deficits.find_inside() else None
 
-def _estimates(table: RuleTable, task: Task) -> RuleScores:
-    return make_estimates(table, store_of(task.lm), task.weights, task.contents.conventions)
+    def _estimates(self, table: RuleTable) -> RuleScores:
+        task = self._task
+        return self._estimator(table, store_of(task.lm), task.weights, task.contents.conventions)
 
-
-def _shared_estimates(rules: SharedRules, task: Task) -> SharedEstimates:
-    kept: SharedEstimates | None = rules.memo.get(task.lm)
-    if kept is None or kept.process != os.getpid() or kept.weights != task.weights:
-        kept = SharedEstimates(_estimates(rules.table, task), task.weights)
-        if source_of(task.lm).is_fixed:
-            rules.memo[task.lm] = kept
-    return kept
+    def _shared_estimates(self, rules: SharedRules) -> SharedEstimates:
+        lm, weights = self._task.lm, self._task.weights
+        kept: dict[Estimator, SharedEstimates] = {}
+        if source_of(lm).is_fixed:
+            kept = rules.memo.setdefault(lm, kept)
+        shared = kept.get(self._estimator)
+        if not shared or shared.process != os.getpid() or not shared.weights.agrees_with(weights):
+            shared = kept[self._estimator] = SharedEstimates(self._estimates(rules.table), weights)
+        return shared

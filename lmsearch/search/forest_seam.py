@@ -13,7 +13,7 @@ from lmsearch.lm.model import LanguageModel
 from lmsearch.search.cell_seam import Hypothesis
 from lmsearch.search.protocol import Search, start
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
-from lmsearch.search.result import Result
+from lmsearch.search.result import Result, result_at
 from lmsearch.search.session import Session
 from lmsearch.search.task import Task
 
@@ -71,4 +71,4 @@ class DrivenSearch(Search):
                 self.strategy.search(task.forest, driver)
             finally:
                 driver._thread = None
-        return Result(session, root)
+        return result_at(session, root)

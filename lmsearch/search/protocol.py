@@ -7,7 +7,7 @@ and everything else calls them through the two functions here.
 from abc import ABC, abstractmethod
 
 from lmsearch._fast.search import CellSearch
-from lmsearch.search.result import Result
+from lmsearch.search.result import Result, result_at
 from lmsearch.search.session import Session
 from lmsearch.search.task import Task
 
@@ -28,7 +28,7 @@ class BottomUp(Search):
         root, session = task.contents.root, task.session(task.contents.graph)
         with session.turn():
             self._start(session).fill_below(root)
-        return Result(session, root)
+        return result_at(session, root)
 
 
 def run(search: Search, task: Task) -> Result:

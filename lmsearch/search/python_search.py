@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 from lmsearch._fast.search import CellSearch, OpenSearch, Space
@@ -57,7 +58,8 @@ class _CellFiller:
         self._rules: dict[range, tuple[Rule, ...]] = {}
         self._memo: dict[Any, Any] = {}
 
-    def __call__(self, search: OpenSearch, cell: int, bundles: Bundles) -> None:
+    def __call__(self, search: OpenSearch, cell: int, bundles: Bundles) -> bool:
+        """Whether the strategy yielded every rule over every combination of hypotheses."""
         grids = [
             Grid(self._rules_of(search, rules), tuple(map(self._beams.of, children)))
             for rules, children in bundles
@@ -74,6 +76,7 @@ class _CellFiller:
                     break
         finally:
             filling.close()
+        return filling.distinct == sum(len(rules) * prod(map(len, beams)) for rules, beams in grids)
 
     def _rules_of(self, search: OpenSearch, bundle: range) -> tuple[Rule, ...]:
         if bundle not in self._rules:

@@ -1,8 +1,9 @@
 """The outcome of a search."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, dataclass
+from functools import cache, cached_property
 from itertools import islice
 
 from lmsearch._util.checks import at_least
@@ -28,11 +29,12 @@ class Stats:
 class Result:
     """The searched forest. It holds the search's memory; the derivations from it do not."""
 
-    def __init__(self, session: Session, root: int) -> None:
-        self._session = session
+    def __init__(self, session: Session, goal: int | None) -> None:
+        self._session, self._goal = session, goal
+        self._search_wider: Callable[[], Result] | None = None
         space = session.space
-        with session.turn():
-            self._goal = space.finish(root)
+        self.exact: bool = not space.has_pruned
+        """True only if nothing was pruned, so that `best` is the optimum."""
         self.stats = Stats(
             space.beams.pops, space.beams.recombinations, space.scorer.queries, session.seconds
         )
@@ -55,8 +57,15 @@ class Result:
         return iter(()) if self._goal is None else self._session.derivations(self._goal, unique)
 
     def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
-        """The first `k` of `derivations`, or all if there are fewer."""
-        return list(islice(self.derivations(unique=unique), check_list_size(k)))
+        """The first `k` of `derivations`, or all if there are fewer.
+
+        If the default search has kept too few, it searches more widely. That can also find a
+        better derivation than `best`, which then comes first.
+        """
+        found = list(islice(self.derivations(unique=unique), check_list_size(k)))
+        if len(found) < k and self._search_wider and not self.exact:
+            return self._search_wider().kbest(k, unique)
+        return found
 
 
 def check_list_size(k: int) -> int:
@@ -68,3 +77,27 @@ def check_list_size(k: int) -> int:
 def is_empty(result: Result) -> bool:
     """Like `result.best is None`, but it reads out no derivation."""
     return result._goal is None
+
+
+def result_at(session: Session, root: int) -> Result:
+    """Takes a filled cell's hypotheses as whole sentences."""
+    with session.turn():
+        goal = session.space.finish(root)
+    return Result(session, goal)
+
+
+def widening(result: Result, search_wider: Callable[[], Result]) -> Result:
+    """Lets a result search again when it is asked for a longer list than it has."""
+    result._search_wider = cache(search_wider)
+    return result
+
+
+def best_of(*results: Result) -> Result:
+    """The result with the best derivation, and with the work of them all as its stats."""
+    chosen = max(
+        results, key=lambda result: (result.best.score if result.best else -math.inf, result.exact)
+    )
+    chosen.stats = Stats(
+        *map(sum, zip(*(astuple(result.stats) for result in results), strict=True))
+    )
+    return chosen

@@ -3,20 +3,21 @@
 import threading
 import time
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 
 from lmsearch._fast.forest import Graph
 from lmsearch._fast.search import CellSearch, Ranker, Space, read_out
-from lmsearch._util.checks import finite_by_name, stacklevel_of_caller
+from lmsearch._util.checks import stacklevel_of_caller
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import Conventions
 from lmsearch.forest.derivation import Derivation
 from lmsearch.lm.model import LanguageModel, store_of
 from lmsearch.search.beam_views import BeamViews
 from lmsearch.search.features import Feature, Features
+from lmsearch.search.weight_lookup import WeightLookup
 
 
 class Session:
@@ -26,7 +27,7 @@ class Session:
         self,
         graph: Graph,
         lm: LanguageModel,
-        weights: Mapping[str, float],
+        weights: WeightLookup,
         features: Iterable[Feature],
         conventions: Conventions,
         *,
@@ -35,7 +36,7 @@ class Session:
     ) -> None:
         store = store_of(lm)
         started = time.perf_counter()
-        self.graph, self.lm, self.weights = graph, lm, finite_by_name(weights, "weight")
+        self.graph, self.lm, self.weights = graph, lm, weights
         if mismatch := conventions.mismatch(self.weights):
             warnings.warn(mismatch, DataWarning, stacklevel=stacklevel_of_caller())
         stateful = Features(features, graph, self.weights, conventions.features(0, 0, 0, 0)) or None

@@ -9,13 +9,14 @@ from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.features import Feature
 from lmsearch.search.session import Session
+from lmsearch.search.weight_lookup import WeightLookup
 
 
 @dataclass(frozen=True)
 class Task:
     forest: Forest
     lm: LanguageModel
-    weights: dict[str, float]
+    weights: WeightLookup
     features: Sequence[Feature]
     minimize: bool
     recombine: bool

@@ -9,11 +9,13 @@ from pytest import approx
 import lmsearch as ls
 from lmsearch import readable
 from lmsearch._fast.forest import SPAN_BITS, write_within
+from lmsearch._fast.search import make_estimates
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import contents_of, forest_of
 from lmsearch.search import coarse_to_fine
 from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.task import Task
+from lmsearch.search.weight_lookup import WeightLookup
 from lmsearch.testing import brute_force, check_search, forests, models, rescore, weights
 
 
@@ -46,9 +48,11 @@ def test_a_margin_keeps_the_derivations_within_it(forest, model, weights, margin
         }
 
     everything = estimates_in(forest)
-    deficits = FirstPass(Task(forest, lm, weights, (), True, True), 1).deficits()
+    task = Task(forest, lm, WeightLookup(weights), (), True, True)
+    deficits = FirstPass(task, 1, make_estimates).inside()
     assert (deficits is None) == (not everything)
     if everything:
+        deficits.find_deficits()
         graph, cell_deficits, _ = write_within(deficits, margin)
         kept = estimates_in(forest_of(Contents(graph, contents_of(forest).conventions)))
         lowest = max(everything.values()) - margin

@@ -1,3 +1,4 @@
+from cpython.ref cimport PyObject
 from libcpp.vector cimport vector
 
 from ..core cimport Index, Interrupts
@@ -5,11 +6,16 @@ from ..core cimport Index, Interrupts
 
 cdef class Deficits:
     cdef Outline outline
-    cdef RuleRanking shared, own  # For the outline's two tables.
+    cdef vector[PyObject*] rankings  # A RuleRanking for each of the outline's tables.
+    cdef tuple keep_alive
     cdef vector[double] of_bundle, of_cell  # Infinite where there is no derivation.
     cdef vector[double] inside  # By cell: the score of its best derivation.
     cdef Interrupts interrupts
 
-    cdef double estimate(self, Index bundle) except? -1 nogil
+    cdef double estimate(self, Index bundle) noexcept nogil
     cdef int go_up(self) except -1 nogil
     cdef int go_down(self) except -1 nogil
+
+
+cdef inline const ScoredRule* ranked_rules(Deficits deficits, Index table) noexcept nogil:
+    return (<RuleRanking>deficits.rankings[table]).sorted.data()

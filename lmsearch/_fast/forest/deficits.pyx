@@ -13,50 +13,63 @@ from ..core cimport NONE, Range
 
 @cython.final
 cdef class Deficits:
-    """Call `score_bundles`, and then `propagate`. The graph must not grow meanwhile."""
+    """Call `rank_rules`, `find_inside` and `find_deficits`, while the graph stands still."""
 
-    def __cinit__(self, Outline outline not None, RuleRanking shared, RuleRanking own not None):
-        self.outline = outline
-        self.shared = shared
-        self.own = own
+    def __cinit__(self, Outline outline not None, tuple rankings not None):
+        cdef RuleRanking ranking
+        if len(rankings) != outline.tables.size():
+            raise ValueError("expected a ranking for each table")
+        self.outline, self.keep_alive = outline, rankings
+        for ranking in rankings:
+            self.rankings.push_back(<PyObject*>ranking)
         self.of_bundle.resize(outline.graph.cells[outline.root].bundles.end)
         self.of_cell.resize(outline.root + 1, INFINITY)
         self.inside.resize(outline.root + 1, -INFINITY)
 
-    def score_bundles(self):
-        """It adds to the shared ranking, so one thread at a time may be here."""
+    def rank_rules(self):
+        """It adds to the shared rankings, so one thread at a time may be here."""
+        cdef Origin origin
         cdef Index index
         with nogil:
             for index in range(self.of_bundle.size()):
                 self.interrupts.tick()
-                self.of_bundle[index] = self.estimate(index)
+                origin = origin_of(self.outline, index)
+                (<RuleRanking>self.rankings[origin.table]).want(
+                    self.outline.graph.bundles[index].rules
+                )
+                if origin.extra != NONE:
+                    (<RuleRanking>self.rankings[OWN_TABLE]).want(
+                        Range(origin.extra, origin.extra + 1)
+                    )
+            for index in range(self.rankings.size()):
+                (<RuleRanking>self.rankings[index]).flush()
 
-    def propagate(self):
-        """False if the root has no derivation."""
+    def find_inside(self):
+        """False if the root has no derivation. `of_bundle` now holds inside scores."""
         with nogil:
             self.go_up()
-            self.go_down()
         return self.inside.back() > -INFINITY
 
-    cdef double estimate(self, Index bundle) except? -1 nogil:
+    def find_deficits(self):
+        with nogil:
+            self.go_down()
+
+    cdef double estimate(self, Index bundle) noexcept nogil:
         cdef Origin origin = origin_of(self.outline, bundle)
         cdef Range rules = self.outline.graph.bundles[bundle].rules
-        cdef double score
-        if origin.is_shared:
-            score = self.shared.best(rules)
-        else:
-            score = self.own.best(rules)
+        cdef double score = ranked_rules(self, origin.table)[rules.begin].score
         if origin.extra != NONE:
-            score += self.own.best(Range(origin.extra, origin.extra + 1))
+            score += ranked_rules(self, OWN_TABLE)[origin.extra].score
         return score
 
     cdef int go_up(self) except -1 nogil:
-        """Turns each bundle's estimate into its inside score."""
+        """Gives each bundle and cell its inside score."""
         cdef Range bundles
         cdef Index cell, index, child, below
         for cell in range(self.inside.size()):
             bundles = self.outline.graph.cells[cell].bundles
             for index in range(bundles.begin, bundles.end):
+                self.of_bundle[index] = self.estimate(index)
                 for child in range(self.outline.graph.bundles[index].arity):
                     below = child_cell(self.outline.graph, index, child)
                     self.of_bundle[index] += self.inside[below]

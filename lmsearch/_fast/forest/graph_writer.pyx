@@ -46,27 +46,25 @@ cdef class GraphWriter:
     cdef Deficits deficits  # None keeps everything.
     cdef double margin
     cdef vector[Copy] copies
-    cdef vector[PairMap] copy_numbers  # By `is_shared`: (first rule, extra) -> a copy.
-    cdef vector[Renumbering] renumberings
+    cdef vector[PairMap] copy_numbers  # By table: (first rule, extra) -> a copy.
+    cdef RuleCopier copier
     cdef vector[Index] cell_of, children
     cdef vector[double] kept_deficits
     cdef vector[int64_t] spans
     cdef Interrupts interrupts
 
     def __cinit__(self, Outline outline, Deficits deficits, double margin):
-        cdef int table
+        cdef size_t table
         self.outline = outline
         self.source = outline.graph
         self.deficits = deficits
         self.margin = margin
         self.graph = Graph()
         self.cell_of.resize(outline.root + 1, NONE)
-        self.copy_numbers.resize(2)
-        self.renumberings.resize(2)
-        for table in range(2):
+        self.copy_numbers.resize(outline.tables.size())
+        self.copier = RuleCopier(outline, self.graph)
+        for table in range(outline.tables.size()):
             self.copy_numbers[table].reset(0)
-            self.renumberings[table].words.reset(0)
-            self.renumberings[table].features.reset(0)
 
     cdef int write(self) except -1 nogil:
         cdef Index index
@@ -86,7 +84,7 @@ cdef class GraphWriter:
 
     cdef Copy* copy_of(self, Index bundle) except NULL nogil:
         cdef Origin origin = origin_of(self.outline, bundle)
-        cdef Index number = self.copy_numbers[origin.is_shared].setdefault(
+        cdef Index number = self.copy_numbers[origin.table].setdefault(
             self.source.bundles[bundle].rules.begin, origin.extra, self.copies.size()
         )
         if number == self.copies.size():
@@ -107,9 +105,7 @@ cdef class GraphWriter:
                 if cell.span.begin == NONE
                 else <int64_t>(cell.span.end - cell.span.begin) << SPAN_BITS | cell.span.begin
             )
-        if cell.label != NONE:
-            cell.label = self.graph.labels.add(self.source.labels.spelling(cell.label))
-        return self.graph.finish_cell(cell.label, cell.span)
+        return self.copier.finish_cell(number)
 
     cdef int write_bundle(self, Index index) except -1 nogil:
         cdef Bundle bundle = self.source.bundles[index]
@@ -120,44 +116,19 @@ cdef class GraphWriter:
             copy.rules.begin = self.graph.table.rules.size()
             if self.deficits is None:
                 for position in range(bundle.rules.begin, bundle.rules.end):
-                    self.copy_rule(position, origin)
-            elif origin.is_shared:
-                self.copy_best(self.deficits.shared, bundle.rules, origin, copy.slack)
+                    self.copier.copy_rule(position, origin)
             else:
-                self.copy_best(self.deficits.own, bundle.rules, origin, copy.slack)
+                self.copy_best(bundle.rules, origin, copy.slack)
             copy.rules.end = self.graph.table.rules.size()
         self.children.clear()
         for position in range(bundle.children, bundle.children + bundle.arity):
             self.children.push_back(self.cell_of[self.source.children[position]])
         return self.graph.add_bundle(copy.rules, self.children.data(), bundle.arity)
 
-    cdef int copy_best(
-        self, RuleRanking ranking, Range rules, Origin origin, double slack
-    ) except -1 nogil:
-        cdef double lowest = ranking.sorted[rules.begin].score - slack
+    cdef int copy_best(self, Range rules, Origin origin, double slack) except -1 nogil:
+        cdef const ScoredRule* ranked = ranked_rules(self.deficits, origin.table)
         cdef Index position = rules.begin
-        while position < rules.end and ranking.sorted[position].score >= lowest:
-            self.copy_rule(ranking.sorted[position].rule, origin)
+        while position < rules.end and ranked[position].score >= ranked[rules.begin].score - slack:
+            self.copier.copy_rule(ranked[position].rule, origin)
             position += 1
         return 0
-
-    cdef int copy_rule(self, Index rule, Origin origin) except -1 nogil:
-        cdef Renumbering* own = &self.renumberings[False]
-        cdef Index copy
-        if origin.is_shared:
-            copy = self.graph.table.copy(self.outline.shared, rule, &self.renumberings[True])
-        else:
-            copy = self.graph.table.copy(self.source.table, rule, own)
-            if self.source.table.has_payloads:
-                with gil:
-                    copy_payload(self.source.table, rule, self.graph.table, copy)
-        if origin.extra != NONE:  # The copy is the last rule, so its features can still grow.
-            self.graph.table.copy_features(self.source.table, origin.extra, own)
-            self.graph.table.rules[copy].features.end = self.graph.table.feature_values.size()
-        return 0
-
-
-cdef int copy_payload(RuleTable source, Index rule, RuleTable target, Index copy) except -1:
-    if rule in source.payloads:
-        target.set_payload(copy, source.payloads[rule])
-    return 0

@@ -5,8 +5,11 @@ cimport cython
 
 @cython.final
 cdef class Outline:
-    def __cinit__(self, Graph graph not None, Index root, RuleTable shared=None):
+    def __cinit__(self, Graph graph not None, Index root, tuple shared not None=()):
+        cdef RuleTable table
         graph.cells.at(root)
         self.graph = graph
         self.root = root
         self.shared = shared
+        for table in (graph.table, *shared):
+            self.tables.push_back(<PyObject*>table)

@@ -11,4 +11,5 @@ cdef struct ScoredRule:
 cdef class RuleRanking:
     cdef vector[ScoredRule] sorted  # Parallel to a table's rules, each bundle best first.
 
-    cdef double best(self, Range rules) except? -1 nogil
+    cdef int want(self, Range rules) except -1 nogil
+    cdef int flush(self) except -1 nogil

@@ -2,9 +2,12 @@
 
 
 cdef class RuleRanking:
-    """A subclass supplies `best`."""
+    """After `want` and then `flush`, a bundle's part of `sorted` is filled, and stays as it is."""
 
-    cdef double best(self, Range rules) except? -1 nogil:
-        """The score of a bundle's best rule. From then on, its part of `sorted` is filled."""
+    cdef int want(self, Range rules) except -1 nogil:
         with gil:
             raise NotImplementedError
+
+    cdef int flush(self) except -1 nogil:
+        """For a subclass that ranks bundles in batches."""
+        return 0

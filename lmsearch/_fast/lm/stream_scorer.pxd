@@ -14,6 +14,7 @@ cdef struct WordScore:
 
 cdef class StreamScorer:
     cdef Store store
+    cdef bint with_rests  # Whether an n-gram that reaches back to a BOUNDARY gets its rest cost.
     cdef vector[Index] positions  # Where the n-grams being looked up end.
     cdef vector[Query] queries
     cdef vector[Entry] entries
@@ -23,4 +24,5 @@ cdef class StreamScorer:
     cdef int score(self, const Word* words, size_t count, WordScore* scores) except -1 nogil
     cdef int score_window(self, const Word* words, size_t count) except -1 nogil
     cdef void record(self, int length, size_t count) noexcept nogil
+    cdef void use_rests(self, const Word* words, int length, size_t count) noexcept nogil
     cdef size_t lengthen(self, const Word* words, int length, size_t count) noexcept nogil

@@ -17,8 +17,9 @@ cdef enum:
 cdef class StreamScorer:
     """Scratch space for one thread."""
 
-    def __cinit__(self, Store store not None):
+    def __cinit__(self, Store store not None, bint with_rests=False):
         self.store = store
+        self.with_rests = with_rests
 
     cdef int score(self, const Word* words, size_t count, WordScore* scores) except -1 nogil:
         """Scores each word, given those before it. What a BOUNDARY gets is undefined."""
@@ -48,11 +49,22 @@ cdef class StreamScorer:
             asked += words[position] != BOUNDARY
         for length in range(1, self.store.order + 1):
             self.store.find_many(length, asked, self.queries.data(), self.entries.data())
+            if self.with_rests:
+                self.use_rests(words, length, asked)
             self.record(length, asked)
             asked = self.lengthen(words, length, asked)
             if asked == 0:
                 break
         return 0
+
+    cdef void use_rests(self, const Word* words, int length, size_t count) noexcept nogil:
+        cdef Entry* entries = self.entries.data()
+        cdef const Index* positions = self.positions.data()
+        cdef size_t i
+        for i in range(count):
+            if positions[i] >= length and words[positions[i] - length] == BOUNDARY:
+                if entries[i].handle != NONE and entries[i].extends & EXTENDS_LEFT:
+                    entries[i].prob = entries[i].rest
 
     cdef void record(self, int length, size_t count) noexcept nogil:
         """Each n-gram found rescores its last word, and then adds its backoff to the next."""

@@ -145,6 +145,13 @@ cdef class GrammarIndex:
             self.label_ranks[number] = rank
         self.sort_rules()
 
+    def new_layer(self):
+        """An empty index for more rules, which numbers labels as this one does."""
+        cdef GrammarIndex layer = GrammarIndex()
+        layer.labels.add_all(&self.labels)
+        layer.unary_rules = self.unary_rules.copy()
+        return layer
+
     def clone(self):
         """A copy that can take more rules."""
         cdef GrammarIndex twin = GrammarIndex()

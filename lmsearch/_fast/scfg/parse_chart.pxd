@@ -14,7 +14,12 @@ cdef class ParseChart(SpanMatches):
     cdef int parse_span(self, Index start) except -1 nogil
     cdef int complete_waiting(self) except -1 nogil
     cdef int pass_words_through(self) except -1 nogil
+    cdef bint has_rule_for(self, const Arc* arc) noexcept nogil
     cdef int fill_gaps(self, Index item) except -1 nogil
-    cdef int start_items(self, Index start, Symbol symbol, Index filler) except -1 nogil
+    cdef int start_items(
+        self, Index layer, Index start, Symbol symbol, Index filler
+    ) except -1 nogil
     cdef bint can_grow(self, Index item) noexcept nogil
-    cdef int add_item(self, Index node, Index start, Index previous, Index filler) except -1 nogil
+    cdef int add_item(
+        self, Index layer, Index node, Index start, Index previous, Index filler
+    ) except -1 nogil

@@ -39,21 +39,24 @@ cdef class ParseChart(SpanMatches):
 
     cdef int read_arc(self, Index index) except -1 nogil:
         cdef Arc arc = self.source.arcs[index]
-        cdef Index position, item, node
-        if arc.word == NONE:
-            return 0
-        self.start_items(arc.start, word_symbol(arc.word), index)
+        cdef Index position, item, layer, node
+        cdef Symbol symbol
+        for layer in range(self.source.layers.size()):
+            if arc.words[layer] != NONE:
+                self.start_items(layer, arc.start, word_symbol(arc.words[layer]), index)
         for position in range(self.open_at[arc.start].begin, self.open_at[arc.start].end):
             self.interrupts.tick()
             item = self.open_items[position]
-            if self.can_grow(item):
-                node = self.grammar.branches.get(self.items[item].node, word_symbol(arc.word))
-                self.add_item(node, self.items[item].start, item, index)
+            layer = self.items[item].layer
+            if arc.words[layer] != NONE and self.can_grow(item):
+                symbol = word_symbol(arc.words[layer])
+                node = self.layers[layer].branches.get(self.items[item].node, symbol)
+                self.add_item(layer, node, self.items[item].start, item, index)
         return 0
 
     cdef int parse_span(self, Index start) except -1 nogil:
         cdef Index filler = self.constituents.size()
-        cdef Index position
+        cdef Index position, layer
         self.interrupts.tick()
         self.current.begin = start
         self.first_constituent = filler
@@ -62,7 +65,10 @@ cdef class ParseChart(SpanMatches):
             self.pass_words_through()
         self.keep_best_labels()
         while filler < self.constituents.size():  # Unary rules add to these as it goes.
-            self.start_items(start, label_symbol(self.constituents[filler].label), filler)
+            for layer in range(self.source.layers.size()):
+                self.start_items(
+                    layer, start, label_symbol(self.constituents[filler].label), filler
+                )
             self.complete_waiting()
             filler += 1
         if filler > self.first_constituent:
@@ -82,61 +88,66 @@ cdef class ParseChart(SpanMatches):
     cdef int pass_words_through(self) except -1 nogil:
         cdef Range arcs = self.source.nodes[self.current.end].arcs
         cdef bint is_covered = self.constituents.size() > self.first_constituent
-        cdef Index index, node
-        cdef Arc arc
+        cdef const Arc* arc
+        cdef Index index
         for index in range(arcs.begin, arcs.end):
-            arc = self.source.arcs[index]
+            arc = &self.source.arcs[index]
             if arc.start != self.current.begin or arc.pass_through == NONE:
                 continue
-            node = self.grammar.branches.get(MAIN_ROOT, word_symbol(arc.word))
-            if (
-                self.source.pass_known_words
-                or not is_covered
-                or node == NONE
-                or self.grammar.nodes[node].groups == NONE
-            ):
+            if self.source.pass_known_words or not is_covered or not self.has_rule_for(arc):
                 self.add_match(self.source.pass_through_label, NONE, index, 0)
         return 0
 
+    cdef bint has_rule_for(self, const Arc* arc) noexcept nogil:
+        """Whether some rule's source side is the arc's word alone."""
+        cdef Index layer, node
+        for layer in range(self.source.layers.size()):
+            node = self.layers[layer].branches.get(MAIN_ROOT, word_symbol(arc.words[layer]))
+            if node != NONE and self.layers[layer].nodes[node].groups != NONE:
+                return True
+        return False
+
     cdef int fill_gaps(self, Index item) except -1 nogil:
         """Goes through the item's gaps or the span's labels, whichever are fewer."""
-        cdef Index parent = self.items[item].node
-        cdef Index start = self.items[item].start
-        cdef const TrieNode* nodes = self.grammar.nodes.data()
-        cdef Index node = nodes[parent].gap_child
-        cdef Index filler, label
+        cdef Item parent = self.items[item]
+        cdef const Layer* layer = &self.layers[parent.layer]
+        cdef Index node = layer.nodes[parent.node].gap_child
+        cdef size_t labels = self.constituents.size() - self.first_constituent
+        cdef Index filler
         self.interrupts.tick()
-        if nodes[parent].gap_children > self.constituents.size() - self.first_constituent:
+        if layer.nodes[parent.node].gap_children > labels:
             for filler in range(self.first_constituent, self.constituents.size()):
-                label = self.constituents[filler].label
-                node = self.grammar.branches.get(parent, label_symbol(label))
-                self.add_item(node, start, item, filler)
+                node = layer.branches.get(
+                    parent.node, label_symbol(self.constituents[filler].label)
+                )
+                self.add_item(parent.layer, node, parent.start, item, filler)
             return 0
         while node != NONE:
-            filler = find_constituent(self, label_of(nodes[node].symbol))
+            filler = find_constituent(self, label_of(layer.nodes[node].symbol))
             if filler != NONE:
-                self.add_item(node, start, item, filler)
-            node = nodes[node].gap_sibling
+                self.add_item(parent.layer, node, parent.start, item, filler)
+            node = layer.nodes[node].gap_sibling
         return 0
 
-    cdef int start_items(self, Index start, Symbol symbol, Index filler) except -1 nogil:
+    cdef int start_items(
+        self, Index layer, Index start, Symbol symbol, Index filler
+    ) except -1 nogil:
         """Starts on a word or constituent that is the whole span, so unary rules have no limit."""
-        cdef Index glue_root = self.grammar.glue_root
-        self.add_item(self.grammar.branches.get(MAIN_ROOT, symbol), start, NONE, filler)
+        cdef const Layer* rules = &self.layers[layer]
+        self.add_item(layer, rules.branches.get(MAIN_ROOT, symbol), start, NONE, filler)
         if start == 0:
-            self.add_item(self.grammar.branches.get(glue_root, symbol), start, NONE, filler)
+            self.add_item(layer, rules.branches.get(rules.glue_root, symbol), start, NONE, filler)
         return 0
 
     cdef bint can_grow(self, Index item) noexcept nogil:
-        return (
-            self.near.is_near(self.items[item].start)
-            or self.grammar.nodes[self.items[item].node].is_glue
-        )
+        return self.near.is_near(self.items[item].start) or node_of(self, item).is_glue
 
-    cdef int add_item(self, Index node, Index start, Index previous, Index filler) except -1 nogil:
+    cdef int add_item(
+        self, Index layer, Index node, Index start, Index previous, Index filler
+    ) except -1 nogil:
         if node == NONE:
             return 0
-        cdef const TrieNode* reached = &self.grammar.nodes[node]
+        cdef const TrieNode* reached = &self.layers[layer].nodes[node]
         cdef Index item = self.items.size()
         cdef float score = 0 if previous == NONE else self.items[previous].score
         if max(item, self.matches.size()) >= MAX_ITEMS:
@@ -144,7 +155,7 @@ cdef class ParseChart(SpanMatches):
                 raise LimitError(f"the parse has over {MAX_ITEMS:,} items; lower the span limit")
         if is_label(reached.symbol):
             score += self.constituents[filler].score
-        self.items.push_back(Item(node, start, previous, filler, self.waiting[start], score))
+        self.items.push_back(Item(layer, node, start, previous, filler, self.waiting[start], score))
         if reached.groups != NONE:
             self.waiting[start] = item
         if reached.continues:

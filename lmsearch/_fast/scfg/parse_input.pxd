@@ -3,10 +3,21 @@ from libcpp.vector cimport vector
 from ..core cimport NONE, Index, PairMap, Range
 from ..forest cimport RuleTable
 
+cdef enum:
+    MOST_LAYERS = 2  # A grammar, and the rules that have been added to it.
+
+# What the parser reads of one `GrammarIndex`. All layers number labels alike.
+cdef struct Layer:
+    const TrieNode* nodes
+    PairMap* branches
+    const RuleGroup* groups
+    const Index* demands
+    Index glue_root  # Or NONE, if a later layer's glue replaces it.
+
 
 cdef struct Arc:
     Index start  # A node.
-    Index word  # Numbered as in the grammar; NONE if it lacks it.
+    Index[MOST_LAYERS] words  # Numbered as in each layer; NONE if it lacks it.
     Index pass_through  # The rule that copies the word, or NONE.
     Index extra  # A rule that holds the arc's features, or NONE.
 
@@ -19,7 +30,9 @@ cdef struct LatticeNode:
 
 
 cdef class ParseInput:
-    cdef GrammarIndex grammar
+    cdef tuple indexes
+    cdef GrammarIndex top  # The last of those, which knows every label.
+    cdef vector[Layer] layers
     cdef RuleTable table  # The rules that belong to this input alone.
     cdef vector[LatticeNode] nodes  # Every arc leads to a later one.
     cdef vector[Arc] arcs

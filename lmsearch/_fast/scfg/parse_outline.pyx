@@ -6,7 +6,7 @@ from libcpp.algorithm cimport reverse, sort
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Range
-from ..forest cimport Graph, Origin, Outline, Renumbering, RuleRanking
+from ..forest cimport OWN_TABLE, Graph, Origin, Outline, Renumbering
 
 
 cdef struct Useful:
@@ -15,17 +15,19 @@ cdef struct Useful:
     Index label_rank
 
 
-def parse(ParseInput source not None, RuleRanking ranking=None, size_t most_labels=0):
+def parse(ParseInput source not None, tuple rankings=(), size_t most_labels=0):
     """The outline of the translations. If there are none, its root has no edges.
 
-    With a `ranking` of all the grammar's rules, each span keeps only its best labels.
+    With `rankings` of all the rules of each layer, each span keeps only its best labels.
     """
-    cdef ParseChart chart = ParseChart(source, ranking, most_labels)
+    cdef ParseChart chart = ParseChart(source, rankings, most_labels)
     cdef OutlineWriter writer = OutlineWriter(chart)
     with nogil:
         writer.write(chart.parse())
-    cdef Outline outline = Outline(writer.graph, len(writer.graph) - 1, source.grammar.table)
+    shared = tuple([index.table for index in source.indexes])
+    cdef Outline outline = Outline(writer.graph, len(writer.graph) - 1, shared)
     outline.origins.swap(writer.origins)
+    outline.is_pruned = chart.has_dropped_labels
     return outline
 
 
@@ -33,7 +35,7 @@ def parse(ParseInput source not None, RuleRanking ranking=None, size_t most_labe
 cdef class OutlineWriter:
     cdef ParseChart chart
     cdef ParseInput source
-    cdef GrammarIndex grammar
+    cdef GrammarIndex top
     cdef Graph graph
     cdef vector[Origin] origins
     cdef vector[Useful] useful
@@ -44,7 +46,7 @@ cdef class OutlineWriter:
     def __cinit__(self, ParseChart chart):
         self.chart = chart
         self.source = chart.source
-        self.grammar = chart.grammar
+        self.top = chart.source.top
         self.graph = Graph()
         self.graph.table = self.source.table.clone()
         self.renumbering.features.reset(0)
@@ -79,7 +81,7 @@ cdef class OutlineWriter:
         cdef const Constituent* found = &self.chart.constituents[index]
         if self.cell_of[index] == NONE:
             self.cell_of[index] = 0
-            self.useful.push_back(Useful(index, found.nodes, self.grammar.label_ranks[found.label]))
+            self.useful.push_back(Useful(index, found.nodes, self.top.label_ranks[found.label]))
         return 0
 
     cdef int find_parts(self, Match match) except -1 nogil:
@@ -93,7 +95,7 @@ cdef class OutlineWriter:
             return self.note_extra(self.source.arcs[match.item].extra)
         while link != NONE:
             item = &self.chart.items[link]
-            if is_label(self.grammar.nodes[item.node].symbol):
+            if is_label(node_of(self.chart, link).symbol):
                 self.children.push_back(item.filler)
             else:
                 self.note_extra(self.source.arcs[item.filler].extra)
@@ -113,7 +115,7 @@ cdef class OutlineWriter:
         while match != NONE:
             self.write_bundle(self.chart.matches[match], tree_extra)
             match = self.chart.matches[match].next
-        cdef Index label = self.graph.labels.add(self.grammar.labels.spelling(constituent.label))
+        cdef Index label = self.graph.labels.add(self.top.labels.spelling(constituent.label))
         return self.graph.finish_cell(label, span_between(self.source, constituent.nodes))
 
     cdef Index tree_extra(self, Range nodes) noexcept nogil:
@@ -126,6 +128,7 @@ cdef class OutlineWriter:
         return NONE if tree_span(self.source, nodes) == NONE else self.source.match_extra
 
     cdef int write_bundle(self, Match match, Index tree_extra) except -1 nogil:
+        cdef Index layer, table = OWN_TABLE
         cdef Range rules
         cdef size_t child
         self.find_parts(match)
@@ -133,12 +136,13 @@ cdef class OutlineWriter:
             rules.begin = self.source.arcs[match.item].pass_through
             rules.end = rules.begin + 1
         else:
-            rules = self.grammar.groups[match.group].rules
-            if not self.grammar.nodes[self.chart.items[match.item].node].is_glue:
+            layer = self.chart.items[match.item].layer
+            rules, table = self.chart.layers[layer].groups[match.group].rules, OWN_TABLE + 1 + layer
+            if not node_of(self.chart, match.item).is_glue:
                 self.note_extra(tree_extra)
         for child in range(self.children.size()):
             self.children[child] = self.cell_of[self.children[child]]
-        self.origins.push_back(Origin(match.group != NONE, self.merge_extras()))
+        self.origins.push_back(Origin(table, self.merge_extras()))
         return self.graph.add_bundle(rules, self.children.data(), self.children.size())
 
     cdef Py_ssize_t merge_extras(self) except -1 nogil:

@@ -1,12 +1,13 @@
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Interrupts, Range
-from ..forest cimport RuleRanking
+from ..forest cimport ScoredRule
 
 
 # The start of a source side, matched over a span.
 cdef struct Item:
-    Index node  # In the grammar's trie.
+    Index layer
+    Index node  # In that layer's trie.
     Index start  # In the lattice.
     Index previous  # The item one symbol shorter, or NONE.
     Index filler  # The constituent, or for a word the arc, that matched the last symbol.
@@ -30,9 +31,11 @@ cdef struct Constituent:
 
 cdef class SpanMatches:
     cdef ParseInput source
-    cdef GrammarIndex grammar
-    cdef RuleRanking ranking  # Of all the grammar's rules; None if every label is kept.
+    cdef const Layer* layers
+    cdef vector[const ScoredRule*] ranked  # By layer, all its rules. Empty if every label is kept.
+    cdef tuple keep_alive
     cdef size_t most_labels
+    cdef bint has_dropped_labels
     cdef vector[Item] items
     cdef vector[Match] matches
     cdef vector[Constituent] constituents
@@ -42,7 +45,7 @@ cdef class SpanMatches:
     cdef Interrupts interrupts
 
     cdef int complete(self, Index item) except -1 nogil
-    cdef bint meets_demands(self, Index demands, Index item) noexcept nogil
+    cdef bint meets_demands(self, const Index* labels, Index item) noexcept nogil
     cdef int add_match(self, Index label, Index group, Index item, float score) except -1 nogil
     cdef int keep_best_labels(self) except -1 nogil
 
@@ -50,3 +53,7 @@ cdef class SpanMatches:
 cdef inline Index find_constituent(SpanMatches chart, Index label) noexcept nogil:
     """The one with this label over the current span, or NONE."""
     return NONE if chart.latest[label] < chart.first_constituent else chart.latest[label]
+
+
+cdef inline const TrieNode* node_of(SpanMatches chart, Index item) noexcept nogil:
+    return &chart.layers[chart.items[item].layer].nodes[chart.items[item].node]

@@ -5,44 +5,48 @@ from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
 from ..core cimport as_index
+from ..forest cimport RuleRanking
 
 
 cdef class SpanMatches:
-    def __cinit__(self, ParseInput source not None, RuleRanking ranking, size_t most_labels):
-        self.source = source
-        self.grammar = source.grammar
-        self.ranking = ranking
+    def __cinit__(self, ParseInput source not None, tuple rankings not None, size_t most_labels):
+        cdef RuleRanking ranking
+        self.source, self.layers, self.keep_alive = source, source.layers.data(), rankings
+        if rankings and len(rankings) != source.layers.size():
+            raise ValueError("expected a ranking for each layer")
+        for ranking in rankings:
+            self.ranked.push_back(ranking.sorted.data())
         self.most_labels = most_labels
-        self.latest.resize(self.grammar.labels.size(), NONE)
+        self.latest.resize(source.top.labels.size(), NONE)
 
     cdef int complete(self, Index item) except -1 nogil:
         """Adds the matches of the rules whose source sides end with this item."""
-        cdef Index node = self.items[item].node
-        cdef Index number = self.grammar.nodes[node].groups
+        cdef const Item* whole = &self.items[item]
+        cdef const Layer* layer = &self.layers[whole.layer]
+        cdef Index number = node_of(self, item).groups
         cdef const RuleGroup* group
         cdef float score = 0
-        if self.source.forbid_crossing and not self.grammar.nodes[node].is_glue:
+        if self.source.forbid_crossing and not node_of(self, item).is_glue:
             if crosses_tree(self.source, self.current):
                 return 0
         while number != NONE:
-            group = &self.grammar.groups[number]
-            if self.ranking is not None:
-                score = self.items[item].score + self.ranking.sorted[group.rules.begin].score
-            if group.demands == NONE or self.meets_demands(group.demands, item):
+            group = &layer.groups[number]
+            if not self.ranked.empty():
+                score = whole.score + self.ranked[whole.layer][group.rules.begin].score
+            if group.demands == NONE or self.meets_demands(&layer.demands[group.demands], item):
                 self.add_match(group.label, number, item, score)
             number = group.next
         return 0
 
-    cdef bint meets_demands(self, Index demands, Index item) noexcept nogil:
-        cdef const Index* labels = &self.grammar.demands[demands]
+    cdef bint meets_demands(self, const Index* labels, Index item) noexcept nogil:
         cdef Index gaps = 0
         cdef Index link = item
         cdef Range nodes
         while link != NONE:
-            gaps += is_label(self.grammar.nodes[self.items[link].node].symbol)
+            gaps += is_label(node_of(self, link).symbol)
             link = self.items[link].previous
         while gaps:  # The last gap comes first.
-            if is_label(self.grammar.nodes[self.items[item].node].symbol):
+            if is_label(node_of(self, item).symbol):
                 nodes = self.constituents[self.items[item].filler].nodes
                 if not meets_demand(self.source, nodes, labels[gaps]):
                     return False
@@ -67,7 +71,7 @@ cdef class SpanMatches:
         cdef Index kept = first
         cdef Constituent constituent
         cdef Index index
-        if self.ranking is None or self.constituents.size() - first <= self.most_labels:
+        if self.ranked.empty() or self.constituents.size() - first <= self.most_labels:
             return 0
         sort(self.constituents.begin() + first, self.constituents.end(), scores_higher)
         for index in range(first, self.constituents.size()):
@@ -77,6 +81,7 @@ cdef class SpanMatches:
                 self.latest[constituent.label] = kept
                 self.constituents[kept] = constituent
                 kept += 1
+        self.has_dropped_labels |= kept < self.constituents.size()
         self.constituents.resize(kept)
         return 0
 

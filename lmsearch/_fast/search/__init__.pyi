@@ -1,11 +1,11 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import final
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self, disjoint_base
 
-from lmsearch._fast.forest import Graph, RuleRanking, RuleTable
+from lmsearch._fast.forest import Deficits, Graph, RuleRanking, RuleTable
 from lmsearch._fast.lm import FragmentScorer, Store, _State
 from lmsearch.forest.derivation import StepRecord
 
@@ -14,7 +14,7 @@ class RuleScores(RuleRanking):
     def rank_all(self, starts: NDArray[np.uint32]) -> None: ...
 
 def make_estimates(
-    table: RuleTable, store: Store, weights: dict[str, float], conventions: object
+    table: RuleTable, store: Store, weights: Mapping[str, float], conventions: object
 ) -> RuleScores: ...
 
 @final
@@ -26,11 +26,12 @@ class Beams:
 class Space:
     scorer: FragmentScorer
     beams: Beams
+    has_pruned: bool
     def __new__(
         cls,
         graph: Graph,
         store: Store,
-        weights: dict[str, float],
+        weights: Mapping[str, float],
         features: object,
         conventions: object,
         minimize: bool,
@@ -74,14 +75,34 @@ class OpenSearch(CellSearch):
     def __new__(
         cls,
         space: Space,
-        fill_cell: Callable[[OpenSearch, int, list[tuple[range, tuple[int, ...]]]], None],
+        fill_cell: Callable[[OpenSearch, int, list[tuple[range, tuple[int, ...]]]], bool],
     ) -> Self: ...
     def rule(self, position: int) -> tuple[float, int, tuple[int, ...]]: ...
     def combine(self, position: int, children: Sequence[int]) -> tuple[float, _State]: ...
     def keep(self, position: int, children: Sequence[int]) -> bool: ...
     def correction(self, position: int, children: Sequence[tuple[int, int, int]]) -> float: ...
 
-MAX_DERIVATION_SIZE: int
+class WideEdges: ...
+class WordEstimates(RuleScores): ...
+
+def make_word_estimates(
+    table: RuleTable, store: Store, weights: Mapping[str, float], conventions: object, bonus: float
+) -> WordEstimates: ...
+
+class NextTokens: ...
+class TargetTrie: ...
+class EarleyChart: ...
+
+class LeftToRightSearch:
+    steps: int
+    capped_steps: int
+    widened_steps: int
+    def __new__(
+        cls, space: Space, inside: Deficits, beam: int | None, floor: int, width: float
+    ) -> Self: ...
+    def run(self) -> int: ...
+
+class Derivations: ...
 
 @final
 class Ranker:

@@ -6,6 +6,7 @@ from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
 from ..core cimport NONE, as_index
+from ..forest cimport Token
 
 from lmsearch.errors import InputError
 
@@ -16,6 +17,9 @@ cdef enum:
 @cython.final
 cdef class Beams:
     """To fill a beam: `begin`, `add` each hypothesis as it is popped, and `finish`."""
+
+    def __cinit__(self):
+        self.runs.resize(NO_RUN + 1)
 
     cdef int begin(self, size_t expected, bint recombine) except -1 nogil:
         self.recombine = recombine
@@ -28,33 +32,46 @@ cdef class Beams:
         return self.by_state.reset(min(expected, <size_t>MOST_EXPECTED_HYPOTHESES))
 
     cdef int add(
-        self, Backpointer backpointer, State state, Index feature_state, const Index* children
+        self, Backpointer backpointer, State state, Index feature_state, const Index* tails
     ) except -1 nogil:
-        """Takes a backpointer whose `children` and `next` are still to be set."""
         cdef Index fresh = as_index(self.hypotheses.size())
         cdef Index index = fresh
-        cdef Index child
-        if not isfinite(backpointer.score):
-            with gil:
-                raise InputError("a score overflows: the features or weights are too large")
         if self.recombine:
             index = self.by_state.setdefault(state.left, state.right, fresh)
             if feature_state != NO_FEATURE_STATE:
                 index = self.by_feature_state.setdefault(index, feature_state, fresh)
         if index == fresh:
             self.hypotheses.push_back(Hypothesis(backpointer.score, state, feature_state, NONE))
-        cdef Hypothesis* hypothesis = &self.hypotheses[index]
-        backpointer.children = as_index(self.tails.size())
-        for child in range(backpointer.arity):
-            self.tails.push_back(children[child])
-        backpointer.next = hypothesis.backpointers
-        hypothesis.backpointers = as_index(self.backpointers.size())
-        hypothesis.score = max(hypothesis.score, backpointer.score)
+        self.attach(index, backpointer, tails)
         self.best = max(self.best, backpointer.score)
-        self.backpointers.push_back(backpointer)
         self.pops += 1
         self.recombinations += index != fresh
         return 0
+
+    cdef int attach(
+        self, Index hypothesis, Backpointer backpointer, const Index* tails
+    ) except -1 nogil:
+        cdef Hypothesis* made = &self.hypotheses[hypothesis]
+        cdef Index tail
+        check_score(backpointer.score)
+        backpointer.tails = as_index(self.tails.size())
+        for tail in range(backpointer.arity):
+            self.tails.push_back(tails[tail])
+        backpointer.next = made.backpointers
+        made.backpointers = as_index(self.backpointers.size())
+        made.score = max(made.score, backpointer.score)
+        self.backpointers.push_back(backpointer)
+        return 0
+
+    cdef Py_ssize_t add_run(self, const Token* tokens, size_t count) except -1 nogil:
+        cdef Index begin = self.run_tokens.size()
+        cdef size_t position
+        if count == 0:
+            return NO_RUN
+        for position in range(count):
+            self.run_tokens.push_back(tokens[position])
+        self.runs.push_back(Range(begin, as_index(self.run_tokens.size())))
+        return self.runs.size() - 1
 
     cdef Range finish(self) noexcept nogil:
         cdef Range beam = Range(self.first, self.hypotheses.size())
@@ -64,6 +81,13 @@ cdef class Beams:
         self.first_backpointer = self.backpointers.size()
         self.first_tail = self.tails.size()
         return beam
+
+
+cdef inline int check_score(double score) except -1 nogil:
+    if not isfinite(score):
+        with gil:
+            raise InputError("a score overflows: the features or weights are too large")
+    return 0
 
 
 cdef inline bool hypothesis_comes_first(

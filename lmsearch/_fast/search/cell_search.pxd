@@ -7,6 +7,7 @@ cdef enum:
 
 cdef class CellSearch:
     cdef Space space
+    cdef WideEdges wide_edges  # None if `search` is to get those too.
     cdef readonly size_t beam  # The most pops for one cell.
     cdef double width  # How far below a cell's best hypothesis another is still wanted.
     cdef double hope  # What a boundary word's score might gain once its context is known.

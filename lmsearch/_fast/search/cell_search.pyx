@@ -12,6 +12,7 @@ cdef class CellSearch:
 
     def __cinit__(self, Space space not None, *_options):
         self.space = space
+        self.wide_edges = WideEdges(space)
         self.width = INFINITY
         self.beam = SIZE_MAX
 
@@ -34,6 +35,7 @@ cdef class CellSearch:
         if end > self.space.graph.cells.size():
             raise IndexError("no such cell")
         self.hope = hope
+        self.space.has_pruned = True
         self.space.catch_up()
         with nogil:  # The graph is the caller's own, so nothing else can make it grow.
             for cell in range(begin, end):
@@ -48,13 +50,22 @@ cdef class CellSearch:
         fill_wanted(self, 0, wanted)
 
     cdef int fill(self, Index cell) except -1 nogil:
-        self.space.begin_cell(cell, self.beam)
+        self.space.find_live(cell)
+        if self.wide_edges is not None:
+            self.wide_edges.build(self.beam)
+        self.space.beams.begin(self.beam, self.space.recombine)
         self.search()
+        if self.wide_edges is not None:
+            self.wide_edges.keep_best(self.beam)
         self.space.beam_of[cell] = self.space.beams.finish()
+        self.space.is_filled[cell] = True
         return 0
 
     cdef int search(self) except -1 nogil:
-        """Calls `keep` for each hypothesis that it pops from the bundles in `space.live`."""
+        """Calls `keep` for each hypothesis that it pops from the bundles in `space.live`.
+
+        If it leaves any out, it sets `space.has_pruned`.
+        """
         with gil:
             raise NotImplementedError
 

@@ -52,6 +52,7 @@ cdef class CubeSearch(CellSearch):
                 self.space, &self.space.rules.sorted[point[RULE]], point + CHILDREN, bundle.arity
             )
             self.push_neighbours(best.what, best.which)
+        self.space.has_pruned |= not self.queue.empty()
         return 0
 
     cdef int push_corner(self, Index index) except -1 nogil:

@@ -13,9 +13,10 @@ from ..forest cimport Bundle
 from ..lm cimport OPEN, State, closure_of, join, same_state
 
 # The partial edges that outscore every complete one can be exponential in the arity. Once this
-# many gaps have been made for one pop, the one in hand is completed whatever its score.
+# many gaps have been made, the one in hand is completed whatever its score.
 cdef enum:
-    PATIENCE = 1 << 16
+    GAPS_FOR_A_POP = 1 << 16
+    GAPS_FOR_A_CELL = 1 << 20
 
 cdef struct Gap:
     Index node
@@ -54,16 +55,13 @@ cdef class IncrementalSearch(CellSearch):
             best = self.queue.pop()
             index = best.what if best.which == NONE else self.begin_rule(best.what, best.which)
             pops += self.advance(index, best.score)
+        self.space.has_pruned |= not self.queue.empty()
         return 0
 
     cdef int push_rule(self, Index index, Index rule) except -1 nogil:
         """A bundle's rules are sorted, so the queue needs only the best that is left."""
         cdef const Bundle* bundle = &self.space.graph.bundles[index]
-        cdef double score = self.space.rules.sorted[rule].score
-        cdef Index child
-        for child in range(bundle.arity):
-            score += self.space.beams.hypotheses[child_beam(self.space, bundle, child).begin].score
-        return self.queue.push(score, index, rule)
+        return self.queue.push(corner_score(self.space, bundle, rule), index, rule)
 
     cdef Py_ssize_t begin_rule(self, Index index, Index rule) except -1 nogil:
         """Makes the partial edge whose gaps point at the roots."""
@@ -97,11 +95,14 @@ cdef class IncrementalSearch(CellSearch):
                 self.gaps_at_last_pop = self.gaps_used
                 return self.complete(partial)
             self.split(partial, gap, &score)
-            if self.queue.beats(score) and self.gaps_used - self.gaps_at_last_pop < PATIENCE:
+            if self.queue.beats(score) and self.is_patient():
                 if not self.is_hopeless(partial, score):
                     self.queue.push(score, index, NONE)
                 break
         return False
+
+    cdef inline bint is_patient(self) noexcept nogil:
+        return self.gaps_used < min(self.gaps_at_last_pop + GAPS_FOR_A_POP, <size_t>GAPS_FOR_A_CELL)
 
     cdef inline bint is_hopeless(self, PartialEdge partial, double score) noexcept nogil:
         """Whether it stays outside the cell's width, even if each hidden boundary word gains."""

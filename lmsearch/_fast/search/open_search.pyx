@@ -23,16 +23,21 @@ from ..lm cimport (
 
 @cython.final
 cdef class OpenSearch(CellSearch):
-    """Calls `fill_cell(self, cell, bundles)`, each bundle being its rules and its children."""
+    """Calls `fill_cell(self, cell, bundles)`, each bundle being its rules and its children.
+
+    That returns whether it tried every rule over every combination of hypotheses.
+    """
 
     cdef object fill_cell
 
     def __cinit__(self, Space space, fill_cell):
         self.fill_cell = fill_cell
+        self.wide_edges = None
 
     cdef int search(self) except -1 nogil:
         with gil:
-            self.fill_cell(self, self.space.cell, [self.describe(i) for i in self.space.live])
+            bundles = [self.describe(index) for index in self.space.live]
+            self.space.has_pruned |= not self.fill_cell(self, self.space.cell, bundles)
         return 0
 
     cdef tuple describe(self, Index index):

@@ -11,29 +11,30 @@ def read_out(Ranker ranker not None, Index derivation):
     """The words, score and features, and `(target, payload, label, span)` per edge in preorder."""
     cdef Space space = ranker.space
     cdef RuleTable table = space.graph.table
-    cdef Index top = ranker.derivations.at(derivation).backpointer
+    cdef Derivations derivations = ranker.derivations
+    cdef Index top = derivations.all.at(derivation).backpointer
     cdef Backpointer backpointer = space.beams.backpointers[top]
     cdef bint is_sentence = backpointer.rule == NONE
     cdef Token token
     cdef Index index
-    ranker.walk(derivation)
+    derivations.walk(derivation)
     words, steps = [], []
-    for token in ranker.tokens:
+    for token in derivations.tokens:
         if token >= FIRST_WORD_TOKEN:
             words.append(str_of(table.words.spelling(token)))
-    for index in ranker.preorder:
+    for index in derivations.preorder:
         backpointer = space.beams.backpointers[index]
         steps.append(
             (table.target_of(backpointer.rule), table.payloads.get(backpointer.rule))
             + space.graph.annotation_of(backpointer.cell)
         )
-    features = edge_features(space, ranker.preorder)
-    for name, value in computed_features(space, ranker.tokens, is_sentence).items():
+    features = edge_features(space, derivations.preorder)
+    for name, value in computed_features(space, derivations.tokens, is_sentence).items():
         features[name] = features.get(name, 0.0) + value
     if space.features is not None:
-        backpointers = list(ranker.preorder) + [top] * is_sentence
+        backpointers = list(derivations.preorder) + [top] * is_sentence
         add_stateful_features(space, backpointers, features)
-    return tuple(words), ranker.derivations[derivation].score, features, tuple(steps)
+    return tuple(words), derivations.all[derivation].score, features, tuple(steps)
 
 
 cdef dict edge_features(Space space, vector[Index]& backpointers):
@@ -50,14 +51,10 @@ cdef dict edge_features(Space space, vector[Index]& backpointers):
 
 
 cdef int add_stateful_features(Space space, list backpointers, dict totals) except -1:
-    cdef const Index* tails = space.beams.tails.data()
-    cdef Backpointer backpointer
+    cdef const Backpointer* way
     for index in backpointers:
-        backpointer = space.beams.backpointers[index]
-        outcome = space.features.apply(
-            None if backpointer.rule == NONE else backpointer.rule,
-            space.feature_states(tails + backpointer.children, backpointer.arity),
-        )
+        way = &space.beams.backpointers[index]
+        outcome = space.feature_outcome(way, space.beams.tails.data() + way.tails)
         for name, value in outcome.values.items():
             totals[name] = totals.get(name, 0.0) + value
     return 0

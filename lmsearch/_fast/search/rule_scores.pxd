@@ -31,14 +31,18 @@ cdef class RuleScores(RuleRanking):
     cdef vector[Word] model_words  # By token; NONE until needed.
     cdef vector[char] ready  # At the first rule of each bundle.
     cdef vector[Piece] pieces  # A rule's start at its `ScoredRule.pieces`.
-    cdef dict named_weights
+    cdef object named_weights
     cdef object conventions
     cdef object features  # The stateful ones, or None.
 
     cdef int catch_up(self) except -1
     cdef int prepare(self, Range rules) except -1 nogil
+    cdef void rank(self, Range rules) noexcept nogil
     cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil
+    cdef double total(self, Index rule, const Tally* tally) except? -1 nogil
     cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil
+    cdef Py_ssize_t model_word(self, Token token) except -1 nogil
+    cdef void count(self, Token token, Tally* tally) noexcept nogil
     cdef double weigh(self, const Tally* tally) noexcept nogil
 
 

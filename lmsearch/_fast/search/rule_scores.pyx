@@ -1,13 +1,12 @@
 """Scores each rule's own words and features once per search, however many edges use it."""
 
-cimport cython
 from libc.math cimport isfinite
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
 from ..core cimport NONE, address, as_index, str_of
-from ..forest cimport BOS_TOKEN, EOS_TOKEN, Rule, child_of, is_gap
-from ..lm cimport SENTENCE_END, UNKNOWN, Store, empty_state
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, FIRST_WORD_TOKEN, Rule, child_of, is_gap
+from ..lm cimport SENTENCE_END, SENTENCE_START, UNKNOWN, Store, empty_state
 
 from lmsearch.errors import InputError
 
@@ -23,17 +22,18 @@ def make_estimates(RuleTable table not None, Store store not None, weights, conv
     return estimates
 
 
-@cython.final
 cdef class RuleScores(RuleRanking):
     def __cinit__(
         self,
         RuleTable table not None,
         FragmentScorer scorer not None,
-        dict weights not None,
+        weights,
         conventions,
         features,
     ):
         self.features = features
+        self.model_words.resize(FIRST_WORD_TOKEN)
+        self.model_words[BOS_TOKEN], self.model_words[EOS_TOKEN] = SENTENCE_START, SENTENCE_END
         self.table = table
         self.scorer = scorer
         self.named_weights = weights
@@ -50,13 +50,13 @@ cdef class RuleScores(RuleRanking):
         cdef size_t bundle
         with nogil:
             for bundle in range(count):
-                self.best(Range(start[bundle], start[bundle + 1]))
+                self.want(Range(start[bundle], start[bundle + 1]))
+            self.flush()
 
-    cdef double best(self, Range rules) except? -1 nogil:
-        if not self.ready[rules.begin]:
-            self.prepare(rules)
-            self.pieces.clear()  # A first pass joins nothing.
-        return self.sorted[rules.begin].score
+    cdef int want(self, Range rules) except -1 nogil:
+        self.prepare(rules)
+        self.pieces.clear()  # A first pass joins nothing.
+        return 0
 
     cdef int catch_up(self) except -1:
         """Makes room for what the table has gained."""
@@ -75,20 +75,22 @@ cdef class RuleScores(RuleRanking):
         if not self.ready[rules.begin]:
             for rule in range(rules.begin, rules.end):
                 self.score_rule(rule, &self.sorted[rule])
-            sort(self.sorted.data() + rules.begin, self.sorted.data() + rules.end, rule_comes_first)
-            self.ready[rules.begin] = True
+            self.rank(rules)
         return 0
 
+    cdef void rank(self, Range rules) noexcept nogil:
+        sort(self.sorted.data() + rules.begin, self.sorted.data() + rules.end, rule_comes_first)
+        self.ready[rules.begin] = True
+
     cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil:
-        cdef Rule source = self.table.rules[rule]
+        cdef Range tokens = self.table.rules[rule].tokens
         cdef State state = empty_state()
         cdef Tally tally = Tally(0, 0, 0, 0)
-        cdef double score = source.score
         cdef Index position
         cdef Token token
         scored.rule = rule
         scored.pieces = as_index(self.pieces.size())
-        for position in range(source.tokens.begin, source.tokens.end):
+        for position in range(tokens.begin, tokens.end):
             token = self.table.tokens[position]
             if is_gap(token):
                 self.pieces.push_back(Piece(state, child_of(token)))
@@ -96,6 +98,14 @@ cdef class RuleScores(RuleRanking):
             else:
                 self.append(&state, token, &tally)
         self.pieces.push_back(Piece(state, NONE))
+        scored.score = self.total(rule, &tally)
+        return 0
+
+    cdef double total(self, Index rule, const Tally* tally) except? -1 nogil:
+        """A rule's score, given the tally of its words."""
+        cdef const Rule* source = &self.table.rules[rule]
+        cdef double score = source.score
+        cdef Index position
         for position in range(source.features.begin, source.features.end):
             score += (
                 self.weights[self.table.feature_numbers[position]]
@@ -104,25 +114,30 @@ cdef class RuleScores(RuleRanking):
         if self.features is not None:
             with gil:
                 score += self.features.estimate(rule)
-        scored.score = score + self.weigh(&tally)
-        if not isfinite(scored.score):
+        score += self.weigh(tally)
+        if not isfinite(score):
             with gil:
                 raise InputError("an edge's score overflows: its features or weights are too large")
-        return 0
+        return score
 
     cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil:
         """Puts a word or marker after `state`."""
+        cdef Word word = self.model_word(token)
+        self.count(token, tally)
         if token == BOS_TOKEN:
-            tally.markers += 1
             return self.scorer.anchor(state, &tally.log_prob)
-        if token == EOS_TOKEN:
-            tally.markers += 1
-            return self.scorer.append(state, SENTENCE_END, &tally.log_prob)
+        return self.scorer.append(state, word, &tally.log_prob)
+
+    cdef Py_ssize_t model_word(self, Token token) except -1 nogil:
         if self.model_words[token] == NONE:
             self.model_words[token] = self.scorer.store.number(self.table.words.spelling(token))
-        tally.words += 1
+        return self.model_words[token]
+
+    cdef void count(self, Token token, Tally* tally) noexcept nogil:
+        """Call `model_word` first."""
+        tally.markers += token < FIRST_WORD_TOKEN
+        tally.words += token >= FIRST_WORD_TOKEN
         tally.unknown_words += self.model_words[token] == UNKNOWN
-        return self.scorer.append(state, self.model_words[token], &tally.log_prob)
 
     cdef double weigh(self, const Tally* tally) noexcept nogil:
         return (

@@ -13,21 +13,33 @@ cdef class Space:
     cdef vector[Range] beam_of  # By cell. Empty until the cell is filled.
     cdef vector[Index] live  # The bundles of the cell being filled that have a derivation.
     cdef Index cell  # The one being filled.
+    cdef vector[char] is_filled  # By cell.
+    cdef public bint has_pruned  # Whether any derivation has been left out.
     cdef Interrupts interrupts
     cdef bint recombine
     cdef object features  # The stateful ones, or None.
 
     cdef int catch_up(self) except -1
-    cdef int begin_cell(self, Index cell, size_t expected) except -1 nogil
+    cdef int find_live(self, Index cell) except -1 nogil
     cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil
     cdef bint apply_features(
-        self, Backpointer* backpointer, const Index* children, Index* state
+        self, Backpointer* backpointer, const Index* tails, Index* state
     ) except -1
-    cdef tuple feature_states(self, const Index* hypotheses, Index count)
+    cdef object feature_outcome(self, const Backpointer* backpointer, const Index* tails)
+    cdef tuple feature_states(self, const Backpointer* backpointer, const Index* tails)
 
 
 cdef inline Range child_beam(Space space, const Bundle* bundle, Index child) noexcept nogil:
     return space.beam_of[space.graph.children[bundle.children + child]]
+
+
+cdef inline double corner_score(Space space, const Bundle* bundle, Index position) noexcept nogil:
+    """That of a rule in `sorted` over each child's best hypothesis, before they are joined."""
+    cdef double score = space.rules.sorted[position].score
+    cdef Index child
+    for child in range(bundle.arity):
+        score += space.beams.hypotheses[child_beam(space, bundle, child).begin].score
+    return score
 
 
 cdef inline int combine(
@@ -53,7 +65,7 @@ cdef inline bint keep(
     Space space, const ScoredRule* rule, const Index* children, Index arity
 ) except -1 nogil:
     """Adds a combination to the beam of the cell being filled. False if a feature rejects it."""
-    cdef Backpointer backpointer = Backpointer(0, rule.rule, space.cell, 0, arity, NONE)
+    cdef Backpointer backpointer = make_backpointer(0, rule.rule, space.cell, arity, NONE)
     cdef Index feature_state = NO_FEATURE_STATE
     cdef State state
     combine(space, rule, children, &state, &backpointer.score)

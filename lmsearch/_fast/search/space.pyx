@@ -14,7 +14,7 @@ cdef class Space:
         self,
         Graph graph not None,
         Store store not None,
-        dict weights,
+        weights,
         features,
         conventions,
         bint minimize,
@@ -42,6 +42,7 @@ cdef class Space:
     def finish(self, Index root):
         """One hypothesis for all the sentences in a cell, or None if the cell is empty."""
         hypotheses = self.hypotheses(root)
+        self.has_pruned |= not self.is_filled[root]
         counts = self.beams.pops, self.beams.recombinations
         self.beams.begin(1, recombine=True)
         for hypothesis in hypotheses:
@@ -54,9 +55,10 @@ cdef class Space:
     cdef int catch_up(self) except -1:
         """Makes room for what the graph has gained."""
         self.beam_of.resize(self.graph.cells.size())
+        self.is_filled.resize(self.graph.cells.size())
         return self.rules.catch_up()
 
-    cdef int begin_cell(self, Index cell, size_t expected) except -1 nogil:
+    cdef int find_live(self, Index cell) except -1 nogil:
         cdef Range bundles = self.graph.cells[cell].bundles
         cdef Index index
         self.cell = cell
@@ -66,7 +68,7 @@ cdef class Space:
             if has_derivation(self, &self.graph.bundles[index]):
                 self.rules.prepare(self.graph.bundles[index].rules)
                 self.live.push_back(index)
-        return self.beams.begin(expected, self.recombine)
+        return 0
 
     cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil:
         cdef Hypothesis inner = self.beams.hypotheses[hypothesis]
@@ -78,7 +80,7 @@ cdef class Space:
         if inner.state.right != self.scorer.sentence_end:
             self.rules.append(&state, EOS_TOKEN, &tally)
         cdef double score = inner.score + self.rules.weigh(&tally)
-        cdef Backpointer backpointer = Backpointer(score, NONE, cell, 0, 1, NONE)
+        cdef Backpointer backpointer = make_backpointer(score, NONE, cell, 1, NO_RUN)
         cdef Index ignored
         if self.features is not None:
             with gil:
@@ -87,27 +89,40 @@ cdef class Space:
         return self.beams.add(backpointer, empty_state(), NO_FEATURE_STATE, &hypothesis)
 
     cdef bint apply_features(
-        self, Backpointer* backpointer, const Index* children, Index* state
+        self, Backpointer* backpointer, const Index* tails, Index* state
     ) except -1:
-        outcome = self.features.apply(
-            None if backpointer.rule == NONE else backpointer.rule,
-            self.feature_states(children, backpointer.arity),
-        )
+        outcome = self.feature_outcome(backpointer, tails)
         if outcome is None:
             return False
         backpointer.score += outcome.score
         state[0] = outcome.state
         return True
 
-    cdef tuple feature_states(self, const Index* hypotheses, Index count):
-        return tuple([self.beams.hypotheses[hypotheses[i]].feature_state for i in range(count)])
+    cdef object feature_outcome(self, const Backpointer* backpointer, const Index* tails):
+        rule = None if backpointer.rule == NONE else backpointer.rule
+        return self.features.apply(rule, self.feature_states(backpointer, tails))
+
+    cdef tuple feature_states(self, const Backpointer* backpointer, const Index* tails):
+        """Those of the rule's children, in its own order."""
+        cdef const Hypothesis* hypotheses = self.beams.hypotheses.data()
+        if backpointer.rule == NONE or backpointer.run == NONE:
+            return tuple([hypotheses[tails[i]].feature_state for i in range(backpointer.arity)])
+        # The edge was built in pieces. All the ways to make a piece have the same states.
+        gaps = [item for item in self.graph.table.target_of(backpointer.rule) if type(item) is int]
+        states = [None] * len(gaps)
+        for child in reversed(gaps):
+            states[child] = hypotheses[tails[1]].feature_state
+            tails = self.beams.tails.data() + self.beams.backpointers[
+                hypotheses[tails[0]].backpointers
+            ].tails
+        return tuple(states)
 
 
 cdef bint has_derivation(Space space, const Bundle* bundle) noexcept nogil:
-    cdef Range beam
-    cdef Index child
+    cdef Index child, cell
     for child in range(bundle.arity):
-        beam = child_beam(space, bundle, child)
-        if beam.begin == beam.end:
+        cell = space.graph.children[bundle.children + child]
+        if space.beam_of[cell].begin == space.beam_of[cell].end:
+            space.has_pruned |= not space.is_filled[cell]
             return False
     return True

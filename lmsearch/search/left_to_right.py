@@ -1,0 +1,77 @@
+"""Left-to-right search: Earley's algorithm over the forest's target sides, with a beam."""
+
+import math
+import sys
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from lmsearch._fast.forest import Graph
+from lmsearch._fast.search import LeftToRightSearch, make_word_estimates
+from lmsearch.errors import InputError
+from lmsearch.search.first_pass import FirstPass
+from lmsearch.search.protocol import Search
+from lmsearch.search.result import Result
+from lmsearch.search.strategies import check_beam
+from lmsearch.search.task import Task
+
+DEFAULT_STEP_BEAM = 1500
+
+# Chosen on the captions dev set. The first three are in log10 of the model's score.
+WIDTH = 0.08  # Times ln(beam) squared: how far behind its step's best an item may lie.
+ROUGH_WIDTH = 0.1  # The same, for the poorer estimates of other rest costs than lower-order ones.
+BONUS = 0.5  # What the first word of a run usually gains from its context.
+FLOOR_SHARE = 1 / 20  # Of the beam: a step with fewer items is not pruned.
+
+_estimates = partial(make_word_estimates, bonus=BONUS)
+
+
+class Limits(NamedTuple):
+    beam: int | None
+    floor: int
+    width: float
+
+
+def limits_of(task: Task, beam: int | None) -> Limits:
+    if beam is None:
+        return Limits(None, 1, math.inf)
+    width = (WIDTH if task.lm.rest == "lower" else ROUGH_WIDTH) * math.log(beam) ** 2
+    return Limits(beam, math.ceil(min(beam, sys.maxsize) * FLOOR_SHARE), task.unit * width)
+
+
+@dataclass(frozen=True)
+class LeftToRight(Search):
+    """Builds the output a word at a time, so that the model always has its whole context.
+
+    `beam` is the most items that one output position keeps. A wider beam also keeps items that lie
+    further behind the best. It needs the whole forest, and takes no stateful features.
+    """
+
+    beam: int | None = DEFAULT_STEP_BEAM
+
+    def __post_init__(self) -> None:
+        check_beam(self.beam)
+
+    def _run(self, task: Task) -> Result:
+        return search_left_to_right(task, limits_of(task, self.beam))[0]
+
+
+def search_left_to_right(task: Task, limits: Limits) -> tuple[Result, float]:
+    """Also the share of the steps that filled the beam."""
+    if task.features:
+        raise InputError(
+            "left-to-right search cannot take stateful features, whose states are built from the "
+            "bottom up; leave out `search`, or use ls.Incremental"
+        )
+    started, session = time.perf_counter(), task.session(Graph())
+    first_pass = FirstPass(task, min(limits.beam or sys.maxsize, sys.maxsize), _estimates)
+    goal, crowding = None, 0.0
+    with first_pass.reading():
+        if inside := first_pass.inside():
+            search = LeftToRightSearch(session.space, inside, *limits)
+            goal = search.run()
+            crowding = search.capped_steps / search.steps
+    session.space.has_pruned |= first_pass.outline.is_pruned
+    session.seconds = time.perf_counter() - started
+    return Result(session, goal), crowding
