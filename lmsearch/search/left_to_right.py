@@ -21,7 +21,7 @@ DEFAULT_STEP_BEAM = 1500
 # Chosen on the captions dev set. The first three are in log10 of the model's score.
 WIDTH = 0.08  # Times ln(beam) squared: how far behind its step's best an item may lie.
 ROUGH_WIDTH = 0.1  # The same, for the poorer estimates of other rest costs than lower-order ones.
-BONUS = 0.5  # What the first word of a run usually gains from its context.
+BONUS = 0.55  # What the first word of a run usually gains from its context.
 FLOOR_SHARE = 1 / 20  # Of the beam: a step with fewer items is not pruned.
 
 _estimates = partial(make_word_estimates, bonus=BONUS)
@@ -70,7 +70,8 @@ def search_left_to_right(task: Task, limits: Limits) -> tuple[Result, float]:
     with first_pass.reading():
         if inside := first_pass.inside():
             search = LeftToRightSearch(session.space, inside, *limits)
-            goal = search.run()
+            session.lazy_beams = writer = search.run()
+            goal = writer.sentences
             crowding = search.capped_steps / search.steps
     session.space.has_pruned |= first_pass.outline.is_pruned
     session.seconds = time.perf_counter() - started

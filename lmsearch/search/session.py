@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import count
 
 from lmsearch._fast.forest import Graph
-from lmsearch._fast.search import CellSearch, Ranker, Space, read_out
+from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Space, read_out
 from lmsearch._util.checks import stacklevel_of_caller
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import Conventions
@@ -42,6 +42,7 @@ class Session:
         stateful = Features(features, graph, self.weights, conventions.features(0, 0, 0, 0)) or None
         self.space = Space(graph, store, self.weights, stateful, conventions, minimize, recombine)
         self.seconds = time.perf_counter() - started
+        self.lazy_beams = LazyBeams()
         self._lock = threading.RLock()
         self._busy = False
         self._searches: dict[object, CellSearch] = {}
@@ -75,7 +76,7 @@ class Session:
                 self.seconds += time.perf_counter() - started
 
     def derivations(self, hypothesis: int, unique: bool) -> Iterator[Derivation]:
-        ranker = Ranker(self.space, unique)
+        ranker = Ranker(self.space, self.lazy_beams, unique)
         for rank in count():
             with self.turn():
                 found = ranker.find(hypothesis, rank)

@@ -42,17 +42,17 @@ cdef cppclass PairMap:
     inline Py_ssize_t setdefault(Index first, Index second, Index value) except -1 nogil:
         """The pair's value, which becomes `value` if it had none."""
         if 2 * this.count >= this.slots.size():
-            this.grow()
+            this.reserve(2 * this.count)
         cdef PairSlot* slot = this.slot(first, second)
         if slot.value == NONE:
             slot[0] = PairSlot(first, second, value)
             this.count += 1
         return slot.value
 
-    inline int grow() except -1 nogil:
+    inline int reserve(size_t expected) except -1 nogil:
         cdef PairMap larger
         cdef PairSlot old
-        larger.reset(2 * this.count)
+        larger.reset(max(expected, this.count))
         for old in this.slots:
             if old.value != NONE:
                 larger.slot(old.first, old.second)[0] = old

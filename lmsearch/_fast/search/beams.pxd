@@ -53,6 +53,10 @@ cdef class Beams:
     cdef Range finish(self) noexcept nogil
 
 
+cdef class LazyBeams:
+    cdef int write(self, Index hypothesis) except -1
+
+
 cdef inline Backpointer make_backpointer(
     double score, Index rule, Index cell, Index arity, Index run
 ) noexcept nogil:

@@ -83,6 +83,13 @@ cdef class Beams:
         return beam
 
 
+cdef class LazyBeams:
+    """For a search that gives a hypothesis its backpointers only when they are wanted."""
+
+    cdef int write(self, Index hypothesis) except -1:
+        return 0
+
+
 cdef inline int check_score(double score) except -1 nogil:
     if not isfinite(score):
         with gil:

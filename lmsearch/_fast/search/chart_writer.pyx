@@ -1,4 +1,4 @@
-"""Writes the items that lead to a whole sentence as hypotheses, for k-best lists to be made from.
+"""Writes the chart's items as hypotheses, each when a k-best list first comes to it.
 
 An item is a piece of an edge, and scores what it has gained since its call began.
 """
@@ -8,63 +8,67 @@ from libc.math cimport INFINITY
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, PairMap, as_index
-from ..forest cimport RuleCopier, Token, origin_of
+from ..forest cimport Origin, RuleCopier, Token, origin_of
 from ..lm cimport empty_state
 
 
 @cython.final
-@cython.internal
-cdef class ChartWriter:
+cdef class ChartWriter(LazyBeams):
     cdef EarleyChart chart
     cdef TargetTrie trie
+    cdef Space space
     cdef Beams beams
     cdef RuleCopier copier
-    cdef vector[Index] hypothesis_of  # By item; NONE if it leads nowhere.
-    cdef vector[Index] unwritten
+    cdef readonly Index sentences
+    cdef PairMap hypothesis_of  # By item.
+    cdef vector[Index] unwritten  # By hypothesis: its item, or NONE once it has its backpointers.
     cdef PairMap copies  # By node: its token's run, or its edge's rule.
     cdef PairMap cells  # By the outline's cell.
 
-    def __cinit__(self, EarleyChart chart, Space space):
-        self.chart, self.trie, self.beams = chart, chart.trie, space.beams
+    def __cinit__(self, EarleyChart chart not None, Space space not None):
+        cdef Backpointer way
+        cdef Index tail
+        cdef Goal goal
+        self.chart, self.trie, self.space, self.beams = chart, chart.trie, space, space.beams
         self.copier = RuleCopier(self.trie.outline, space.graph)
+        self.hypothesis_of.reset(chart.goals.size())
         self.copies.reset(0)
         self.cells.reset(0)
-
-    cdef Py_ssize_t write(self) except -1 nogil:
-        cdef Index sentences = self.add_hypothesis()
-        cdef Index tail, item
-        cdef Goal goal
-        self.hypothesis_of.resize(self.chart.items.size(), NONE)
-        for goal in self.chart.goals:
+        self.sentences = self.add_hypothesis(NONE)
+        for goal in chart.goals:
             tail = self.hypothesis(goal.item)
-            self.beams.attach(sentences, make_backpointer(goal.score, NONE, NONE, 1, NO_RUN), &tail)
-        while not self.unwritten.empty():
-            item = self.unwritten.back()
-            self.unwritten.pop_back()
-            self.write_links(item)
-        self.beams.pops = self.chart.links.size()
-        self.beams.recombinations = self.chart.links.size() - self.chart.items.size()
-        return sentences
+            way = make_backpointer(goal.score, NONE, NONE, 1, NO_RUN)
+            self.beams.attach(self.sentences, way, &tail)
+        self.beams.pops = chart.links.size()
+        self.beams.recombinations = chart.links.size() - chart.items.size()
 
-    cdef Py_ssize_t add_hypothesis(self) except -1 nogil:
-        self.beams.hypotheses.push_back(Hypothesis(-INFINITY, empty_state(), 0, NONE))
-        return as_index(self.beams.hypotheses.size() - 1)
+    cdef int write(self, Index hypothesis) except -1:
+        if self.unwritten[hypothesis] != NONE:
+            self.beams.hypotheses[hypothesis].backpointers = NONE  # An error may have left some.
+            self.write_links(hypothesis)
+            self.space.catch_up()
+            self.unwritten[hypothesis] = NONE
+        return 0
+
+    cdef Py_ssize_t add_hypothesis(self, Index item) except -1 nogil:
+        cdef Index number = as_index(self.unwritten.size())
+        self.beams.hypotheses.resize(number + 1, Hypothesis(-INFINITY, empty_state(), 0, NONE))
+        self.unwritten.push_back(item)
+        return number
 
     cdef Py_ssize_t hypothesis(self, Index item) except -1 nogil:
-        if self.hypothesis_of[item] == NONE:
-            self.hypothesis_of[item] = self.add_hypothesis()
-            self.unwritten.push_back(item)
-        return self.hypothesis_of[item]
+        if self.hypothesis_of.get(0, item) == NONE:
+            self.hypothesis_of.setdefault(0, item, self.add_hypothesis(item))
+        return self.hypothesis_of.get(0, item)
 
-    cdef int write_links(self, Index number) except -1 nogil:
-        cdef Item item = self.chart.items[number]
+    cdef int write_links(self, Index hypothesis) except -1 nogil:
+        cdef Item item = self.chart.items[self.unwritten[hypothesis]]
         cdef Call call = self.chart.calls[item.call]
         cdef Index index = item.links
         cdef Backpointer way
         cdef Index[2] tails
         cdef Link link
         while index != NONE:
-            self.chart.interrupts.tick()
             link = self.chart.links[index]
             way = make_backpointer(link.forward - call.forward, NONE, NONE, 0, NO_RUN)
             if link.before != NONE:
@@ -76,26 +80,24 @@ cdef class ChartWriter:
             else:
                 tails[way.arity] = self.hypothesis(link.by)
                 way.arity += 1
-            self.beams.attach(self.hypothesis_of[number], way, tails)
+            self.beams.attach(hypothesis, way, tails)
             index = link.next
         return 0
 
     cdef Py_ssize_t rule_at(self, Index end) except -1 nogil:
         cdef TargetEdge edge = self.trie.edges[self.trie.nodes[end].symbol]
+        cdef Origin origin = origin_of(self.trie.outline, edge.bundle)
         if self.copies.get(0, end) == NONE:
-            self.copies.setdefault(
-                0, end, self.copier.copy_rule(edge.rule, origin_of(self.trie.outline, edge.bundle))
-            )
+            self.copies.setdefault(0, end, self.copier.copy_rule(edge.rest.word, origin))
         return self.copies.get(0, end)
 
     cdef Py_ssize_t run_at(self, Index node) except -1 nogil:
+        cdef NextToken spelt = self.trie.tokens.by_number[self.trie.nodes[node].symbol]
         cdef Token token
-        if self.trie.nodes[node].symbol == SILENT:
+        if spelt.token == SILENT_TOKEN:
             return NO_RUN
         if self.copies.get(0, node) == NONE:
-            token = self.copier.copy_token(
-                self.trie.origins[node].token, self.trie.origins[node].table
-            )
+            token = self.copier.copy_token(spelt.token, spelt.table)
             self.copies.setdefault(0, node, self.beams.add_run(&token, 1))
         return self.copies.get(0, node)
 

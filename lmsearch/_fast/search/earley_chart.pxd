@@ -24,6 +24,7 @@ cdef struct Call:
     double forward  # That of its best caller.
     Index cell
     Index callers  # NONE for the root's.
+    Index complete_item  # Its latest, which may be at an earlier prefix.
 
 # An item that waits for a call, and what it becomes then.
 cdef struct Caller:
@@ -59,12 +60,13 @@ cdef class EarleyChart:
     cdef vector[Caller] callers
     cdef vector[Goal] goals
     cdef vector[Scan] scans  # For the next step.
-    cdef double width
-    cdef double cutoff, best_scan
-    cdef double best_cut, best_cut_scan  # The best that fell below each.
+    cdef double best_goal
+    cdef StepBounds bounds
     # The rest is for the prefix in hand.
     cdef Index first_item, first_call
-    cdef vector[Index] slots  # A hash table of its items. Those before `first_item` count as empty.
+    # A hash table of its *rivals*: the items that are not the first at their node. Any item before
+    # `first_item` counts as an empty slot.
+    cdef vector[Index] slots
     cdef vector[Index] call_of  # By cell: its latest call, which may be stale.
     cdef vector[Index] unvisited
     cdef Heap complete_items  # Children first.
@@ -73,7 +75,6 @@ cdef class EarleyChart:
 
     cdef Mark mark(self) noexcept nogil
     cdef int go_back(self, Mark mark) except -1 nogil
-    cdef void begin_step(self, double best, double width) noexcept nogil
     cdef int start(self) except -1 nogil
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil
     cdef void begin_prefix(self, Index context) noexcept nogil
@@ -82,8 +83,17 @@ cdef class EarleyChart:
     cdef int predict(self) except -1 nogil
     cdef int visit_new_items(self) except -1 nogil
     cdef int visit(self, double forward, Index node, Index call, Index item) except -1 nogil
-    cdef int add_scan(self, double forward, Index node, Index call, Index item) except -1 nogil
-    cdef int add_caller(self, double forward, Index node, Index call, Index item) except -1 nogil
-    cdef int reach(self, Index node, Index call, Link link) except -1 nogil
+    cdef inline int add_scan(
+        self, double forward, Index node, Index call, Index item
+    ) except -1 nogil
+    cdef inline int add_caller(
+        self, double forward, Index node, Index call, Index item
+    ) except -1 nogil
+    cdef inline int reach(self, Index node, Index call, Link link) except -1 nogil
+    cdef inline int reach_end(self, Index call, Link link) except -1 nogil
+    cdef inline bint is_item_at(self, Index item, Index node) noexcept nogil
+    cdef Py_ssize_t rival_item(self, Index node, Index call) except -1 nogil
+    cdef inline Py_ssize_t add_item(self, Index node, Index call) except -1 nogil
+    cdef inline int add_link(self, Index number, Link link) except -1 nogil
     cdef Index* slot_of(self, Index node, Index call) noexcept nogil
     cdef int grow_slots(self) except -1 nogil

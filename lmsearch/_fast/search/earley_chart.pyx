@@ -16,10 +16,14 @@ cdef enum:
 
 @cython.final
 cdef class EarleyChart:
-    def __cinit__(self, TargetTrie trie not None):
+    def __cinit__(self, TargetTrie trie not None, size_t expected):
         self.trie, self.tokens = trie, trie.tokens
         self.slots.resize(FIRST_SLOTS, NONE)
-        self.call_of.resize(trie.cells.size(), NONE)
+        self.call_of.resize(trie.by_cell.size(), NONE)
+        self.items.reserve(expected)
+        self.links.reserve(2 * expected)
+        self.callers.reserve(expected)
+        self.best_goal = -INFINITY
 
     cdef Mark mark(self) noexcept nogil:
         return Mark(
@@ -40,21 +44,17 @@ cdef class EarleyChart:
         self.slots.assign(self.slots.size(), NONE)
         return 0
 
-    cdef void begin_step(self, double best, double width) noexcept nogil:
-        self.scans.clear()
-        self.width, self.cutoff = width, best - width
-        self.best_scan = self.best_cut = self.best_cut_scan = -INFINITY
-
     cdef int start(self) except -1 nogil:
         """Expands the empty prefix."""
         cdef Index root = self.trie.outline.root
         self.begin_prefix(NONE)
         self.new_calls.push(root, self.calls.size(), 0)
-        self.calls.push_back(Call(self.trie.inside.inside[root], root, NONE))
+        self.calls.push_back(Call(self.trie.inside.inside[root], root, NONE, NONE))
         return self.predict()
 
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil:
         cdef size_t i
+        self.interrupts.tick()
         self.begin_prefix(scans.context)
         for i in range(count):
             self.reach(
@@ -86,25 +86,23 @@ cdef class EarleyChart:
         cdef double forward
         if index == NONE:
             self.goals.push_back(Goal(complete.forward + self.tokens.closing_score(), item))
+            self.best_goal = max(self.best_goal, self.goals.back().score)
+        self.interrupts.tick()
         while index != NONE:
             caller = &self.callers[index]
             forward = caller.forward + gain
-            if forward >= self.cutoff:
+            if self.bounds.admits(forward):
                 self.reach(caller.node, caller.call, Link(forward, caller.before, item, NONE))
-            else:
-                self.best_cut = max(self.best_cut, forward)
             index = caller.next
         return 0
 
     cdef int predict(self) except -1 nogil:
         """Parents come first, so a call has all its callers by the time that it starts."""
-        cdef Index call, root
+        cdef Index call
         while not self.new_calls.empty():
+            self.interrupts.tick()
             call = self.new_calls.pop().what
-            root = self.trie.cells[self.calls[call].cell].root
-            if root == NONE:
-                root = self.trie.open(self.calls[call].cell)
-            self.visit(self.calls[call].forward, root, call, NONE)
+            self.visit(self.calls[call].forward, self.calls[call].cell, call, NONE)
         return 0
 
     cdef int visit_new_items(self) except -1 nogil:
@@ -112,7 +110,8 @@ cdef class EarleyChart:
         cdef Item item
         for index in self.unvisited:
             item = self.items[index]
-            self.visit(item.forward, item.node, item.call, index)
+            if self.bounds.admits_rival(self.trie.nodes[item.node].best_forward - item.forward):
+                self.visit(item.forward, item.node, item.call, index)
         self.unvisited.clear()
         return 0
 
@@ -120,50 +119,48 @@ cdef class EarleyChart:
         """Follows a node's branches, best first, for as long as they stay above the cutoff."""
         cdef Index cell = self.calls[call].cell
         cdef double ceiling = forward + self.trie.nodes[node].deficit
-        cdef double best_cut = ceiling - self.trie.cells[cell].next_deficit
+        cdef double deficit = self.bounds.deficit_to_read(ceiling, self.trie.unread_deficit[cell])
         cdef Index child
-        cdef int lead
-        self.interrupts.tick()
-        while best_cut >= self.cutoff and best_cut > -INFINITY:
-            self.trie.read_next(cell)
-            best_cut = ceiling - self.trie.cells[cell].next_deficit
+        if deficit >= 0:
+            self.trie.read_edges(cell, deficit)
+        self.bounds.note_cut(ceiling - self.trie.unread_deficit[cell])
+        if self.trie.nodes[node].unsplit != NONE:
+            self.trie.split(node)
         cdef const TargetNode* nodes = self.trie.nodes.data()
-        for lead in range(<int>LEADS):
-            child = nodes[node].children[lead]
-            while child != NONE:
-                forward = ceiling - nodes[child].deficit
-                if forward < self.cutoff:
-                    best_cut = max(best_cut, forward)
-                    break
-                if lead == BY_TOKEN:
-                    self.add_scan(forward, child, call, item)
-                elif lead == BY_CELL:
-                    self.add_caller(forward, child, call, item)
-                else:
-                    self.reach(NONE, call, Link(forward, item, child, NONE))
-                child = nodes[child].sibling
-        self.best_cut = max(self.best_cut, best_cut)
+        child = nodes[node].children[<int>BY_TOKEN]
+        while child != NONE and self.bounds.admits(ceiling - nodes[child].deficit):
+            self.add_scan(ceiling - nodes[child].deficit, child, call, item)
+            child = nodes[child].sibling
+        child = nodes[node].children[<int>BY_CELL]
+        while child != NONE and self.bounds.admits(ceiling - nodes[child].deficit):
+            self.add_caller(ceiling - nodes[child].deficit, child, call, item)
+            child = nodes[child].sibling
+        child = nodes[node].children[<int>BY_END]
+        while child != NONE and self.bounds.admits(ceiling - nodes[child].deficit):
+            self.reach_end(call, Link(ceiling - nodes[child].deficit, item, child, NONE))
+            child = nodes[child].sibling
         return 0
 
-    cdef int add_scan(self, double forward, Index node, Index call, Index item) except -1 nogil:
+    cdef inline int add_scan(
+        self, double forward, Index node, Index call, Index item
+    ) except -1 nogil:
         """Trades the token's estimate for its true score."""
         cdef const TargetNode* reached = &self.trie.nodes[node]
         cdef const NextToken* token = next_token(self.tokens, reached.symbol)
         forward += token.score - self.tokens.weight * reached.estimate
-        if forward >= self.best_scan - self.width:
+        check_score(forward)
+        if self.bounds.admits_scan(forward):
             self.scans.push_back(Scan(forward, item, node, call, token.context))
-            self.best_scan = max(self.best_scan, forward)
-        else:
-            check_score(forward)
-            self.best_cut_scan = max(self.best_cut_scan, forward)
         return 0
 
-    cdef int add_caller(self, double forward, Index node, Index call, Index item) except -1 nogil:
+    cdef inline int add_caller(
+        self, double forward, Index node, Index call, Index item
+    ) except -1 nogil:
         cdef Index cell = self.trie.nodes[node].symbol
         cdef Index called = self.call_of[cell]
         if not self.first_call <= called < self.calls.size() or self.calls[called].cell != cell:
             called = self.call_of[cell] = as_index(self.calls.size())
-            self.calls.push_back(Call(forward, cell, NONE))
+            self.calls.push_back(Call(forward, cell, NONE, NONE))
             self.new_calls.push(cell, called, 0)
         cdef Call* made = &self.calls[called]
         self.callers.push_back(Caller(forward, item, node, call, made.callers))
@@ -171,20 +168,49 @@ cdef class EarleyChart:
         made.forward = max(made.forward, forward)
         return 0
 
-    cdef int reach(self, Index node, Index call, Link link) except -1 nogil:
+    cdef inline int reach(self, Index node, Index call, Link link) except -1 nogil:
         """Adds a link to an item of this prefix, which is made if it is new."""
+        cdef TargetNode* place = &self.trie.nodes[node]
+        cdef Index item = place.first_item
+        if not self.is_item_at(item, node):
+            item = place.first_item = self.add_item(node, call)
+            place.best_forward = link.forward
+        elif self.items[item].call != call:
+            if not self.bounds.admits_rival(place.best_forward - link.forward):
+                return 0
+            item = self.rival_item(node, call)
+        place.best_forward = max(place.best_forward, link.forward)
+        return self.add_link(item, link)
+
+    cdef inline int reach_end(self, Index call, Link link) except -1 nogil:
+        cdef Index item = self.calls[call].complete_item
+        if not self.is_item_at(item, NONE) or self.items[item].call != call:
+            item = self.calls[call].complete_item = self.add_item(NONE, call)
+        return self.add_link(item, link)
+
+    cdef inline bint is_item_at(self, Index item, Index node) noexcept nogil:
+        """Notes of an item are never cleared, so it may be an earlier prefix's, or undone."""
+        return self.first_item <= item < self.items.size() and self.items[item].node == node
+
+    cdef Py_ssize_t rival_item(self, Index node, Index call) except -1 nogil:
+        if 2 * (self.items.size() - self.first_item) >= self.slots.size():
+            self.grow_slots()
         cdef Index* slot = self.slot_of(node, call)
-        cdef Index index = slot[0]
-        if not self.first_item <= index < self.items.size():
-            index = slot[0] = as_index(self.items.size())
-            self.items.push_back(Item(link.forward, node, call, NONE))
-            if node == NONE:
-                self.complete_items.push(-<double>self.calls[call].cell, index, 0)
-            else:
-                self.unvisited.push_back(index)
-            if 2 * (index - self.first_item) >= self.slots.size():
-                self.grow_slots()
-        cdef Item* item = &self.items[index]
+        if not self.is_item_at(slot[0], node):
+            slot[0] = self.add_item(node, call)
+        return slot[0]
+
+    cdef inline Py_ssize_t add_item(self, Index node, Index call) except -1 nogil:
+        cdef Index item = as_index(self.items.size())
+        self.items.push_back(Item(-INFINITY, node, call, NONE))
+        if node == NONE:
+            self.complete_items.push(-<double>self.calls[call].cell, item, 0)
+        else:
+            self.unvisited.push_back(item)
+        return item
+
+    cdef inline int add_link(self, Index number, Link link) except -1 nogil:
+        cdef Item* item = &self.items[number]
         link.next = item.links
         item.links = as_index(self.links.size())
         item.forward = max(item.forward, link.forward)
@@ -204,8 +230,11 @@ cdef class EarleyChart:
 
     cdef int grow_slots(self) except -1 nogil:
         cdef Index index
-        self.slots.resize(4 * self.slots.size())
-        self.slots.assign(self.slots.size(), NONE)
+        cdef size_t size = self.slots.size()
+        while size <= 4 * (self.items.size() - self.first_item):
+            size *= 2
+        self.slots.resize(size)
+        self.slots.assign(size, NONE)
         for index in range(self.first_item, self.items.size()):
             self.slot_of(self.items[index].node, self.items[index].call)[0] = index
         return 0

@@ -14,32 +14,33 @@ from ..lm cimport (
     match_upwards,
 )
 
+cdef enum:
+    EXPECTED_QUERIES_PER_TOKEN = 4
+
 
 @cython.final
 cdef class NextTokens:
-    def __cinit__(self, Space space not None):
+    def __cinit__(self, Space space not None, size_t expected):
         self.space = space
         self.weight = space.rules.computed.language_model
-        self.numbers.reset(0)
-        self.by_number.push_back(NextToken(0, NONE, 0, NONE))  # SILENT.
+        self.numbers.reset(expected)
+        space.scorer.matches.reserve(EXPECTED_QUERIES_PER_TOKEN * expected)
 
-    cdef Py_ssize_t number(self, Word word) except -1 nogil:
-        """Numbers the model's words that the search meets."""
-        cdef Index number = self.numbers.setdefault(0, word, self.by_number.size())
-        if number == self.by_number.size():
-            self.by_number.push_back(NextToken(0, NONE, 0, word))
-        return number
+    cdef Py_ssize_t add(self, Index table, const TargetSymbol* symbol) except -1 nogil:
+        self.by_number.push_back(NextToken(0, NONE, 0, symbol.word, symbol.token, table))
+        return self.numbers.setdefault(table, symbol.token, self.by_number.size() - 1)
 
     cdef void move_to(self, Index context) noexcept nogil:
         self.serial += 1
         self.context = context
-        self.by_number[SILENT] = NextToken(0, context, self.serial, NONE)
 
     cdef int look_up(self, NextToken* token) except -1 nogil:
         cdef Index gram
         cdef Tally tally
         cdef State state
-        if self.context != NONE and token.word != SENTENCE_START:
+        if token.token == SILENT_TOKEN:
+            token.score, token.context = 0, self.context
+        elif self.context != NONE and token.word != SENTENCE_START:
             gram = match_upwards(self.space.scorer, self.context, token.word)
             token.score = self.weight * log_prob(self.space.scorer, self.context, gram)
             token.context = self.space.scorer.grams[gram].context

@@ -15,6 +15,7 @@ cdef struct Request:
 cdef class Ranker:
     cdef Space space
     cdef Beams beams
+    cdef LazyBeams lazy_beams
     cdef bint unique
     cdef Derivations derivations
     cdef vector[Ranking] rankings

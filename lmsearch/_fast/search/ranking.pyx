@@ -15,9 +15,10 @@ cdef enum:
 cdef class Ranker:
     """With `unique`, each hypothesis ranks only the best derivation of each string."""
 
-    def __cinit__(self, Space space not None, bint unique):
+    def __cinit__(self, Space space not None, LazyBeams lazy_beams not None, bint unique):
         self.space = space
         self.beams = space.beams
+        self.lazy_beams = lazy_beams
         self.unique = unique
         self.derivations = Derivations(space)
         self.ranking_of.reset(0)
@@ -42,6 +43,7 @@ cdef class Ranker:
         cdef Index index = self.ranking_of.setdefault(0, hypothesis, fresh)
         if index != fresh:
             return &self.rankings[index]
+        self.lazy_beams.write(hypothesis)
         self.rankings.resize(fresh + 1)
         self.rankings[fresh].last = NONE
         cdef Index backpointer = self.beams.hypotheses[hypothesis].backpointers

@@ -6,111 +6,161 @@ The edges `the [3]` (deficit 0), `the [5] s` (deficit 1) and `a [3]` (deficit 2)
           │         └─ [5] 1 ── s 1 ── end 1
           └─ a 2 ───── [3] 2 ── end 2
 
-Edges go in best first. So a node has the deficit of the edge that made it, and its children are
-in order with no sorting.
+Edges are read in bands of deficits, and wait at a node until search reaches it and *splits* it.
+A later band is worse than all before it, so its children go at the ends of their lists.
 """
 
 cimport cython
 from libc.math cimport INFINITY
+from libcpp cimport bool
+from libcpp.algorithm cimport sort
 
-from ..core cimport NONE, HeapItem, Range, as_index
+from ..core cimport NONE, Range, as_index, prefetch
 from ..forest cimport ScoredRule, child_cell, child_of, is_gap, origin_of, ranked_rules
-
-cdef enum:
-    EXPECTED_NODES = 2048
-    SILENT_KEY = 0  # Those of tokens follow it, and those of cells count down from the top.
 
 
 @cython.final
 cdef class TargetTrie:
-    def __cinit__(self, Deficits inside not None, NextTokens tokens not None):
-        cdef size_t cell
+    def __cinit__(self, Deficits inside not None, NextTokens tokens not None, size_t expected):
+        cdef size_t cells = inside.inside.size()
         self.outline, self.inside, self.tokens = inside.outline, inside, tokens
-        self.cells.resize(self.outline.root + 1)
-        for cell in range(self.cells.size()):
-            self.cells[cell].root = NONE
-        self.branches.reset(EXPECTED_NODES)
+        self.edges.reserve(expected)
+        self.nodes.reserve(cells + expected)
+        self.nodes.resize(cells, make_node(0, NONE, 0))
+        self.unread_deficit.resize(cells, 0)
+        self.by_cell.resize(cells, Branch(NONE, NONE))
+        self.rules_read.resize(inside.of_bundle.size())
 
-    cdef Py_ssize_t open(self, Index cell) except -1 nogil:
-        """Makes the root of a cell that has a derivation."""
-        cdef CellTrie* trie = &self.cells[cell]
+    cdef int read_edges(self, Index cell, double most_deficit) except -1 nogil:
+        """Takes a band of edges, as deep as the trie has been split."""
         cdef Range bundles = self.outline.graph.cells[cell].bundles
-        cdef Index bundle
+        cdef double unread = INFINITY
+        cdef Index bundle, node
         for bundle in range(bundles.begin, bundles.end):
             if self.inside.of_bundle[bundle] > -INFINITY:
-                trie.unread.push(
-                    self.inside.of_bundle[bundle] - self.inside.inside[cell],
-                    bundle,
-                    self.outline.graph.bundles[bundle].rules.begin,
-                )
-        trie.next_deficit = 0
-        trie.root = self.add_node(NONE, BY_END, 0)
-        return trie.root
-
-    cdef int read_next(self, Index cell) except -1 nogil:
-        """Puts the cell's next best edge in its trie."""
-        cdef CellTrie* trie = &self.cells[cell]
-        cdef HeapItem best = trie.unread.pop()
-        cdef Index table = origin_of(self.outline, best.what).table
-        cdef const ScoredRule* rule = ranked_rules(self.inside, table) + best.which
-        cdef TargetEdge edge = TargetEdge(best.what, rule.rule)
-        self.interrupts.tick()
-        self.insert(<WordEstimates>self.inside.rankings[table], trie.root, edge, -best.score)
-        if best.which + 1 < self.outline.graph.bundles[best.what].rules.end:
-            trie.unread.push(best.score - (rule.score - rule[1].score), best.what, best.which + 1)
-        trie.next_deficit = INFINITY if trie.unread.empty() else -trie.unread.items[0].score
+                unread = min(unread, self.read_bundle(cell, bundle, most_deficit))
+        self.unread_deficit[cell] = unread
+        self.split(cell)
+        while not self.stale.empty():
+            node = self.stale.back()
+            self.stale.pop_back()
+            self.split(node)
         return 0
 
-    cdef int insert(
-        self, WordEstimates estimates, Index node, TargetEdge edge, double deficit
-    ) except -1 nogil:
-        cdef Range tokens = estimates.table.rules[edge.rule].tokens
-        cdef Index table = origin_of(self.outline, edge.bundle).table
-        cdef Index position, cell, key
-        cdef Token token
-        if tokens.begin == tokens.end:  # It takes a step too, so no call can end where it began.
-            node = self.follow(node, BY_TOKEN, SILENT_KEY, deficit)
-            self.nodes[node].symbol = SILENT
-        for position in range(tokens.begin, tokens.end):
-            token = estimates.table.tokens[position]
-            if is_gap(token):
-                cell = child_cell(self.outline.graph, edge.bundle, child_of(token))
-                node = self.follow(node, BY_CELL, ~cell, deficit)
-                self.nodes[node].symbol = cell
-                continue
-            key = SILENT_KEY + 1 + self.outline.tables.size() * token + table
-            node = self.follow(node, BY_TOKEN, key, deficit)
-            if self.nodes[node].symbol == NONE:
-                self.nodes[node].symbol = self.tokens.number(estimates.model_words[token])
-                self.nodes[node].estimate = estimates.of_token[position]
-                self.origins[node].token, self.origins[node].table = token, table
-        node = self.add_node(node, BY_END, deficit)
-        self.nodes[node].symbol = self.edges.size()
-        self.edges.push_back(edge)
+    cdef inline double read_bundle(
+        self, Index cell, Index bundle, double most_deficit
+    ) except? -1 nogil:
+        """Returns the deficit of the best edge that it leaves."""
+        cdef Range rules = self.outline.graph.bundles[bundle].rules
+        cdef Index table = origin_of(self.outline, bundle).table
+        cdef const ScoredRule* ranked = ranked_rules(self.inside, table) + rules.begin
+        cdef const TargetSymbol* symbols = (
+            (<WordEstimates>self.inside.rankings[table]).symbols.data()
+        )
+        cdef double behind = self.inside.inside[cell] - self.inside.of_bundle[bundle]
+        cdef Index* first = &self.nodes[cell].unsplit
+        cdef double deficit
+        cdef Index rank
+        for rank in range(self.rules_read[bundle], rules.end - rules.begin):
+            deficit = behind + (ranked[0].score - ranked[rank].score)
+            if deficit > most_deficit:
+                self.rules_read[bundle] = rank
+                return deficit
+            prefetch(symbols + ranked[rank].pieces)
+            self.edges.push_back(
+                TargetEdge(deficit, symbols + ranked[rank].pieces, bundle, first[0])
+            )
+            first[0] = as_index(self.edges.size() - 1)
+        self.rules_read[bundle] = rules.end - rules.begin
+        return INFINITY
+
+    cdef int split(self, Index node) except -1 nogil:
+        """Hands the edges that wait at a node to its children."""
+        cdef Index edge = self.nodes[node].unsplit
+        cdef Index[LEADS] last
+        cdef Index child, following
+        cdef int lead
+        for lead in range(<int>LEADS):
+            last[lead], child = NONE, self.nodes[node].children[lead]
+            while child != NONE:
+                if lead == BY_TOKEN:
+                    self.by_token[self.nodes[child].symbol] = Branch(node, child)
+                elif lead == BY_CELL:
+                    self.by_cell[self.nodes[child].symbol] = Branch(node, child)
+                last[lead], child = child, self.nodes[child].sibling
+        self.nodes[node].unsplit = NONE
+        self.new_children.clear()
+        while edge != NONE:
+            self.interrupts.tick()
+            following = self.edges[edge].next
+            self.pass_down(node, edge)
+            edge = following
+        self.list_new_children(node, last)
         return 0
 
-    cdef Py_ssize_t follow(self, Index node, Lead lead, Index key, double deficit) except -1 nogil:
-        """A node's child, whose symbol is NONE if it is new."""
-        cdef Index child = self.branches.setdefault(node, key, self.nodes.size())
-        if child == self.nodes.size():
-            self.add_node(node, lead, deficit)
-        return child
+    cdef inline int pass_down(self, Index node, Index number) except -1 nogil:
+        cdef TargetEdge* edge = &self.edges[number]
+        cdef const TargetSymbol* symbol = edge.rest
+        cdef TargetNode* child
+        cdef Branch* branch
+        cdef Index key
+        if symbol.token == END_TOKEN:
+            key = self.add_node(BY_END, number, 0)
+            self.nodes[key].deficit = edge.deficit
+            return 0
+        if is_gap(symbol.token):
+            key = child_cell(self.outline.graph, edge.bundle, child_of(symbol.token))
+            branch = &self.by_cell[key]
+        else:
+            key = token_number(self.tokens, origin_of(self.outline, edge.bundle).table, symbol)
+            if key == self.by_token.size():
+                self.by_token.push_back(Branch(NONE, NONE))
+            branch = &self.by_token[key]
+        if branch.parent != node:
+            branch.parent = node
+            branch.child = self.add_node(
+                BY_CELL if is_gap(symbol.token) else BY_TOKEN, key, symbol.estimate
+            )
+        elif self.nodes[branch.child].unsplit == NONE:
+            self.stale.push_back(branch.child)
+        child = &self.nodes[branch.child]
+        child.deficit = min(child.deficit, edge.deficit)
+        edge.rest += 1
+        edge.next, child.unsplit = child.unsplit, number
+        return 0
 
-    cdef Py_ssize_t add_node(self, Index parent, Lead lead, double deficit) except -1 nogil:
-        """Adds a parent's worst child so far."""
+    cdef inline Py_ssize_t add_node(self, Lead lead, Index symbol, float estimate) except -1 nogil:
         cdef Index number = as_index(self.nodes.size())
-        cdef TargetNode node
-        cdef NodeOrigin origin
-        cdef int kind
-        node.deficit, node.estimate, node.symbol, node.sibling = deficit, 0, NONE, NONE
-        for kind in range(<int>LEADS):
-            node.children[kind] = NONE
-        self.nodes.push_back(node)
-        self.origins.push_back(origin)
-        if parent != NONE:
-            if self.nodes[parent].children[<int>lead] == NONE:
-                self.nodes[parent].children[<int>lead] = number
-            else:
-                self.nodes[self.origins[parent].last_children[<int>lead]].sibling = number
-            self.origins[parent].last_children[<int>lead] = number
+        self.nodes.push_back(make_node(INFINITY, symbol, estimate))
+        self.new_children.push_back(HeapItem(0, lead, number))
         return number
+
+    cdef inline void list_new_children(self, Index node, Index* last) noexcept nogil:
+        """Puts them in order after the `last` of each kind."""
+        cdef TargetNode* nodes = self.nodes.data()
+        cdef HeapItem child
+        cdef size_t i
+        for i in range(self.new_children.size()):
+            self.new_children[i].score = nodes[self.new_children[i].which].deficit
+        if self.new_children.size() > 1:
+            sort(self.new_children.begin(), self.new_children.end(), child_comes_first)
+        for child in self.new_children:
+            if last[child.what] == NONE:
+                nodes[node].children[child.what] = child.which
+            else:
+                nodes[last[child.what]].sibling = child.which
+            last[child.what] = child.which
+
+
+cdef inline TargetNode make_node(double deficit, Index symbol, float estimate) noexcept nogil:
+    cdef TargetNode node
+    cdef int lead
+    node.deficit, node.estimate, node.symbol, node.best_forward = deficit, estimate, symbol, 0
+    node.sibling = node.unsplit = node.first_item = NONE
+    for lead in range(<int>LEADS):
+        node.children[lead] = NONE
+    return node
+
+
+cdef inline bool child_comes_first(const HeapItem& one, const HeapItem& other) noexcept nogil:
+    return one.score < other.score or (one.score == other.score and one.which < other.which)

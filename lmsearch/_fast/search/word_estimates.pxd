@@ -1,11 +1,23 @@
 from libcpp.vector cimport vector
 
 from ..core cimport Index, Range, Word
+from ..forest cimport Token
 from ..lm cimport StreamScorer, WordScore
+
+cdef enum:
+    END_TOKEN = 0x7fffffff  # Follows each target side.
+    SILENT_TOKEN = 0x7ffffffe  # Stands for an empty one, so that no call ends where it began.
+
+cdef struct TargetSymbol:
+    Token token
+    Word word  # The model's number for it. At an END_TOKEN, the number of the rule.
+    float estimate  # What the word was charged, in log10.
 
 
 cdef class WordEstimates(RuleScores):
-    cdef vector[float] of_token  # Parallel to the table's tokens. In log10, before the weight.
+    # A rule's start at its `ScoredRule.pieces`. Other threads read them, so they never move.
+    cdef vector[TargetSymbol] symbols
+    cdef size_t ranked_symbols
     cdef double bonus
     cdef StreamScorer stream_scorer
     cdef vector[Range] waiting  # Bundles whose words are in `stream`.

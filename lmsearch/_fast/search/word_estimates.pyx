@@ -5,7 +5,8 @@ The words of many bundles are scored in one batch, so that the model's cache mis
 
 cimport cython
 
-from ..forest cimport BOS_TOKEN, RuleTable, Token, is_gap
+from ..core cimport NONE, as_index
+from ..forest cimport BOS_TOKEN, RuleTable, is_gap
 from ..lm cimport BOUNDARY, FragmentScorer, Store
 
 cdef enum:
@@ -20,7 +21,7 @@ def make_word_estimates(
         table, FragmentScorer(store, 0), weights, conventions, None
     )
     estimates.catch_up()
-    estimates.of_token.resize(table.tokens.size())
+    estimates.symbols.reserve(table.tokens.size() + 2 * table.rules.size())
     estimates.stream_scorer = StreamScorer(store, with_rests=True)
     estimates.bonus = bonus
     return estimates
@@ -60,10 +61,12 @@ cdef class WordEstimates(RuleScores):
         cdef vector[Range] bundles
         bundles.swap(self.waiting)  # So that an overflow leaves none to be ranked twice.
         self.waiting_words = 0
+        self.symbols.resize(self.ranked_symbols)
         for rules in bundles:
             for rule in range(rules.begin, rules.end):
                 score = self.take_scores(rule, score + 1)
             self.rank(rules)
+            self.ranked_symbols = self.symbols.size()
         return 0
 
     cdef const WordScore* take_scores(self, Index rule, const WordScore* score) except NULL nogil:
@@ -72,16 +75,22 @@ cdef class WordEstimates(RuleScores):
         cdef Tally tally = Tally(0, 0, 0, 0)
         cdef double bonus = self.bonus
         cdef Index position
-        cdef Token token
+        cdef TargetSymbol symbol
+        self.sorted[rule].pieces = as_index(self.symbols.size())
+        if tokens.begin == tokens.end:
+            self.symbols.push_back(TargetSymbol(SILENT_TOKEN, NONE, 0))
         for position in range(tokens.begin, tokens.end):
-            token = self.table.tokens[position]
-            if not is_gap(token):
-                self.count(token, &tally)
-                if token != BOS_TOKEN:
-                    self.of_token[position] = score.prob + score.backoff + bonus
-                    tally.log_prob += self.of_token[position]
-            bonus = self.bonus if is_gap(token) else 0
+            symbol = TargetSymbol(self.table.tokens[position], NONE, 0)
+            if not is_gap(symbol.token):
+                self.count(symbol.token, &tally)
+                symbol.word = self.model_words[symbol.token]
+                if symbol.token != BOS_TOKEN:
+                    symbol.estimate = score.prob + score.backoff + bonus
+                    tally.log_prob += symbol.estimate
+            self.symbols.push_back(symbol)
+            bonus = self.bonus if is_gap(symbol.token) else 0
             score += 1
+        self.symbols.push_back(TargetSymbol(END_TOKEN, rule, 0))
         self.sorted[rule].rule = rule
         self.sorted[rule].score = self.total(rule, &tally)
         return score
