@@ -26,8 +26,8 @@ from lmsearch.lattices.lattice import Lattice
 from lmsearch.lm import loading
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.adapters import Strategy
-from lmsearch.search.coarse_to_fine import DEFAULT_SPAN_BEAM
 from lmsearch.search.decoding import decode
+from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM
 from lmsearch.search.result import check_list_size
 from lmsearch.search.strategies import DEFAULT_BEAM
 
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--search",
         type=search_name,
-        default="coarse-to-fine",
+        default="auto",
         help=f"{SEARCH_HELP} (default: %(default)s)",
     )
     add(
@@ -55,8 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=positive_or_none,
         default=argparse.SUPPRESS,
         metavar="K",
-        help=f"time against accuracy, or 'none' (default: {DEFAULT_SPAN_BEAM} for coarse-to-fine, "
-        f"and else {DEFAULT_BEAM})",
+        help=f"time against accuracy, or 'none' (default: {DEFAULT_STEP_BEAM} for auto, "
+        f"left-to-right and coarse-to-fine, and else {DEFAULT_BEAM})",
     )
     add("--kbest", type=positive, metavar="K", help="print 'id ||| text ||| features ||| score'")
     add("--unique", action="store_true", help="list distinct strings instead of derivations")

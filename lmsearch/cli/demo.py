@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lmsearch.cli.console import emit
 from lmsearch.cli.options import use_threads
+from lmsearch.comparison.running import MakeSearch
 from lmsearch.errors import MissingExtraError
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
@@ -15,15 +16,21 @@ from lmsearch.lm.model import LanguageModel
 from lmsearch.scfg.grammar import Grammar
 from lmsearch.search.adapters import Strategy
 from lmsearch.search.decoding import decode
+from lmsearch.search.left_to_right import LeftToRight
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
 from lmsearch.trees import Tree, read_trees
 
-SUMMARY = "Translate a few French sentences with toy data, two searches and a parser."
+SUMMARY = "Translate a few French sentences with toy data, three searches and a parser."
 EXAMPLE = "lmsearch demo"
 
 TOY_DATA = Path(str(files("lmsearch.grammars")))
 ORDER = 3
 BEAMS = (1, 3, 30)
+SEARCHES: dict[str, MakeSearch] = {
+    "cube pruning": CubePruning,
+    "incremental": Incremental,
+    "left-to-right": LeftToRight,
+}
 TOLERANCE = 1e-4
 PARSER_EPOCHS = 20
 
@@ -79,15 +86,15 @@ def _compare(forest: Forest, lm: LanguageModel, weights: Weights) -> list[str]:
         result = decode(forest, lm, weights, search)
         [best] = result.kbest(1)
         verdict = "  <- search error" if best.score < exact.score - TOLERANCE else ""
-        return f"{name:<22}{best.score:>7.2f}{result.stats.pops:>6}  {best.text}{verdict}"
+        return f"{name:<24}{best.score:>7.2f}{result.stats.pops:>6}  {best.text}{verdict}"
 
     return [
-        f"{'':<22}{'score':>7}{'pops':>6}",
-        f"{'without the model':<35}  {unaided.text}",
+        f"{'':<24}{'score':>7}{'pops':>6}",
+        f"{'without the model':<37}  {unaided.text}",
         *(
             row(f"{name}, beam {beam}", strategy(beam))
             for beam in BEAMS
-            for name, strategy in [("cube pruning", CubePruning), ("incremental", Incremental)]
+            for name, strategy in SEARCHES.items()
         ),
         row("exact", Exhaustive()),
     ]

@@ -9,9 +9,13 @@ import sys
 from lmsearch.comparison.running import MakeSearch
 from lmsearch.errors import InputError
 from lmsearch.search.coarse_to_fine import DEFAULT_SPAN_BEAM, CoarseToFine
+from lmsearch.search.default import Default
+from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM, LeftToRight
 from lmsearch.search.strategies import DEFAULT_BEAM, CubePruning, Exhaustive, Incremental
 
 SEARCHES: dict[str, MakeSearch] = {
+    "auto": Default,
+    "left-to-right": LeftToRight,
     "coarse-to-fine": CoarseToFine,
     "coarse-to-fine-cube": lambda beam: CoarseToFine(beam, CubePruning),
     "incremental": Incremental,
@@ -29,6 +33,8 @@ def search_name(text: str) -> str:
 
 
 def usual_beam(name: str) -> int:
+    if name in ("auto", "left-to-right"):
+        return DEFAULT_STEP_BEAM
     return DEFAULT_SPAN_BEAM if name.startswith("coarse-to-fine") else DEFAULT_BEAM
 
 

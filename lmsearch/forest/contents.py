@@ -69,3 +69,15 @@ class Contents:
         if not len(self.graph):
             raise InputError("this forest has no cells")
         return len(self.graph) - 1 if self.chosen_root is None else self.chosen_root
+
+    def ready_outline(self) -> Outline | None:
+        """Of every derivation, unless that would take a parse."""
+        if self.unbuilt is None:
+            return Outline(self.graph, self.root)
+        return self.unbuilt.outline() if self.unbuilt.is_parsed else None
+
+    def frozen(self) -> "Contents":
+        """A graph only grows, so the same root keeps the same derivations."""
+        if self.unbuilt is not None:
+            return Contents(self.unbuilt, self.conventions)
+        return Contents(self.graph, self.conventions, self.root)

@@ -13,7 +13,7 @@ from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.lm.model import LanguageModel, source_of
 from lmsearch.search.adapters import Strategy, as_search
 from lmsearch.search.cell_seam import Hypothesis
-from lmsearch.search.coarse_to_fine import CoarseToFine
+from lmsearch.search.default import Default
 from lmsearch.search.features import Feature
 from lmsearch.search.protocol import run, start
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
@@ -42,7 +42,7 @@ def decode(
     """
     contents_of(forest), source_of(lm)  # They refuse what is no forest or no model.
     checked, stateful = WeightLookup(weights), listed(features, "features")
-    chosen = CoarseToFine() if search is None else as_search(search)
+    chosen = Default() if search is None else as_search(search)
     return run(chosen, Task(forest, lm, checked, stateful, minimize, recombine))
 
 

@@ -19,10 +19,10 @@ from lmsearch.search.task import Task
 DEFAULT_STEP_BEAM = 1500
 
 # Chosen on the captions dev set. The first three are in log10 of the model's score.
-WIDTH = 0.08  # Times ln(beam) squared: how far behind its step's best an item may lie.
-ROUGH_WIDTH = 0.1  # The same, for the poorer estimates of other rest costs than lower-order ones.
+WIDTH = 0.218  # Times ln(beam) to the power 1.5: how far behind its step's best an item may lie.
+ROUGH_WIDTH = 0.27  # The same, for the poorer estimates of other rest costs than lower-order ones.
 BONUS = 0.55  # What the first word of a run usually gains from its context.
-FLOOR_SHARE = 1 / 20  # Of the beam: a step with fewer items is not pruned.
+FLOOR_SHARE = 1 / 20  # Of the beam: steps that keep fewer items are widened.
 
 _estimates = partial(make_word_estimates, bonus=BONUS)
 
@@ -33,10 +33,18 @@ class Limits(NamedTuple):
     width: float
 
 
+class Outcome(NamedTuple):
+    """A result, and two signs that the estimates misled the search."""
+
+    result: Result
+    overshoot: float = 0.0  # How far they ever promised more than the best derivation scores.
+    crowding: float = 0.0  # The share of the steps that filled the beam.
+
+
 def limits_of(task: Task, beam: int | None) -> Limits:
     if beam is None:
         return Limits(None, 1, math.inf)
-    width = (WIDTH if task.lm.rest == "lower" else ROUGH_WIDTH) * math.log(beam) ** 2
+    width = (WIDTH if task.lm.rest == "lower" else ROUGH_WIDTH) * math.log(beam) ** 1.5
     return Limits(beam, math.ceil(min(beam, sys.maxsize) * FLOOR_SHARE), task.unit * width)
 
 
@@ -54,11 +62,10 @@ class LeftToRight(Search):
         check_beam(self.beam)
 
     def _run(self, task: Task) -> Result:
-        return search_left_to_right(task, limits_of(task, self.beam))[0]
+        return search_left_to_right(task, limits_of(task, self.beam)).result
 
 
-def search_left_to_right(task: Task, limits: Limits) -> tuple[Result, float]:
-    """Also the share of the steps that filled the beam."""
+def search_left_to_right(task: Task, limits: Limits) -> Outcome:
     if task.features:
         raise InputError(
             "left-to-right search cannot take stateful features, whose states are built from the "
@@ -66,13 +73,12 @@ def search_left_to_right(task: Task, limits: Limits) -> tuple[Result, float]:
         )
     started, session = time.perf_counter(), task.session(Graph())
     first_pass = FirstPass(task, min(limits.beam or sys.maxsize, sys.maxsize), _estimates)
-    goal, crowding = None, 0.0
+    goal, signs = None, []
     with first_pass.reading():
         if inside := first_pass.inside():
             search = LeftToRightSearch(session.space, inside, *limits)
             session.lazy_beams = writer = search.run()
-            goal = writer.sentences
-            crowding = search.capped_steps / search.steps
+            goal, signs = writer.sentences, [search.overshoot, search.capped_steps / search.steps]
     session.space.has_pruned |= first_pass.outline.is_pruned
     session.seconds = time.perf_counter() - started
-    return Result(session, goal), crowding
+    return Outcome(Result(session, goal), *signs)

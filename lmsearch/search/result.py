@@ -1,6 +1,7 @@
 """The outcome of a search."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
 from functools import cache, cached_property
@@ -12,6 +13,7 @@ from lmsearch.forest.derivation import Derivation
 from lmsearch.search.session import Session
 
 MAX_KBEST = 1_000_000
+ROUNDING = 1e-6  # Searches sum a score in different orders.
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,15 @@ class Result:
         better derivation than `best`, which then comes first.
         """
         found = list(islice(self.derivations(unique=unique), check_list_size(k)))
-        if len(found) < k and self._search_wider and not self.exact:
-            return self._search_wider().kbest(k, unique)
-        return found
+        if not 0 < len(found) < k or self.exact or self._search_wider is None:
+            return found
+        wider = self._search_wider().kbest(k, unique)
+        if not wider:
+            return found
+        # The wider search can be of another kind, and miss what this one found.
+        missed = [known for known in found if known.score > wider[0].score + ROUNDING]
+        repeated = {known.words for known in missed if unique}
+        return [*missed, *(other for other in wider if other.words not in repeated)][:k]
 
 
 def check_list_size(k: int) -> int:
@@ -92,12 +100,9 @@ def widening(result: Result, search_wider: Callable[[], Result]) -> Result:
     return result
 
 
-def best_of(*results: Result) -> Result:
-    """The result with the best derivation, and with the work of them all as its stats."""
-    chosen = max(
-        results, key=lambda result: (result.best.score if result.best else -math.inf, result.exact)
-    )
-    chosen.stats = Stats(
-        *map(sum, zip(*(astuple(result.stats) for result in results), strict=True))
-    )
+def best_of(first: Result, second: Result) -> Result:
+    """The result with the better derivation, and with the work of both as its stats."""
+    scores = [result.best.score if result.best else -math.inf for result in (first, second)]
+    chosen = first if scores[0] > scores[1] + ROUNDING else second
+    chosen.stats = Stats(*map(operator.add, astuple(first.stats), astuple(second.stats)))
     return chosen

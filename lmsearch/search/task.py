@@ -1,11 +1,11 @@
 """What one call of `decode` asks for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lmsearch._fast.forest import Graph
 from lmsearch.forest.contents import Contents
-from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.forest.forest import Forest, contents_of, forest_of
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.features import Feature
 from lmsearch.search.session import Session
@@ -29,6 +29,10 @@ class Task:
     def unit(self) -> float:
         """What one log10 of the model's score is worth. Only that part of an estimate can err."""
         return abs(self.contents.conventions.model_weight(self.weights))
+
+    def frozen(self) -> "Task":
+        """The same task, whatever cells or root the caller's forest is given later."""
+        return replace(self, forest=forest_of(self.contents.frozen()))
 
     def session(self, graph: Graph) -> Session:
         """For the forest's own graph, or for a part of it."""

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from typing import Any, final
+from typing import Any, TypedDict, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,15 @@ class Outline:
     root: int
     is_pruned: bool
     def __new__(cls, graph: Graph, root: int, shared: tuple[RuleTable, ...] = ...) -> Self: ...
+
+class _Survey(TypedDict):
+    edges: int
+    most_arity: int
+    orderings: int
+    exhaustive_pops: float
+    words: float
+
+def survey(outline: Outline) -> _Survey: ...
 
 @disjoint_base
 class RuleRanking: ...

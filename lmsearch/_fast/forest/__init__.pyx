@@ -3,6 +3,7 @@
 include "rules.pyx"
 include "graph.pyx"
 include "outline.pyx"
+include "survey.pyx"
 include "rule_copier.pyx"
 include "rule_ranking.pyx"
 include "deficits.pyx"

@@ -9,7 +9,7 @@ from lmsearch._fast.forest import Deficits, Graph, RuleRanking, RuleTable
 from lmsearch._fast.lm import FragmentScorer, Store, _State
 from lmsearch.forest.derivation import StepRecord
 
-@final
+@disjoint_base
 class RuleScores(RuleRanking):
     def rank_all(self, starts: NDArray[np.uint32]) -> None: ...
 
@@ -21,6 +21,9 @@ def make_estimates(
 class Beams:
     pops: int
     recombinations: int
+
+@disjoint_base
+class LazyBeams: ...
 
 @disjoint_base
 class Space:
@@ -82,31 +85,45 @@ class OpenSearch(CellSearch):
     def keep(self, position: int, children: Sequence[int]) -> bool: ...
     def correction(self, position: int, children: Sequence[tuple[int, int, int]]) -> float: ...
 
+@final
 class WideEdges: ...
+
+@final
 class WordEstimates(RuleScores): ...
 
 def make_word_estimates(
     table: RuleTable, store: Store, weights: Mapping[str, float], conventions: object, bonus: float
 ) -> WordEstimates: ...
 
+@final
 class NextTokens: ...
+
+@final
 class TargetTrie: ...
+
+@final
 class EarleyChart: ...
 
+@final
+class ChartWriter(LazyBeams):
+    sentences: int
+
+@final
 class LeftToRightSearch:
     steps: int
     capped_steps: int
-    widened_steps: int
+    overshoot: float
     def __new__(
         cls, space: Space, inside: Deficits, beam: int | None, floor: int, width: float
     ) -> Self: ...
-    def run(self) -> int: ...
+    def run(self) -> ChartWriter: ...
 
+@final
 class Derivations: ...
 
 @final
 class Ranker:
-    def __new__(cls, space: Space, unique: bool) -> Self: ...
+    def __new__(cls, space: Space, lazy_beams: LazyBeams, unique: bool) -> Self: ...
     def find(self, hypothesis: int, rank: int) -> int | None: ...
 
 def read_out(

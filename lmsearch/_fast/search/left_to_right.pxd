@@ -14,6 +14,7 @@ cdef class LeftToRightSearch:
     cdef vector[Index] prefix_of  # By scan.
     cdef PairMap prefixes  # By context.
     cdef readonly size_t steps, capped_steps
+    cdef double highest  # Of the steps' best forward scores.
 
     cdef int search(self) except -1 nogil
     cdef double take_step(self, double best, double width) except? -1 nogil

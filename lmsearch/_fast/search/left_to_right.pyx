@@ -28,11 +28,16 @@ cdef class LeftToRightSearch:
     def __cinit__(self, Space space not None, Deficits inside not None, beam, floor, double width):
         cdef size_t expected = min(inside.outline.graph.edge_count, <size_t>MOST_EXPECTED)
         cdef NextTokens tokens = NextTokens(space, expected // EDGES_PER_TOKEN)
-        self.space = space
+        self.space, self.highest = space, -INFINITY
         self.chart = EarleyChart(TargetTrie(inside, tokens, expected), expected)
         self.beam = SIZE_MAX if beam is None else min(beam, SIZE_MAX)
         self.floor = max(1, min(floor, self.beam))
         self.width = max(width, LEAST_WIDTH)
+
+    @property
+    def overshoot(self):
+        """How far the estimates ever promised more than the best sentence kept."""
+        return self.highest - self.chart.best_goal
 
     def run(self):
         """A writer whose `sentences` is the hypothesis for all that was found."""
@@ -52,6 +57,7 @@ cdef class LeftToRightSearch:
             if self.chart.scans.empty():
                 return 0
             best = self.chart.bounds.best_scan
+            self.highest = max(self.highest, best)
             if self.chart.scans.size() > self.beam:
                 width = min(width, self.keep_best_scans())
             width = min(max(self.width, width / WIDENING), width * WIDENING)

@@ -1,0 +1,82 @@
+"""The default search, which picks the searches that suit the forest in hand.
+
+Left-to-right search is the fastest, but it trusts its estimates to compare prefixes that have
+covered different parts of the source. Where that is unsafe, coarse-to-fine search runs in its
+place, or after it. `docs/search.md` has the table.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+from lmsearch._fast.forest import survey
+from lmsearch.search.coarse_to_fine import SMALL_FOREST, CoarseToFine
+from lmsearch.search.left_to_right import (
+    DEFAULT_STEP_BEAM,
+    LeftToRight,
+    Limits,
+    limits_of,
+    search_left_to_right,
+)
+from lmsearch.search.protocol import Search, run
+from lmsearch.search.result import Result, best_of, widening
+from lmsearch.search.strategies import Exhaustive, Incremental, check_beam
+from lmsearch.search.task import Task
+
+CHEAP_POPS_PER_EDGE = 4  # An exhaustive search may take this many, and the beam besides.
+LATTICE_BEAM_SHARE = 1 / 50  # For each node, in the search that uses no estimates.
+WIDENING = 4  # Of the beam, each time that a k-best list is too short.
+
+# Chosen on the dev sets of the captions and of the benchmark of shapes.
+MOST_WORDS = 40  # For left-to-right search. Estimates err more along a long path.
+MOST_ROUGH_WORDS = 15  # The same, with other rest costs than lower-order ones.
+MOST_OVERSHOOT = 5.5  # In log10 of the model's score.
+MOST_CROWDING = 0.2
+MOST_ORDERINGS = 0.25  # As a share of the edges.
+
+
+@dataclass(frozen=True)
+class Default(Search):
+    beam: int | None = DEFAULT_STEP_BEAM
+
+    def __post_init__(self) -> None:
+        check_beam(self.beam)
+
+    def _run(self, task: Task) -> Result:
+        if self.beam is None:
+            return run(Incremental(None), task)
+        result = _search(task, self.beam)
+        return widening(result, partial(_search_wider, task.frozen(), self.beam))
+
+
+def _search(task: Task, beam: int) -> Result:
+    outline = task.contents.ready_outline()
+    if outline is None:  # So many labels that the parse costs more than any search.
+        return run(CoarseToFine(beam), task)
+    shape = survey(outline)
+    edges, most_words = shape["edges"], MOST_WORDS if task.lm.rest == "lower" else MOST_ROUGH_WORDS
+    if shape["exhaustive_pops"] <= beam + CHEAP_POPS_PER_EDGE * edges:
+        return run(Exhaustive(), task)
+    if edges <= SMALL_FOREST and not task.features:
+        first = search_left_to_right(task, Limits(beam, beam, math.inf)).result
+    elif shape["most_arity"] <= 1:
+        first = run(Incremental(math.ceil(beam * LATTICE_BEAM_SHARE)), task)
+    elif task.features or shape["words"] > most_words:
+        return run(CoarseToFine(beam), task)
+    else:
+        first, overshoot, crowding = search_left_to_right(task, limits_of(task, beam))
+        is_misled = overshoot > MOST_OVERSHOOT * task.unit or crowding > MOST_CROWDING
+        if not task.unit or not (is_misled or shape["orderings"] > MOST_ORDERINGS * edges):
+            return first
+    return first if first.exact else best_of(first, run(CoarseToFine(beam), task))
+
+
+def _search_wider(task: Task, beam: int) -> Result:
+    """It ends, since a wide enough search is exact.
+
+    A feature might reject nearly all of a huge forest, so with features it widens only once.
+    """
+    if task.features:
+        return run(Incremental(beam), task)
+    result = run(LeftToRight(WIDENING * beam), task)
+    return widening(result, partial(_search_wider, task, WIDENING * beam))
