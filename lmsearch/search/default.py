@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from lmsearch._fast.forest import survey
-from lmsearch.search.coarse_to_fine import SMALL_FOREST, CoarseToFine
+from lmsearch._fast.search import WIDE_ARITY
+from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.left_to_right import (
     DEFAULT_STEP_BEAM,
     LeftToRight,
@@ -29,10 +30,9 @@ WIDENING = 4  # Of the beam, each time that a k-best list is too short.
 
 # Chosen on the dev sets of the captions and of the benchmark of shapes.
 MOST_WORDS = 40  # For left-to-right search. Estimates err more along a long path.
-MOST_ROUGH_WORDS = 15  # The same, with other rest costs than lower-order ones.
+LEAST_EDGES_PER_WORD = 400  # With fewer, too few derivations share a prefix for it to gain.
 MOST_OVERSHOOT = 5.5  # In log10 of the model's score.
 MOST_CROWDING = 0.2
-MOST_ORDERINGS = 0.25  # As a share of the edges.
 
 
 @dataclass(frozen=True)
@@ -54,19 +54,18 @@ def _search(task: Task, beam: int) -> Result:
     if outline is None:  # So many labels that the parse costs more than any search.
         return run(CoarseToFine(beam), task)
     shape = survey(outline)
-    edges, most_words = shape["edges"], MOST_WORDS if task.lm.rest == "lower" else MOST_ROUGH_WORDS
+    edges, words = shape["edges"], shape["words"]
     if shape["exhaustive_pops"] <= beam + CHEAP_POPS_PER_EDGE * edges:
         return run(Exhaustive(), task)
-    if edges <= SMALL_FOREST and not task.features:
-        first = search_left_to_right(task, Limits(beam, beam, math.inf)).result
-    elif shape["most_arity"] <= 1:
+    if shape["most_arity"] <= 1:
         first = run(Incremental(math.ceil(beam * LATTICE_BEAM_SHARE)), task)
-    elif task.features or shape["words"] > most_words:
+    elif shape["most_arity"] >= WIDE_ARITY and not task.features:
+        first = search_left_to_right(task, Limits(beam, beam, math.inf)).result
+    elif task.features or words > MOST_WORDS or edges < LEAST_EDGES_PER_WORD * words:
         return run(CoarseToFine(beam), task)
     else:
         first, overshoot, crowding = search_left_to_right(task, limits_of(task, beam))
-        is_misled = overshoot > MOST_OVERSHOOT * task.unit or crowding > MOST_CROWDING
-        if not task.unit or not (is_misled or shape["orderings"] > MOST_ORDERINGS * edges):
+        if not task.unit or (overshoot <= MOST_OVERSHOOT * task.unit and crowding <= MOST_CROWDING):
             return first
     return first if first.exact else best_of(first, run(CoarseToFine(beam), task))
 

@@ -18,9 +18,10 @@ from lmsearch.search.task import Task
 
 DEFAULT_STEP_BEAM = 1500
 
-# Chosen on the captions dev set. The first three are in log10 of the model's score.
-WIDTH = 0.218  # Times ln(beam) to the power 1.5: how far behind its step's best an item may lie.
-ROUGH_WIDTH = 0.27  # The same, for the poorer estimates of other rest costs than lower-order ones.
+# Chosen on the captions dev set. Widths and the bonus are in log10 of the model's score.
+LEAST_WIDTH = 0.6  # How far behind its step's best an item may lie.
+WIDTH_GROWTH = 0.07  # Times ln(beam) squared, is added to that.
+ROUGHNESS = 1.15  # Widens it for the poorer estimates of other rest costs than lower-order ones.
 BONUS = 0.55  # What the first word of a run usually gains from its context.
 FLOOR_SHARE = 1 / 20  # Of the beam: steps that keep fewer items are widened.
 
@@ -44,7 +45,8 @@ class Outcome(NamedTuple):
 def limits_of(task: Task, beam: int | None) -> Limits:
     if beam is None:
         return Limits(None, 1, math.inf)
-    width = (WIDTH if task.lm.rest == "lower" else ROUGH_WIDTH) * math.log(beam) ** 1.5
+    width = LEAST_WIDTH + WIDTH_GROWTH * math.log(beam) ** 2
+    width *= 1 if task.lm.rest == "lower" else ROUGHNESS
     return Limits(beam, math.ceil(min(beam, sys.maxsize) * FLOOR_SHARE), task.unit * width)
 
 

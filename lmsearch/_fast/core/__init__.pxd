@@ -1,6 +1,7 @@
 include "basics.pxd"
 include "arrays.pxd"
 include "heap.pxd"
+include "spares.pxd"
 include "interrupts.pxd"
 include "pair_map.pxd"
 include "text.pxd"

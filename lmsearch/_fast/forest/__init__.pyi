@@ -49,7 +49,6 @@ class Outline:
 class _Survey(TypedDict):
     edges: int
     most_arity: int
-    orderings: int
     exhaustive_pops: float
     words: float
 

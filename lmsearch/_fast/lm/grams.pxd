@@ -46,22 +46,3 @@ cdef inline double log_prob(GramCache cache, Index context, Index matched) noexc
     """The matched n-gram's probability, plus the backoffs of the contexts longer than its own."""
     cdef const Gram* gram = &cache.grams[matched]
     return gram.prob + (cache.grams[context].backoffs - cache.grams[gram.prefix].backoffs)
-
-
-cdef inline Py_ssize_t match_upwards(GramCache cache, Index context, Word word) except -1 nogil:
-    """Like `match`, from the shortest context up. It is quicker when most pairs are asked once."""
-    cdef Index[MAX_ORDER] contexts  # Longest first.
-    cdef int count = 0
-    cdef Index gram = NO_WORDS
-    if not cache.minimize or context == NO_WORDS:
-        return match(cache, context, word)
-    while context != NO_WORDS:
-        contexts[count] = context
-        context = cache.grams[context].suffix
-        count += 1
-    while count:
-        count -= 1
-        gram = match(cache, contexts[count], word)
-        if cache.grams[gram].prefix != contexts[count]:
-            break
-    return gram

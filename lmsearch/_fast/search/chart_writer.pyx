@@ -92,7 +92,7 @@ cdef class ChartWriter(LazyBeams):
         return self.copies.get(0, end)
 
     cdef Py_ssize_t run_at(self, Index node) except -1 nogil:
-        cdef NextToken spelt = self.trie.tokens.by_number[self.trie.nodes[node].symbol]
+        cdef MetToken spelt = self.trie.tokens.by_number[self.trie.nodes[node].symbol]
         cdef Token token
         if spelt.token == SILENT_TOKEN:
             return NO_RUN

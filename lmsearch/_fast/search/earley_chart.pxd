@@ -40,7 +40,7 @@ cdef struct Scan:
     Index before
     Index node
     Index call
-    Index context  # The prefix's right state.
+    Index context  # The prefix's right state. Until `score_scans`, the token's request.
 
 cdef struct Goal:
     double score
@@ -77,6 +77,7 @@ cdef class EarleyChart:
     cdef int go_back(self, Mark mark) except -1 nogil
     cdef int start(self) except -1 nogil
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil
+    cdef inline int tick(self) except -1 nogil
     cdef void begin_prefix(self, Index context) noexcept nogil
     cdef int complete(self) except -1 nogil
     cdef int advance_callers(self, Index item) except -1 nogil
@@ -86,6 +87,7 @@ cdef class EarleyChart:
     cdef inline int add_scan(
         self, double forward, Index node, Index call, Index item
     ) except -1 nogil
+    cdef int score_scans(self) except -1 nogil
     cdef inline int add_caller(
         self, double forward, Index node, Index call, Index item
     ) except -1 nogil

@@ -8,22 +8,30 @@ Nothing that falls below the step's cutoff is made. `docs/left-to-right.md` has 
 cimport cython
 from libc.math cimport INFINITY
 
-from ..core cimport NONE, HeapItem, as_index, hash_pair
+from ..core cimport NONE, HeapItem, as_index, hash_pair, leave_spare, take_spare
 
 cdef enum:
+    MOST_ITEMS = 1 << 30
     FIRST_SLOTS = 1024  # A power of two.
 
 
 @cython.final
 cdef class EarleyChart:
-    def __cinit__(self, TargetTrie trie not None, size_t expected):
+    def __cinit__(self, TargetTrie trie not None):
         self.trie, self.tokens = trie, trie.tokens
         self.slots.resize(FIRST_SLOTS, NONE)
         self.call_of.resize(trie.by_cell.size(), NONE)
-        self.items.reserve(expected)
-        self.links.reserve(2 * expected)
-        self.callers.reserve(expected)
         self.best_goal = -INFINITY
+        take_spare(self.items)
+        take_spare(self.links)
+        take_spare(self.callers)
+        take_spare(self.scans)
+
+    def __dealloc__(self):
+        leave_spare(self.items)
+        leave_spare(self.links)
+        leave_spare(self.callers)
+        leave_spare(self.scans)
 
     cdef Mark mark(self) noexcept nogil:
         return Mark(
@@ -54,7 +62,7 @@ cdef class EarleyChart:
 
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil:
         cdef size_t i
-        self.interrupts.tick()
+        self.tick()
         self.begin_prefix(scans.context)
         for i in range(count):
             self.reach(
@@ -63,6 +71,12 @@ cdef class EarleyChart:
         self.visit_new_items()
         self.complete()
         return self.predict()
+
+    cdef inline int tick(self) except -1 nogil:
+        """Between two calls no array can double, so none outgrows its indices."""
+        if self.links.size() + self.callers.size() + self.scans.size() >= MOST_ITEMS:
+            as_index(MOST_ITEMS, MOST_ITEMS)
+        return self.interrupts.tick()
 
     cdef void begin_prefix(self, Index context) noexcept nogil:
         self.tokens.move_to(context)
@@ -87,7 +101,7 @@ cdef class EarleyChart:
         if index == NONE:
             self.goals.push_back(Goal(complete.forward + self.tokens.closing_score(), item))
             self.best_goal = max(self.best_goal, self.goals.back().score)
-        self.interrupts.tick()
+        self.tick()
         while index != NONE:
             caller = &self.callers[index]
             forward = caller.forward + gain
@@ -100,7 +114,7 @@ cdef class EarleyChart:
         """Parents come first, so a call has all its callers by the time that it starts."""
         cdef Index call
         while not self.new_calls.empty():
-            self.interrupts.tick()
+            self.tick()
             call = self.new_calls.pop().what
             self.visit(self.calls[call].forward, self.calls[call].cell, call, NONE)
         return 0
@@ -144,13 +158,31 @@ cdef class EarleyChart:
     cdef inline int add_scan(
         self, double forward, Index node, Index call, Index item
     ) except -1 nogil:
-        """Trades the token's estimate for its true score."""
         cdef const TargetNode* reached = &self.trie.nodes[node]
-        cdef const NextToken* token = next_token(self.tokens, reached.symbol)
-        forward += token.score - self.tokens.weight * reached.estimate
-        check_score(forward)
-        if self.bounds.admits_scan(forward):
-            self.scans.push_back(Scan(forward, item, node, call, token.context))
+        cdef Index request = request_token(self.tokens, reached.symbol)
+        forward -= self.tokens.weight * reached.estimate
+        self.scans.push_back(Scan(forward, item, node, call, request))
+        return 0
+
+    cdef int score_scans(self) except -1 nogil:
+        """Gives each its token's true score in place of the estimate, and drops the poor ones."""
+        cdef Scan* scans = self.scans.data()
+        cdef double best = -INFINITY, total = 0
+        cdef const Answer* answer
+        cdef size_t i, kept = 0
+        self.tokens.answer_all()
+        for i in range(self.scans.size()):
+            answer = &self.tokens.answers[scans[i].context]
+            scans[i].forward += answer.score
+            scans[i].context = answer.context
+            best = max(best, scans[i].forward)
+            total += 0 * scans[i].forward  # NaN if any has overflowed.
+        check_score(total)
+        self.bounds.best_scan = best
+        for i in range(self.scans.size()):
+            scans[kept] = scans[i]
+            kept += self.bounds.admits_scan(scans[i].forward)
+        self.scans.resize(kept)
         return 0
 
     cdef inline int add_caller(
@@ -159,12 +191,12 @@ cdef class EarleyChart:
         cdef Index cell = self.trie.nodes[node].symbol
         cdef Index called = self.call_of[cell]
         if not self.first_call <= called < self.calls.size() or self.calls[called].cell != cell:
-            called = self.call_of[cell] = as_index(self.calls.size())
+            called = self.call_of[cell] = self.calls.size()
             self.calls.push_back(Call(forward, cell, NONE, NONE))
             self.new_calls.push(cell, called, 0)
         cdef Call* made = &self.calls[called]
         self.callers.push_back(Caller(forward, item, node, call, made.callers))
-        made.callers = as_index(self.callers.size() - 1)
+        made.callers = self.callers.size() - 1
         made.forward = max(made.forward, forward)
         return 0
 
@@ -201,7 +233,7 @@ cdef class EarleyChart:
         return slot[0]
 
     cdef inline Py_ssize_t add_item(self, Index node, Index call) except -1 nogil:
-        cdef Index item = as_index(self.items.size())
+        cdef Index item = self.items.size()
         self.items.push_back(Item(-INFINITY, node, call, NONE))
         if node == NONE:
             self.complete_items.push(-<double>self.calls[call].cell, item, 0)
@@ -212,7 +244,7 @@ cdef class EarleyChart:
     cdef inline int add_link(self, Index number, Link link) except -1 nogil:
         cdef Item* item = &self.items[number]
         link.next = item.links
-        item.links = as_index(self.links.size())
+        item.links = self.links.size()
         item.forward = max(item.forward, link.forward)
         self.links.push_back(link)
         return 0

@@ -20,6 +20,5 @@ cdef class LeftToRightSearch:
     cdef double take_step(self, double best, double width) except? -1 nogil
     cdef bint has_enough(self) noexcept nogil
     cdef int expand_frontier(self) except -1 nogil
-    cdef void drop_poor_scans(self) noexcept nogil
     cdef double keep_best_scans(self) except? -1 nogil
     cdef int group_by_prefix(self) except -1 nogil

@@ -8,17 +8,12 @@ taken again, wider.
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport SIZE_MAX
-from libcpp cimport bool
-from libcpp.algorithm cimport stable_sort
+from libcpp.algorithm cimport nth_element
 
 from ..forest cimport Deficits
 
-cdef enum:
-    MOST_EXPECTED = 1 << 15  # Items, to make room for at once.
-    EDGES_PER_TOKEN = 64
-
 cdef double WIDENING = 1.25  # The most that the width changes from one try, or step, to the next.
-cdef double LEAST_WIDTH = 1e-9
+cdef double TINY_WIDTH = 1e-9  # Zero could never be widened.
 
 
 @cython.final
@@ -26,13 +21,11 @@ cdef class LeftToRightSearch:
     """`space` must be over an empty graph, which gets the rules of what is found."""
 
     def __cinit__(self, Space space not None, Deficits inside not None, beam, floor, double width):
-        cdef size_t expected = min(inside.outline.graph.edge_count, <size_t>MOST_EXPECTED)
-        cdef NextTokens tokens = NextTokens(space, expected // EDGES_PER_TOKEN)
         self.space, self.highest = space, -INFINITY
-        self.chart = EarleyChart(TargetTrie(inside, tokens, expected), expected)
+        self.chart = EarleyChart(TargetTrie(inside, NextTokens(space)))
         self.beam = SIZE_MAX if beam is None else min(beam, SIZE_MAX)
         self.floor = max(1, min(floor, self.beam))
-        self.width = max(width, LEAST_WIDTH)
+        self.width = max(width, TINY_WIDTH)
 
     @property
     def overshoot(self):
@@ -71,7 +64,7 @@ cdef class LeftToRightSearch:
             self.chart.scans.clear()
             self.chart.bounds.begin(best, width)
             self.expand_frontier()
-            self.drop_poor_scans()
+            self.chart.score_scans()
             wider = self.chart.bounds.width_for_more()
             if wider == INFINITY or self.has_enough():
                 self.recent_scans = (self.recent_scans + self.chart.scans.size()) // 2
@@ -96,22 +89,26 @@ cdef class LeftToRightSearch:
             begin = end
         return 0
 
-    cdef void drop_poor_scans(self) noexcept nogil:
-        cdef size_t kept = 0
-        cdef Scan scan
-        for scan in self.chart.scans:
-            self.chart.scans[kept] = scan
-            kept += self.chart.bounds.admits_scan(scan.forward)
-        self.chart.scans.erase(self.chart.scans.begin() + kept, self.chart.scans.end())
-
     cdef double keep_best_scans(self) except? -1 nogil:
-        """Keeps `beam` of them, and returns the width that would have."""
-        stable_sort(self.chart.scans.begin(), self.chart.scans.end(), scan_comes_first)
-        self.chart.scans.resize(self.beam)
+        """Keeps `beam` of them, and of equals the first. Returns the width that would have."""
+        cdef Scan* scans = self.chart.scans.data()
+        cdef size_t i, equals = self.beam, kept = 0
+        cdef vector[double] losses
+        for i in range(self.chart.scans.size()):
+            losses.push_back(-scans[i].forward)
+        nth_element(losses.begin(), losses.begin() + (self.beam - 1), losses.end())
+        cdef double worst = -losses[self.beam - 1]
+        for i in range(self.beam):
+            equals -= -losses[i] > worst
+        for i in range(self.chart.scans.size()):
+            if scans[i].forward > worst or (scans[i].forward == worst and equals):
+                equals -= scans[i].forward == worst
+                scans[kept] = scans[i]
+                kept += 1
+        self.chart.scans.resize(kept)
         self.space.has_pruned = True
         self.capped_steps += 1
-        cdef double spread = self.chart.bounds.best_scan - self.chart.scans.back().forward
-        return max(spread / SCAN_SHARE, LEAST_WIDTH)
+        return max((self.chart.bounds.best_scan - worst) / SCAN_SHARE, TINY_WIDTH)
 
     cdef int group_by_prefix(self) except -1 nogil:
         """A counting sort of the scans into `frontier`."""
@@ -138,7 +135,3 @@ cdef class LeftToRightSearch:
             self.frontier[self.ends[self.prefix_of[i]]] = scans[i]
             self.ends[self.prefix_of[i]] += 1
         return 0
-
-
-cdef inline bool scan_comes_first(const Scan& one, const Scan& other) noexcept nogil:
-    return one.forward > other.forward

@@ -1,58 +1,80 @@
-"""The model's score of each word after one prefix, asked for once however many items want it."""
+"""The model's scores of the words that a step scans, asked for in one batch and each only once."""
 
 cimport cython
 
 from ..forest cimport BOS_TOKEN, EOS_TOKEN
 from ..lm cimport (
     ANCHORED,
+    MAX_GRAMS,
     NO_WORDS,
     SENTENCE_START,
+    UNKNOWN,
     State,
     empty_state,
     log_prob,
     make_left,
-    match_upwards,
+    match,
 )
 
 cdef enum:
-    EXPECTED_QUERIES_PER_TOKEN = 4
+    EXPECTED_TOKENS = 512
+    EXPECTED_QUERIES = 2048
+    UNANSWERED = MAX_GRAMS
 
 
 @cython.final
 cdef class NextTokens:
-    def __cinit__(self, Space space not None, size_t expected):
-        self.space = space
+    def __cinit__(self, Space space not None):
+        self.space, self.matcher = space, BatchMatcher(space.scorer)
         self.weight = space.rules.computed.language_model
-        self.numbers.reset(expected)
-        space.scorer.matches.reserve(EXPECTED_QUERIES_PER_TOKEN * expected)
+        self.numbers.reset(EXPECTED_TOKENS)
+        space.scorer.matches.reserve(EXPECTED_QUERIES)
 
     cdef Py_ssize_t add(self, Index table, const TargetSymbol* symbol) except -1 nogil:
-        self.by_number.push_back(NextToken(0, NONE, 0, symbol.word, symbol.token, table))
+        cdef Index unigram = NO_WORDS
+        if symbol.token != SILENT_TOKEN:
+            unigram = match(self.space.scorer, NO_WORDS, symbol.word)
+        self.by_number.push_back(MetToken(symbol.token, table, symbol.word, unigram, 0, 0))
         return self.numbers.setdefault(table, symbol.token, self.by_number.size() - 1)
 
     cdef void move_to(self, Index context) noexcept nogil:
         self.serial += 1
         self.context = context
 
-    cdef int look_up(self, NextToken* token) except -1 nogil:
-        cdef Index gram
-        cdef Tally tally
-        cdef State state
-        if token.token == SILENT_TOKEN:
-            token.score, token.context = 0, self.context
-        elif self.context != NONE and token.word != SENTENCE_START:
-            gram = match_upwards(self.space.scorer, self.context, token.word)
-            token.score = self.weight * log_prob(self.space.scorer, self.context, gram)
-            token.context = self.space.scorer.grams[gram].context
+    cdef int answer_all(self) except -1 nogil:
+        cdef WordAfter* request
+        cdef size_t i
+        self.answers.resize(self.requests.size())
+        for i in range(self.requests.size()):
+            request = &self.requests[i]
+            self.answers[i].context = UNANSWERED
+            if request.context == NONE or request.word == NONE or request.word == SENTENCE_START:
+                self.answer_alone(request, &self.answers[i])
+                request[0] = WordAfter(NO_WORDS, UNKNOWN, NO_WORDS)  # Which matches nothing longer.
+        self.matcher.match_all(self.requests.data(), self.requests.size())
+        for i in range(self.requests.size()):
+            request = &self.requests[i]
+            if self.answers[i].context == UNANSWERED:
+                self.answers[i] = Answer(
+                    self.weight * log_prob(self.space.scorer, request.context, request.matched),
+                    self.space.scorer.grams[request.matched].context,
+                )
+        self.requests.clear()
+        return 0
+
+    cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil:
+        """For a silent token, a start marker, or the first word of a sentence that has none."""
+        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef State state = state_after(request.context)
+        if request.word == NONE:
+            answer[0] = Answer(0, request.context)
+            return 0
+        if request.word == SENTENCE_START:  # Its rule has paid the word penalty.
+            self.space.scorer.anchor(&state, &tally.log_prob)
         else:
-            tally, state = Tally(0, 0, 0, 0), state_after(self.context)
-            if token.word == SENTENCE_START:  # Its rule has paid the word penalty.
-                self.space.scorer.anchor(&state, &tally.log_prob)
-            else:
-                self.space.rules.append(&state, BOS_TOKEN, &tally)
-                self.space.scorer.append(&state, token.word, &tally.log_prob)
-            token.score, token.context = self.space.rules.weigh(&tally), state.right
-        token.serial = self.serial
+            self.space.rules.append(&state, BOS_TOKEN, &tally)
+            self.space.scorer.append(&state, request.word, &tally.log_prob)
+        answer[0] = Answer(self.space.rules.weigh(&tally), state.right)
         return 0
 
     cdef double closing_score(self) except? -1 nogil:

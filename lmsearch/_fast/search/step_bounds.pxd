@@ -6,7 +6,7 @@ from libc.math cimport INFINITY
 cdef extern from *:
     const double SCAN_SHARE "0.85"  # A word's true score is known by then, so less can surprise.
     const double EDGE_SHARE "0.8"  # Of an edge's deficit in its cell.
-    const double RIVAL_SHARE "0.06"  # Items at one node and prefix differ only in their callers.
+    const double RIVAL_SHARE "0.3"  # Items at one node and prefix differ only in their callers.
     const double BAND_SHARE "0.15"  # Edges are read this much further than they are needed.
 
 
@@ -33,12 +33,10 @@ cdef cppclass StepBounds:
         return False
 
     inline bint admits_scan(double forward) noexcept nogil:
-        """The best so far is all that it knows, so ask again once the step is over."""
-        if forward < this.best_scan - SCAN_SHARE * this.width:
-            this.best_cut_scan = max(this.best_cut_scan, forward)
-            return False
-        this.best_scan = max(this.best_scan, forward)
-        return True
+        """It has no branch, since none could be predicted."""
+        cdef bint is_near = forward >= this.best_scan - SCAN_SHARE * this.width
+        this.best_cut_scan = max(this.best_cut_scan, -INFINITY if is_near else forward)
+        return is_near
 
     inline bint admits_rival(double gap) noexcept nogil:
         if gap <= RIVAL_SHARE * this.width:

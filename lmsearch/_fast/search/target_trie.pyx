@@ -15,21 +15,25 @@ from libc.math cimport INFINITY
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
-from ..core cimport NONE, Range, as_index, prefetch
+from ..core cimport NONE, Range, as_index, leave_spare, prefetch, take_spare
 from ..forest cimport ScoredRule, child_cell, child_of, is_gap, origin_of, ranked_rules
 
 
 @cython.final
 cdef class TargetTrie:
-    def __cinit__(self, Deficits inside not None, NextTokens tokens not None, size_t expected):
+    def __cinit__(self, Deficits inside not None, NextTokens tokens not None):
         cdef size_t cells = inside.inside.size()
         self.outline, self.inside, self.tokens = inside.outline, inside, tokens
-        self.edges.reserve(expected)
-        self.nodes.reserve(cells + expected)
+        take_spare(self.nodes)
+        take_spare(self.edges)
         self.nodes.resize(cells, make_node(0, NONE, 0))
         self.unread_deficit.resize(cells, 0)
         self.by_cell.resize(cells, Branch(NONE, NONE))
         self.rules_read.resize(inside.of_bundle.size())
+
+    def __dealloc__(self):
+        leave_spare(self.nodes)
+        leave_spare(self.edges)
 
     cdef int read_edges(self, Index cell, double most_deficit) except -1 nogil:
         """Takes a band of edges, as deep as the trie has been split."""
@@ -61,6 +65,7 @@ cdef class TargetTrie:
         cdef Index* first = &self.nodes[cell].unsplit
         cdef double deficit
         cdef Index rank
+        as_index(self.edges.size() + (rules.end - rules.begin))
         for rank in range(self.rules_read[bundle], rules.end - rules.begin):
             deficit = behind + (ranked[0].score - ranked[rank].score)
             if deficit > most_deficit:
@@ -70,7 +75,7 @@ cdef class TargetTrie:
             self.edges.push_back(
                 TargetEdge(deficit, symbols + ranked[rank].pieces, bundle, first[0])
             )
-            first[0] = as_index(self.edges.size() - 1)
+            first[0] = self.edges.size() - 1
         self.rules_read[bundle] = rules.end - rules.begin
         return INFINITY
 
@@ -88,10 +93,11 @@ cdef class TargetTrie:
                 elif lead == BY_CELL:
                     self.by_cell[self.nodes[child].symbol] = Branch(node, child)
                 last[lead], child = child, self.nodes[child].sibling
+        as_index(self.nodes.size() + self.edges.size())  # An edge adds at most one node.
+        self.interrupts.tick()
         self.nodes[node].unsplit = NONE
         self.new_children.clear()
         while edge != NONE:
-            self.interrupts.tick()
             following = self.edges[edge].next
             self.pass_down(node, edge)
             edge = following
@@ -130,7 +136,7 @@ cdef class TargetTrie:
         return 0
 
     cdef inline Py_ssize_t add_node(self, Lead lead, Index symbol, float estimate) except -1 nogil:
-        cdef Index number = as_index(self.nodes.size())
+        cdef Index number = self.nodes.size()
         self.nodes.push_back(make_node(INFINITY, symbol, estimate))
         self.new_children.push_back(HeapItem(0, lead, number))
         return number

@@ -20,10 +20,11 @@ cdef class WordEstimates(RuleScores):
     cdef size_t ranked_symbols
     cdef double bonus
     cdef StreamScorer stream_scorer
-    cdef vector[Range] waiting  # Bundles whose words are in `stream`.
+    cdef vector[Range] waiting  # Bundles to be ranked. Each notes its place here in its first rule.
+    cdef size_t waiting_rules
     cdef vector[Word] stream
-    cdef size_t waiting_words
     cdef vector[WordScore] scores
 
     cdef bint is_waiting(self, Range rules) noexcept nogil
+    cdef int score_words(self, vector[Range]& bundles) except -1 nogil
     cdef const WordScore* take_scores(self, Index rule, const WordScore* score) except NULL nogil

@@ -5,12 +5,12 @@ The words of many bundles are scored in one batch, so that the model's cache mis
 
 cimport cython
 
-from ..core cimport NONE, as_index
-from ..forest cimport BOS_TOKEN, RuleTable, is_gap
+from ..core cimport NONE, as_index, prefetch
+from ..forest cimport BOS_TOKEN, Rule, RuleTable, is_gap
 from ..lm cimport BOUNDARY, FragmentScorer, Store
 
 cdef enum:
-    STREAM_WORDS = 4096
+    BATCH_RULES = 512
 
 
 def make_word_estimates(
@@ -30,37 +30,26 @@ def make_word_estimates(
 @cython.final
 cdef class WordEstimates(RuleScores):
     cdef int want(self, Range rules) except -1 nogil:
-        """Puts a bundle's runs of words in the stream, unless that has been done."""
-        cdef Index rule, position
-        cdef Range tokens
-        cdef Token token
         if self.ready[rules.begin] or self.is_waiting(rules):
             return 0
-        self.stream.resize(self.waiting_words)  # A backend's error can leave half a bundle.
-        for rule in range(rules.begin, rules.end):
-            tokens = self.table.rules[rule].tokens
-            self.stream.push_back(BOUNDARY)
-            for position in range(tokens.begin, tokens.end):
-                token = self.table.tokens[position]
-                self.stream.push_back(BOUNDARY if is_gap(token) else self.model_word(token))
+        prefetch(&self.table.rules[rules.begin])
         self.sorted[rules.begin].pieces = self.waiting.size()
         self.waiting.push_back(rules)
-        self.waiting_words = self.stream.size()
-        return self.flush() if self.stream.size() >= STREAM_WORDS else 0
+        self.waiting_rules += rules.end - rules.begin
+        return self.flush() if self.waiting_rules >= BATCH_RULES else 0
 
     cdef bint is_waiting(self, Range rules) noexcept nogil:
         cdef Index place = self.sorted[rules.begin].pieces
         return place < self.waiting.size() and self.waiting[place].begin == rules.begin
 
     cdef int flush(self) except -1 nogil:
+        cdef vector[Range] bundles
         cdef Range rules
         cdef Index rule
-        self.scores.resize(self.waiting_words + 1)
-        self.stream_scorer.score(self.stream.data(), self.waiting_words, self.scores.data())
+        bundles.swap(self.waiting)  # So that an error leaves none to be ranked twice.
+        self.waiting_rules = 0
+        self.score_words(bundles)
         cdef const WordScore* score = self.scores.data()
-        cdef vector[Range] bundles
-        bundles.swap(self.waiting)  # So that an overflow leaves none to be ranked twice.
-        self.waiting_words = 0
         self.symbols.resize(self.ranked_symbols)
         for rules in bundles:
             for rule in range(rules.begin, rules.end):
@@ -68,6 +57,29 @@ cdef class WordEstimates(RuleScores):
             self.rank(rules)
             self.ranked_symbols = self.symbols.size()
         return 0
+
+    cdef int score_words(self, vector[Range]& bundles) except -1 nogil:
+        """Scores the runs of words as one text, with a boundary for each rule and gap."""
+        cdef const Rule* source
+        cdef Index rule, position
+        cdef Range rules
+        cdef Token token
+        for rules in bundles:
+            for rule in range(rules.begin, rules.end):
+                source = &self.table.rules[rule]
+                prefetch(self.table.tokens.data() + source.tokens.begin)
+                prefetch(self.table.feature_numbers.data() + source.features.begin)
+                prefetch(self.table.feature_values.data() + source.features.begin)
+        self.stream.clear()
+        for rules in bundles:
+            for rule in range(rules.begin, rules.end):
+                source = &self.table.rules[rule]
+                self.stream.push_back(BOUNDARY)
+                for position in range(source.tokens.begin, source.tokens.end):
+                    token = self.table.tokens[position]
+                    self.stream.push_back(BOUNDARY if is_gap(token) else self.model_word(token))
+        self.scores.resize(self.stream.size() + 1)
+        return self.stream_scorer.score(self.stream.data(), self.stream.size(), self.scores.data())
 
     cdef const WordScore* take_scores(self, Index rule, const WordScore* score) except NULL nogil:
         """Scores a rule from the scores of its tokens, and returns where those end."""
