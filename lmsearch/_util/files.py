@@ -2,7 +2,7 @@
 
 import errno
 import os
-import secrets
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -19,6 +19,9 @@ StrPath = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 18
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+MOST_LINKS = 40  # Linux follows no more.
+
+_DESCRIPTOR = re.compile(r"(?P<owner>/dev|/proc/[0-9]+)(/task/[0-9]+)?/fd/(?P<number>[0-9]{1,9})")
 
 
 def name_of(path: StrPath) -> str:
@@ -53,15 +56,50 @@ def _chunks(stream: BufferedIOBase, name: str) -> Iterator[bytes]:
         raise FormatError(name, None, f"the file is damaged or cut short ({error})") from error
 
 
+def is_stream(path: StrPath) -> bool:
+    """Whether the path names a device, a pipe or an open descriptor, and no file to replace."""
+    is_special = os.path.exists(path) and not os.path.isfile(path)
+    return path == "-" or is_special or _descriptor_at(path) is not None
+
+
+def _descriptor_at(path: StrPath) -> re.Match[str] | None:
+    """Follows links one by one, since `realpath` would go on to the descriptor's file."""
+    for _ in range(MOST_LINKS):
+        folder, name = os.path.split(path)
+        place = os.path.join(os.path.realpath(folder), name)
+        if (found := _DESCRIPTOR.fullmatch(place)) or not os.path.islink(place):
+            return found
+        path = os.path.join(folder, os.readlink(place))
+    return None
+
+
+def _open_stream(path: StrPath) -> BinaryIO:
+    """Writes to a descriptor itself: opening its file again would lose its place there."""
+    if path == "-":
+        return open(1, "wb", closefd=False)
+    found = _descriptor_at(path)
+    if found and found["owner"] in ("/dev", os.path.realpath("/proc/self")):
+        return open(int(found["number"]), "wb", closefd=False)
+    return open(path, "ab") if found else open(path, "wb")
+
+
 @contextmanager
 def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
-    """A stream, compressed as the suffix says, that replaces `path` only once it is whole."""
-    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-        with open(1 if path == "-" else path, "wb", closefd=path != "-") as device:
-            yield device
+    """A stream, compressed as the suffix says, that replaces `path` only once it is whole.
+
+    A path that `is_stream` gets the bytes as they come, uncompressed.
+    """
+    if is_stream(path):
+        try:
+            with _open_stream(path) as device:
+                yield device
+        except OSError as error:
+            if error.errno == errno.EBADF and path != "-":
+                error.filename = os.fspath(path)
+            raise
         return
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".lmsearch-{secrets.token_hex(4)}{Path(path).suffix}")
+    draft = target.with_name(f".lmsearch-{os.urandom(4).hex()}{Path(path).suffix}")
     try:
         with xopen(draft, "wb", threads=0) as stream:
             yield stream

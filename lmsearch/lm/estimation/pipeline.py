@@ -9,7 +9,7 @@ from typing import Any, get_args, overload
 from lmsearch._fast.lm import MAX_ORDER
 from lmsearch._util.checks import at_least, one_of
 from lmsearch._util.cluster import connect
-from lmsearch._util.files import StrPath, write_atomically
+from lmsearch._util.files import StrPath, is_stream, write_atomically
 from lmsearch.errors import InputError, LimitError
 from lmsearch.lm.arpa_writer import write_arpa
 from lmsearch.lm.binary import names_binary, write_binary
@@ -103,7 +103,7 @@ def _arpa_paths(output: StrPath, order: int, options: StoreOptions) -> list[StrP
         raise InputError(NOT_IN_ARPA)
     if options.rest != "lower":
         return [output]
-    if output == "-" or (os.path.exists(output) and not os.path.isfile(output)):
+    if is_stream(output):
         raise InputError("the lower-order models are named after the output, so it must be a file")
     path = os.fspath(output)
     stem = re.sub(r"(\.arpa)?(\.(gz|bz2|xz|zst))?$", "", path)
