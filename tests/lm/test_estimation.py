@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import math
 import os
 import random
 import resource
@@ -13,6 +14,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import plain_estimator
 import pytest
 from hypothesis import given
@@ -21,6 +23,7 @@ from plain_estimator import largest_difference, read_entries
 from pytest import approx
 
 import lmsearch as ls
+from lmsearch.lm.estimation.output import _log
 from lmsearch.testing import fragments
 
 pytestmark = pytest.mark.filterwarnings("ignore:the text is too small")
@@ -208,3 +211,8 @@ def test_the_command_reports_counts_and_discounts(command):
     assert done.stdout.startswith("\\data\\\nngram 1=5\nngram 2=3\n")
     assert "lmsearch: warning: the text is too small" in done.stderr
     assert done.stderr.splitlines()[-1].split()[:5] == ["2-grams:", "3", "of", "6", "D1=0.5"]
+
+
+def test_logs_are_correctly_rounded_and_so_alike_on_every_processor():
+    probs = np.float32(10 ** np.random.default_rng(0).uniform(-12, 0, 20_000))
+    assert _log(probs).tobytes() == np.float32([math.log10(prob) for prob in probs]).tobytes()

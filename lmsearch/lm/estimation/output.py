@@ -89,8 +89,9 @@ def _whole(spool: Spool) -> Array:
 
 
 def _log(values: Floats) -> Floats:
+    """Rounded from float64, since the last bits of NumPy's float32 log vary by processor."""
     with np.errstate(divide="ignore"):
-        logs: Floats = np.log10(values)
+        logs: Floats = np.log10(values, dtype=np.float64, out=np.empty_like(values))
     return np.maximum(logs, LOG_ZERO, out=logs)
 
 
