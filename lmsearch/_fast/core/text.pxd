@@ -1,7 +1,11 @@
 """Views of UTF-8 text, and the words and numbers in them."""
 
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcmp, strlen
+
+cdef enum:
+    EXACT_DIGITS = 15  # A double holds any integer this long, so one division rounds correctly.
 
 cdef struct Text:
     const char* start
@@ -40,6 +44,14 @@ cdef inline bint equals(Text text, const char* string) noexcept nogil:
     return same_text(text, literal(string))
 
 
+cdef inline bint take_prefix(Text* rest, Text prefix) noexcept nogil:
+    """Moves `rest` past `prefix`. False if it starts with something else."""
+    if size_of(rest[0]) < size_of(prefix) or memcmp(rest.start, prefix.start, size_of(prefix)):
+        return False
+    rest.start += size_of(prefix)
+    return True
+
+
 cdef inline bint is_space(unsigned char byte) noexcept nogil:
     return byte <= c" " and (byte == c" " or byte == c"\t" or byte == c"\n" or byte == c"\r")
 
@@ -72,3 +84,26 @@ cdef inline bint take_token(Text* rest, Text* token) noexcept nogil:
         position += 1
     token.end = rest.start = position
     return token.start != position
+
+
+cdef inline bint take_short_decimal(Text* rest, double* number) noexcept nogil:
+    """Moves `rest` past a number such as -1.25. False if it has no digits, or too many."""
+    cdef bint negative = rest.start != rest.end and rest.start[0] == c"-"
+    cdef const char* position = rest.start + negative
+    cdef uint64_t digits = 0
+    cdef uint64_t divisor = 1
+    cdef size_t count = 0
+    while position != rest.end and c"0" <= position[0] <= c"9":
+        digits = 10 * digits + (position[0] - c"0")
+        position, count = position + 1, count + 1
+    if position != rest.end and position[0] == c".":
+        position += 1
+        while position != rest.end and c"0" <= position[0] <= c"9":
+            digits, divisor = 10 * digits + (position[0] - c"0"), 10 * divisor
+            position, count = position + 1, count + 1
+    if not 0 < count <= EXACT_DIGITS:
+        return False
+    cdef double magnitude = <double><int64_t>digits / <int64_t>divisor
+    number[0] = -magnitude if negative else magnitude
+    rest.start = position
+    return True

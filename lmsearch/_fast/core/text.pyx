@@ -1,15 +1,10 @@
 """Sentence markers, and the one definition of a word and of a number."""
 
-from libc.stdint cimport uint64_t
-
 from enum import Enum
 
 cdef enum:
-    EXACT_DIGITS = 15  # A double holds any integer this long, so one division rounds correctly.
     COUNT_DIGITS = 18
     QUOTED_CHARACTERS = 60
-
-cdef double[EXACT_DIGITS + 1] POWERS_OF_TEN = [10**power for power in range(EXACT_DIGITS + 1)]
 
 
 class Marker(Enum):
@@ -42,34 +37,13 @@ def is_word(str string not None):
 
 cdef bint parse_number(Text token, double* number) except -1:
     """Reads whatever `float` reads, infinities and NaN included. False if it is no number."""
-    if parse_short_decimal(token, number):
+    cdef Text rest = token
+    if take_short_decimal(&rest, number) and not size_of(rest):
         return True
     try:
         number[0] = float(token.start[:size_of(token)])
     except ValueError:
         return False
-    return True
-
-
-cdef inline bint parse_short_decimal(Text token, double* number) noexcept:
-    cdef bint negative = token.start != token.end and token.start[0] == c"-"
-    cdef const char* position = token.start + negative
-    cdef const char* point = NULL
-    cdef uint64_t digits = 0
-    cdef size_t digit_count = 0
-    while position != token.end:
-        if c"0" <= position[0] <= c"9":
-            digits = 10 * digits + (position[0] - c"0")
-            digit_count += 1
-        elif position[0] == c"." and point == NULL:
-            point = position
-        else:
-            return False
-        position += 1
-    if not 0 < digit_count <= EXACT_DIGITS:
-        return False
-    cdef double magnitude = digits / POWERS_OF_TEN[token.end - point - 1 if point else 0]
-    number[0] = -magnitude if negative else magnitude
     return True
 
 

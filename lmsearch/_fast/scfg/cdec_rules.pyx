@@ -1,17 +1,23 @@
 """Reads cdec's and Joshua's rules: `[LABEL] ||| source ||| target ||| features ||| ignored`."""
 
 from libc.string cimport memchr
+from libcpp.vector cimport vector
 
 from ..core cimport (
+    NONE,
+    Index,
     Text,
     find_last,
     inside,
     is_bracketed,
+    is_space,
     literal,
     parse_count,
     quoted,
     size_of,
     str_of,
+    take_prefix,
+    take_short_decimal,
     take_token,
 )
 from ..forest cimport parse_value, split_feature
@@ -22,8 +28,39 @@ cdef object MOSES_RULE = re.compile(r"[^|]*\S\s+\[\S+\]\s*\|\|\|.*\[\S+\]\s*\|\|
 
 
 cdef class CdecReader(RuleReader):
+    """Most of a line is usually as in the lines before, so it checks for that first."""
+
+    cdef Text opening  # The last rule's text before its target side, or nothing.
+    cdef bytes opening_block  # Keeps that text alive, and with it the labels of `gaps`.
+    cdef vector[Index] next_features  # By feature, the one that last came after it, or NONE.
+    cdef Index last_feature  # Or NONE.
+
+    def __cinit__(self, *_):
+        self.last_feature = NONE
+
     cdef bint read_rule(self) except -1:
+        if not self.skip_same_opening() and not self.read_opening():
+            return False
+        self.read_target()
+        self.check_gaps()
+        self.read_features()
+        return True
+
+    cdef bint skip_same_opening(self) noexcept:
+        cdef Text rest = self.rest
+        cdef size_t gap
+        if not (size_of(self.opening) and take_prefix(&rest, self.opening) and ends_token(rest)):
+            return False
+        self.rest = rest
+        for gap in range(self.gaps.size()):
+            self.gaps[gap].used = False
+        return True
+
+    cdef bint read_opening(self) except -1:
+        """Reads the label and the source side. False if the line is a comment."""
         cdef Text head, token
+        self.forget_source()
+        self.opening, self.opening_block = Text(self.rest.start, self.rest.start), self.lines.block
         take_token(&self.rest, &head)
         if not is_bracketed(head) or next_in_field(self, &token):
             if MOSES_RULE.match(str_of(self.lines.line)):
@@ -33,9 +70,7 @@ cdef class CdecReader(RuleReader):
             raise self.lines.unexpected("a rule, '[LABEL] ||| source ||| target ||| features'")
         self.read_head(head)
         self.read_source()
-        self.read_target()
-        self.check_gaps()
-        self.read_features()
+        self.opening.end = self.rest.start
         return True
 
     cdef int read_head(self, Text head) except -1:
@@ -90,7 +125,7 @@ cdef class CdecReader(RuleReader):
     cdef int read_features(self) except -1:
         cdef Text token
         cdef const char* end
-        cdef size_t position = 0
+        cdef size_t position = self.read_expected_features()
         while next_in_field(self, &token):
             while token.start < token.end:
                 end = <const char*>memchr(token.start, c";", size_of(token))
@@ -99,6 +134,40 @@ cdef class CdecReader(RuleReader):
                     self.read_feature(Text(token.start, end), position, 1)
                     position += 1
                 token.start = end + 1
+            position += self.read_expected_features()
+        return 0
+
+    cdef Py_ssize_t read_expected_features(self) except -1:
+        """Reads ` name=1.25` for as long as the names come in the order that they last did.
+
+        That needs no hashing, and one pass over the text. It returns how many it read.
+        """
+        cdef Text rest = self.rest
+        cdef Py_ssize_t count = 0
+        cdef Index feature
+        cdef double value
+        while self.last_feature < self.next_features.size():
+            feature = self.next_features[self.last_feature]
+            if not (
+                feature != NONE
+                and take_prefix(&rest, literal(" "))
+                and take_prefix(&rest, self.table.feature_names.spelling(feature))
+                and take_prefix(&rest, literal("="))
+                and take_short_decimal(&rest, &value)
+                and ends_token(rest)
+            ):
+                break
+            self.table.feature_numbers.push_back(feature)
+            self.table.feature_values.push_back(value)
+            self.rest, self.last_feature = rest, feature
+            count += 1
+        return count
+
+    cdef int note_feature(self, Index feature) except -1:
+        self.next_features.resize(self.table.feature_names.size(), NONE)
+        if self.last_feature != NONE:
+            self.next_features[self.last_feature] = feature
+        self.last_feature = feature
         return 0
 
     cdef bint read_feature(self, Text feature, size_t position, double bare_sign) except -1:
@@ -109,6 +178,7 @@ cdef class CdecReader(RuleReader):
         parse_value(self.lines, digits if is_named else feature, feature, &value)
         if is_named:
             self.table.put_feature(name, value)
+            self.note_feature(self.table.feature_numbers.back())
         else:
             self.put_bare(position, bare_sign * value)
         return not is_named
@@ -137,12 +207,17 @@ cdef class JoshuaReader(CdecReader):
         cdef size_t position = 0
         while next_in_field(self, &token):
             position += self.read_feature(token, position, -1)
+            self.read_expected_features()
         if not self.is_glue:
             self.table.put_feature(literal("PhrasePenalty"), 1)
         return 0
 
     cdef str bare_name(self, size_t position):
         return f"tm_{'glue' if self.is_glue else 'pt'}_{position}"
+
+
+cdef inline bint ends_token(Text rest) noexcept:
+    return not size_of(rest) or is_space(rest.start[0])
 
 
 cdef inline bint split_numbered_gap(Text token, Text* label, size_t* number) noexcept:

@@ -43,7 +43,7 @@ cdef class GrammarIndex:
     cdef vector[Index] label_ranks  # A unary rule's label ranks above its gap's.
     cdef readonly dict unary_rules  # (label, the gap's label) -> the first place with one.
 
-    cdef int file_rule(
+    cdef Py_ssize_t group_for(
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
     ) except -1
     cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1

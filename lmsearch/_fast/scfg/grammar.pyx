@@ -6,6 +6,7 @@ from ..core cimport (
     as_index,
     assign,
     copy_into,
+    make_room,
     pack,
     pack_pairs,
     pack_words,
@@ -123,7 +124,7 @@ cdef class GrammarIndex:
                 spelling = " " + item.value
                 symbols.push_back(word_symbol(self.source_words.add(text_of(spelling))))
         self.table.add(target, 0, features, None)
-        self.file_rule(signature, symbols, True, None)
+        self.group_of_rule.push_back(self.group_for(signature, symbols, True, None))
 
     def drop_glue(self):
         """Puts the rules from `add_glue` out of reach, under a new and empty root."""
@@ -168,10 +169,10 @@ cdef class GrammarIndex:
         assign(twin.group_of_rule, self.group_of_rule)
         return twin
 
-    cdef int file_rule(
+    cdef Py_ssize_t group_for(
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
     ) except -1:
-        """Indexes the table's last rule. `signature` is its label, and then any demands."""
+        """Finds or adds a rule's group. `signature` is its label, and then any demands."""
         cdef Index node = self.add_path(self.glue_root if is_glue else MAIN_ROOT, source)
         cdef const char* start = <const char*>signature.data()
         cdef Index kind = self.signatures.add(Text(start, start + signature.size() * sizeof(Index)))
@@ -181,8 +182,7 @@ cdef class GrammarIndex:
             if source.size() == 1 and is_label(source[0]):
                 labels = self.label_name(signature[0]), self.label_name(label_of(source[0]))
                 self.unary_rules.setdefault(labels, lines and (lines.path, lines.number))
-        self.group_of_rule.push_back(group)
-        return 0
+        return group
 
     cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1:
         cdef TrieNode child
@@ -223,6 +223,7 @@ cdef class GrammarIndex:
         for group in range(self.groups.size()):
             self.groups[group].rules = Range(start, start)
             start += sizes[group]
+        make_room(rules, start)
         rules.resize(start)
         for rule in range(start):
             group = self.group_of_rule[rule]

@@ -35,6 +35,7 @@ cdef class MosesReader(RuleReader):
 
     cdef bint read_rule(self) except -1:
         cdef Text source_label, target_label
+        self.forget_source()
         if not self.read_side(&self.source_tokens, &source_label):
             if self.source_tokens.empty() or self.source_tokens[0].start[0] != c"#":
                 raise self.lines.unexpected("a chart rule, whose source side ends with its [LABEL]")

@@ -19,9 +19,11 @@ cdef class RuleReader:
     cdef vector[Index] signature  # The rule's label, and then any demands.
     cdef vector[Symbol] source
     cdef vector[SourceGap] gaps
+    cdef Index group  # Of the rules with this signature and source side; NONE until one is filed.
     cdef vector[Index] bare_features  # Their numbers in the table, by position.
 
     cdef bint read_rule(self) except -1
+    cdef void forget_source(self) noexcept
     cdef str bare_name(self, size_t position)
     cdef int put_bare(self, size_t position, double value) except -1
     cdef Py_ssize_t read_label(self, Text label) except -1

@@ -2,8 +2,11 @@
 
 from libc.string cimport memchr
 
-from ..core cimport literal, quoted, same_text, size_of, text_of
+from ..core cimport NONE, literal, make_room, quoted, same_text, size_of, text_of
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, MAX_ARITY, gap_token
+
+cdef enum:
+    USUAL_RULE_SIZE = 64  # Few rules have more tokens or features than this.
 
 
 cdef class RuleReader:
@@ -18,17 +21,32 @@ cdef class RuleReader:
     def read(self):
         while self.lines.advance_past_blanks():
             self.rest = self.lines.line
-            self.signature.clear()
-            self.source.clear()
-            self.gaps.clear()
+            make_room(self.table.rules, 1)
+            make_room(self.table.tokens, USUAL_RULE_SIZE)
+            make_room(self.table.feature_numbers, USUAL_RULE_SIZE)
+            make_room(self.table.feature_values, USUAL_RULE_SIZE)
             self.table.begin()
-            if self.read_rule():
-                self.table.finish(0)
-                self.grammar.file_rule(self.signature, self.source, self.is_glue, self.lines)
+            if not self.read_rule():
+                continue
+            self.table.finish(0)
+            if self.group == NONE:
+                self.group = self.grammar.group_for(
+                    self.signature, self.source, self.is_glue, self.lines
+                )
+            self.grammar.group_of_rule.push_back(self.group)
 
     cdef bint read_rule(self) except -1:
-        """Fills `signature`, `source` and the table's draft. False if the line has no rule."""
+        """Fills the table's draft. False if the line has no rule.
+
+        To change `signature` and `source` from the last rule's, it first calls `forget_source`.
+        """
         raise NotImplementedError
+
+    cdef void forget_source(self) noexcept:
+        self.signature.clear()
+        self.source.clear()
+        self.gaps.clear()
+        self.group = NONE
 
     cdef str bare_name(self, size_t position):
         """The feature of a value that has no name."""
