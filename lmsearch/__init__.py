@@ -1,77 +1,30 @@
 """Language-model search for syntactic machine translation."""
 
-from lmsearch._util import pickles as _pickles
-from lmsearch._util.tokens import BOS, EOS
-from lmsearch._version import __version__
-from lmsearch.comparison.running import compare
-from lmsearch.comparison.table import Comparison
-from lmsearch.errors import (
-    DataWarning,
-    Error,
-    FormatError,
-    InputError,
-    LimitError,
-    MissingExtraError,
-)
-from lmsearch.forest.derivation import Derivation, Step
-from lmsearch.forest.edges import Bundle, Cell, Edge
-from lmsearch.forest.forest import Forest
-from lmsearch.forest.weights import Weights
-from lmsearch.lattices.lattice import Lattice
-from lmsearch.lm.estimation.discounts import OrderSummary
-from lmsearch.lm.estimation.pipeline import estimate
-from lmsearch.lm.fragments import Fragment, State
-from lmsearch.lm.loading import load
-from lmsearch.lm.mixture import Mixture
-from lmsearch.lm.model import LanguageModel
-from lmsearch.lm.predictions import WordScore
-from lmsearch.scfg.grammar import Grammar
-from lmsearch.search.coarse_to_fine import CoarseToFine
-from lmsearch.search.decoding import Chart, decode
-from lmsearch.search.left_to_right import LeftToRight
-from lmsearch.search.result import Result, Stats
-from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
-from lmsearch.trees.tree import Tree
+import importlib as _importlib
+import typing as _typing
 
-__all__ = [
-    "BOS",
-    "EOS",
-    "Bundle",
-    "Cell",
-    "Chart",
-    "CoarseToFine",
-    "Comparison",
-    "CubePruning",
-    "DataWarning",
-    "Derivation",
-    "Edge",
-    "Error",
-    "Exhaustive",
-    "Forest",
-    "FormatError",
-    "Fragment",
-    "Grammar",
-    "Incremental",
-    "InputError",
-    "LanguageModel",
-    "Lattice",
-    "LeftToRight",
-    "LimitError",
-    "MissingExtraError",
-    "Mixture",
-    "OrderSummary",
-    "Result",
-    "State",
-    "Stats",
-    "Step",
-    "Tree",
-    "Weights",
-    "WordScore",
-    "__version__",
-    "compare",
-    "decode",
-    "estimate",
-    "load",
-]
+from lmsearch._util import pickles as _pickles
+
+if _typing.TYPE_CHECKING:
+    from lmsearch._api import *  # noqa: F403
+else:
+    # The names are imported at the first use of any, so that a command loads only what it needs.
+
+    def __getattr__(name: str) -> object:
+        _import_names()
+        if name not in globals():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        _import_names()
+        return list(globals())
+
+
+def _import_names() -> None:
+    api = _importlib.import_module("lmsearch._api")
+    for name in ["__all__", *api.__all__]:
+        globals().setdefault(name, getattr(api, name))
+
 
 _pickles.keep_former_names()

@@ -1,6 +1,7 @@
 """The shape of the package: its layers, its stubs and what importing it costs."""
 
 import ast
+import os
 import re
 import subprocess
 import sys
@@ -115,7 +116,30 @@ def test_the_version_is_the_installed_one(command):
 
 
 def test_importing_the_package_imports_no_extra():
-    script = "import sys, lmsearch; print(*sys.modules)"
+    script = "import sys; from lmsearch import *; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "lmsearch.search" in modules
     assert not {"hypothesis", "rich", "torch", "matplotlib", "kenlm", "sacrebleu"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "'numpy' not in sys.modules",
+        "set(dir(ls)) > set(ls.__all__)",
+        "ls.trees.Tree is ls.Tree",
+        "not hasattr(ls, 'nothing')",
+    ],
+)
+def test_names_are_imported_at_first_use(check):
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, lmsearch as ls; assert {check}"], check=True
+    )
+
+
+def test_a_command_imports_no_other(command, samples):
+    logging = {**os.environ, "PYTHONVERBOSE": "1"}
+    log = command("score", "--lm", samples / "tiny.arpa", env=logging).stderr
+    modules = set(re.findall(r"import 'lmsearch\.(\S+)'", log))
+    assert "cli.score" in modules
+    assert not {"_api", "cli.decode", "search", "lm.estimation"} & modules

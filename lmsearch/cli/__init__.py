@@ -1,27 +1,25 @@
 """The `lmsearch` command. Each subcommand is a module: `add_arguments` and `run`, or `COMMANDS`."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from types import ModuleType
 
 from lmsearch._version import __version__
-from lmsearch.cli import compare, convert, decode, demo, estimate, interpolate, parser, score
 from lmsearch.cli.console import report
 from lmsearch.errors import DataWarning, Error
 
-COMMANDS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (demo, decode, compare, estimate, convert, interpolate, score, parser)
-}
+COMMANDS = ("demo", "decode", "compare", "estimate", "convert", "interpolate", "score", "parser")
 SIGNAL_EXIT_BASE = 128
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    options = _start(sys.argv[1:] if arguments is None else arguments)
     # As an exception, so that a half-written file is removed on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNAL_EXIT_BASE + number))
     try:
@@ -46,14 +44,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parser() -> argparse.ArgumentParser:
+def _start(arguments: Sequence[str]) -> argparse.Namespace:
+    """Imports the command that is named, or else all of them, and reads its options."""
+    # Idle threads of NumPy's OpenBLAS spin for 2**this cycles. By default that is 0.1 s for each.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    gc.disable()  # What imports make lasts until the exit, so no collection need look at it.
+    try:
+        return _parser(named or COMMANDS).parse_args(arguments)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="lmsearch",
         description="Language-model search for syntactic machine translation.",
         epilog="example: lmsearch demo",
     )
     top.add_argument("--version", action="version", version=f"lmsearch {__version__}")
-    _add_commands(top, COMMANDS)
+    _add_commands(top, {name: import_module(f"lmsearch.cli.{name}") for name in names})
     return top
 
 

@@ -3,7 +3,6 @@
 import argparse
 import os
 import threading
-import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -27,7 +26,7 @@ def map_on_cluster(
     shipped = argparse.Namespace(**vars(options))
     for name in paths:
         setattr(shipped, name, _absolute(getattr(options, name)))
-    run = uuid.uuid4().hex
+    run = os.urandom(16).hex()
     with connect(options.scheduler) as client:
 
         def remotely(task: Any) -> Any:

@@ -1,6 +1,6 @@
 """The backend seam: what a model written in Python answers, and the checks on its answers."""
 
-import secrets
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -72,7 +72,7 @@ class CheckedBackend:
             raise LimitError(f"the order is above the limit of {MAX_ORDER}")
         words: Iterable[str] | None = getattr(backend, "vocabulary", None)
         self._vocabulary = None if words is None else Vocabulary.of(map(checked_word, words))
-        self._fingerprint = secrets.randbits(32)
+        self._fingerprint = int.from_bytes(os.urandom(4), "little")
 
     def pickled(self) -> tuple[Any, str | None]:
         return self, None

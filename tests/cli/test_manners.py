@@ -9,9 +9,10 @@ from importlib.util import find_spec
 import pytest
 
 from lmsearch import cli
+from lmsearch.cli import parser
 
 NAMES = [name for name in cli.COMMANDS if name != "parser"]
-NAMES += [f"parser {name}" for name in cli.parser.COMMANDS]
+NAMES += [f"parser {name}" for name in parser.COMMANDS]
 
 
 @pytest.fixture
