@@ -6,13 +6,16 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from io import BufferedIOBase
+from itertools import repeat, takewhile
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from xopen import xopen
 
 from lmsearch._fast.core import Lines
+from lmsearch._util.threads import map_ahead
 from lmsearch.errors import FormatError
 
 StrPath = str | os.PathLike[str]
@@ -29,21 +32,27 @@ def name_of(path: StrPath) -> str:
 
 
 @contextmanager
-def read_lines(path: StrPath) -> Iterator[Lines]:
+def read_lines(path: StrPath, *, ahead: bool = False) -> Iterator[Lines]:
     """The lines of a UTF-8 file, each as soon as it arrives."""
-    with read_chunks(path) as chunks:
+    with read_chunks(path, ahead=ahead) as chunks:
         yield Lines(chunks, name_of(path))
 
 
 @contextmanager
-def read_chunks(path: StrPath) -> Iterator[Iterator[bytes]]:
-    """The bytes of a file, decompressed if need be."""
+def read_chunks(path: StrPath, *, ahead: bool = False) -> Iterator[Iterator[bytes]]:
+    """The bytes of a file, decompressed if need be; with `ahead`, on a second thread."""
     name = name_of(path)
     with ExitStack() as stack:
         # A reader of our own: a thread left waiting on `sys.stdin` would abort the exit.
         raw = stack.enter_context(open(0 if path == "-" else path, "rb", closefd=path != "-"))
         stream = stack.enter_context(closing(xopen(raw, "rb", threads=0)))
-        yield _chunks(cast(BufferedIOBase, stream), name)
+        chunks = _chunks(cast(BufferedIOBase, stream), name)
+        # Not from a pipe, where Ctrl-C would have to wait for the thread's next chunk.
+        if ahead and stream is not raw and raw.seekable():
+            drawn = stack.enter_context(closing(map_ahead(partial(next, chunks), repeat(b""), 1)))
+            yield takewhile(bool, drawn)
+        else:
+            yield chunks
 
 
 def _chunks(stream: BufferedIOBase, name: str) -> Iterator[bytes]:

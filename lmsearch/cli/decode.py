@@ -83,7 +83,7 @@ def load(options: argparse.Namespace) -> Callable[[Job], Output]:
     weights = weights_of(options)
     search = find_search(options.search)(getattr(options, "beam", usual_beam(options.search)))
     makers: list[Callable[[], Any]] = [
-        lambda: ForestMaker(options),
+        lambda: ForestMaker(options, options.threads),
         lambda: loading.load(options.lm, rest=options.rest, lower=options.lower),
     ]
     make_forest, lm = map_in_order(lambda make: make(), makers, options.threads)

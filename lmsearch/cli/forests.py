@@ -60,7 +60,7 @@ def weights_of(options: argparse.Namespace) -> Weights:
 class ForestMaker:
     """Threads can share one."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, threads: int = 1) -> None:
         self._options, self._parser = options, None
         if options.parser:
             from lmsearch.parser import Parser
@@ -75,6 +75,7 @@ class ForestMaker:
             goal=options.goal,
             default_label=options.default_label,
             pass_through=not options.no_pass_through,
+            threads=threads,
         )
 
     def __call__(self, job: Job) -> Forest:

@@ -63,11 +63,13 @@ class Grammar:
         goal: str | None = None,
         default_label: str | None = None,
         pass_through: bool = True,
+        threads: int = 1,
     ) -> "Grammar":
         """Reads one file of rules or several, in a decoder's format and with its conventions.
 
         `glue` is a file, or True for that decoder's usual rules. `pass_through` lets a word be a
-        `default_label` constituent that translates as itself. `goal` is a sentence's label.
+        `default_label` constituent that translates as itself. `goal` is a sentence's label. With
+        two `threads` or more, one decompresses while another reads the rules.
         """
         labels = (None if label is None else checked_word(label) for label in (goal, default_label))
         glue = os.fspath(glue) if isinstance(glue, os.PathLike) else glue
@@ -75,7 +77,8 @@ class Grammar:
             conventions_of(format).name, glue, next(labels), next(labels), pass_through
         )
         paths = _listed(path)
-        grammar = cls._of(read_grammar(paths, options), options)
+        rules = read_grammar(paths, options, threads=at_least(1, threads, "threads"))
+        grammar = cls._of(rules, options)
         if paths and not len(grammar):
             warnings.warn(f"{name_of(paths[0])} has no rules", DataWarning, stacklevel=2)
         return grammar

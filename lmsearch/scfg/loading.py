@@ -63,7 +63,10 @@ class Rules:
 
 
 def read_grammar(
-    paths: Sequence[StrPath], options: Options, base: Rules | TreeRules | None = None
+    paths: Sequence[StrPath],
+    options: Options,
+    base: Rules | TreeRules | None = None,
+    threads: int = 1,
 ) -> Rules | TreeRules:
     """The rules of some files, after those of `base`, which is left as it is."""
     earlier = base if isinstance(base, Rules) else None
@@ -71,7 +74,7 @@ def read_grammar(
     glue_size = len(index) - size
     tree_rules = base.for_more() if isinstance(base, TreeRules) else TreeRules()
     for path in paths:
-        with read_lines(path) as lines:
+        with read_lines(path, ahead=threads > 1) as lines:
             if _has_tree_rules(lines, options):
                 tree_rules.read(lines)
             else:

@@ -1,11 +1,17 @@
-"""The reader's shortcuts for repeated text, against a plain reader and against no repeats."""
+"""The shortcuts in reading rules, each against the plain way."""
+
+import gzip
+import lzma
+import pickle
+import re
+import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import lmsearch as ls
-from lmsearch._fast.core import Lines
+from lmsearch._fast.core import Lines, split_words
 from lmsearch._fast.scfg import CdecReader, GrammarIndex, JoshuaReader
 
 numbers = st.from_regex(r"-?([0-9]{1,9}(\.[0-9]{0,9})?|\.[0-9]{1,3})(e-?[0-9])?", fullmatch=True)
@@ -17,9 +23,10 @@ endings = st.sampled_from(["", " ", "\r", " ||| A=7"])
 
 
 def read(reader, lines):
-    """Each line is a block of its own, so that none outlives its turn by luck."""
+    """In blocks of five lines, so that some repeats span two."""
     index = GrammarIndex()
-    reader(Lines((f"{line}\n".encode() for line in lines), "rules"), index, False).read()
+    blocks = ("\n".join([*lines[n : n + 5], ""]).encode() for n in range(0, len(lines), 5))
+    reader(Lines(blocks, "rules"), index, False).read()
     return index
 
 
@@ -72,3 +79,27 @@ def test_spacing_that_hides_every_repeat_changes_nothing(reader, rules, ending):
 def test_a_fault_after_a_repeated_source_side(rest, cause):
     with pytest.raises(ls.FormatError, match=f"line 2: .*{cause}"):
         read(CdecReader, ["[X] ||| [X,1] a |||" + end for end in (" [1] ||| A=1 A=2", rest)])
+
+
+@given(st.text("ab!é€\x00\x0b\x1f\x7f\xa0 \t\r\n", min_size=8) | st.text())
+def test_words_end_where_a_regular_expression_says(text):
+    assert split_words(text) == re.findall(r"[^ \t\r\n]+", text)
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress, lzma.compress])
+@pytest.mark.parametrize("fault", [None, "rule", "cut"])
+def test_two_threads_read_what_one_does(write, compress, fault):
+    lines = [f"[X] ||| s{n // 7} ||| {'t' * 200} ||| A={n}\n" for n in range(5000)]
+    lines[3000] = "no rule\n" if fault == "rule" else "\n"
+    data = compress("".join(lines).encode())
+    path = write(data[:-40] if fault == "cut" else data)
+
+    def load(threads):
+        try:
+            return pickle.dumps(ls.Grammar.load(path, threads=threads))
+        except ls.FormatError as error:
+            return str(error)
+
+    before = set(threading.enumerate())
+    assert load(2) == load(1)
+    assert set(threading.enumerate()) <= before

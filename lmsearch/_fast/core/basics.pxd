@@ -46,6 +46,7 @@ cdef extern from *:
     void make_room "lms_make_room"[V](V& items, size_t more) except + nogil
     # Unlike `=`, it raises MemoryError instead of aborting.
     void assign "lms_assign"[T](T& target, const T& source) except + nogil
+    int trailing_zeros "__builtin_ctzll"(uint64_t bits) noexcept nogil
     void prefetch "lms_prefetch"(const void* address) noexcept nogil
 
 cdef enum:

@@ -8,6 +8,7 @@ cdef class Lines:
     cdef object chunks
 
     cdef bint advance(self) except -1
+    cdef bint advance_in_block(self) noexcept nogil
     cdef bint advance_past_blanks(self) except -1
     cdef void put_back(self) noexcept
     cdef bint read_block(self) except -1

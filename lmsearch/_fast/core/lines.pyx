@@ -52,6 +52,12 @@ cdef class Lines:
         if not size_of(self.unread) and not self.read_block():
             self.line = self.unread
             return False
+        return self.advance_in_block()
+
+    cdef bint advance_in_block(self) noexcept nogil:
+        """False if the next line has yet to be read."""
+        if not size_of(self.unread):
+            return False
         cdef const char* end = <const char*>memchr(self.unread.start, c"\n", size_of(self.unread))
         self.line = Text(self.unread.start, end)
         self.unread.start = end + 1

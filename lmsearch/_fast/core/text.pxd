@@ -2,7 +2,7 @@
 
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memcmp, strlen
+from libc.string cimport memcmp, memcpy, strlen
 
 cdef enum:
     EXACT_DIGITS = 15  # A double holds any integer this long, so one division rounds correctly.
@@ -12,8 +12,8 @@ cdef struct Text:
     const char* end
 
 
-cdef bint parse_number(Text token, double* number) except -1
-cdef bint parse_count(Text token, size_t* count) noexcept
+cdef bint parse_number(Text token, double* number) except -1 nogil
+cdef bint parse_count(Text token, size_t* count) noexcept nogil
 cdef str quoted(Text text)
 
 
@@ -73,6 +73,19 @@ cdef inline const char* find_last(Text text, char byte) noexcept nogil:
     return NULL
 
 
+cdef inline const char* skip_printable(const char* position, const char* end) noexcept nogil:
+    """Stops at a space or a control character, or else within eight bytes of the end."""
+    cdef uint64_t ones = 0x0101010101010101
+    cdef uint64_t eight, low
+    while end - position >= 8:
+        memcpy(&eight, position, 8)
+        low = (eight - ones * c"!") & ~eight & (ones << 7)  # Flags the first such byte.
+        if low:
+            return position + trailing_zeros(low) // 8
+        position += 8
+    return position
+
+
 cdef inline bint take_token(Text* rest, Text* token) noexcept nogil:
     """Moves the first token of `rest` into `token`. False if there is none."""
     cdef const char* position = rest.start
@@ -80,6 +93,7 @@ cdef inline bint take_token(Text* rest, Text* token) noexcept nogil:
     while position != end and is_space(position[0]):
         position += 1
     token.start = position
+    position = skip_printable(position, end)
     while position != end and not is_space(position[0]):
         position += 1
     token.end = rest.start = position

@@ -35,11 +35,16 @@ def is_word(str string not None):
     return take_token(&rest, &token) and size_of(token) == size_of(whole)
 
 
-cdef bint parse_number(Text token, double* number) except -1:
+cdef bint parse_number(Text token, double* number) except -1 nogil:
     """Reads whatever `float` reads, infinities and NaN included. False if it is no number."""
     cdef Text rest = token
     if take_short_decimal(&rest, number) and not size_of(rest):
         return True
+    with gil:
+        return parse_float(token, number)
+
+
+cdef bint parse_float(Text token, double* number) except -1:
     try:
         number[0] = float(token.start[:size_of(token)])
     except ValueError:
@@ -47,7 +52,7 @@ cdef bint parse_number(Text token, double* number) except -1:
     return True
 
 
-cdef bint parse_count(Text token, size_t* count) noexcept:
+cdef bint parse_count(Text token, size_t* count) noexcept nogil:
     """Reads digits alone. False if there is anything else."""
     cdef size_t position
     count[0] = 0

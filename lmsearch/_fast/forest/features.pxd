@@ -5,7 +5,7 @@ from libc.math cimport isfinite
 from ..core cimport Lines, Text, find_last, parse_number, quoted
 
 
-cdef inline bint split_feature(Text token, Text* name, Text* value) noexcept:
+cdef inline bint split_feature(Text token, Text* name, Text* value) noexcept nogil:
     """Splits `name=value`. False if the token has no name."""
     cdef const char* sign = find_last(token, c"=")
     if sign == NULL or sign == token.start:
@@ -15,7 +15,8 @@ cdef inline bint split_feature(Text token, Text* name, Text* value) noexcept:
     return True
 
 
-cdef inline int parse_value(Lines lines, Text text, Text feature, double* value) except -1:
+cdef inline int parse_value(Lines lines, Text text, Text feature, double* value) except -1 nogil:
     if not parse_number(text, value) or not isfinite(value[0]):
-        raise lines.error(f"the feature {quoted(feature)} has no finite number for a value")
+        with gil:
+            raise lines.error(f"the feature {quoted(feature)} has no finite number for a value")
     return 0

@@ -30,15 +30,14 @@ cdef object MOSES_RULE = re.compile(r"[^|]*\S\s+\[\S+\]\s*\|\|\|.*\[\S+\]\s*\|\|
 cdef class CdecReader(RuleReader):
     """Most of a line is usually as in the lines before, so it checks for that first."""
 
-    cdef Text opening  # The last rule's text before its target side, or nothing.
-    cdef bytes opening_block  # Keeps that text alive, and with it the labels of `gaps`.
+    cdef Text opening  # The last rule's text before its target side, unless `group` is NONE.
     cdef vector[Index] next_features  # By feature, the one that last came after it, or NONE.
     cdef Index last_feature  # Or NONE.
 
     def __cinit__(self, *_):
         self.last_feature = NONE
 
-    cdef bint read_rule(self) except -1:
+    cdef bint read_rule(self) except -1 nogil:
         if not self.skip_same_opening() and not self.read_opening():
             return False
         self.read_target()
@@ -46,34 +45,40 @@ cdef class CdecReader(RuleReader):
         self.read_features()
         return True
 
-    cdef bint skip_same_opening(self) noexcept:
+    cdef bint skip_same_opening(self) noexcept nogil:
         cdef Text rest = self.rest
         cdef size_t gap
-        if not (size_of(self.opening) and take_prefix(&rest, self.opening) and ends_token(rest)):
+        if self.group == NONE or not take_prefix(&rest, self.opening) or not ends_token(rest):
             return False
         self.rest = rest
         for gap in range(self.gaps.size()):
             self.gaps[gap].used = False
         return True
 
-    cdef bint read_opening(self) except -1:
+    cdef bint read_opening(self) except -1 nogil:
         """Reads the label and the source side. False if the line is a comment."""
         cdef Text head, token
         self.forget_source()
-        self.opening, self.opening_block = Text(self.rest.start, self.rest.start), self.lines.block
+        self.opening.start = self.rest.start
         take_token(&self.rest, &head)
         if not is_bracketed(head) or next_in_field(self, &token):
-            if MOSES_RULE.match(str_of(self.lines.line)):
-                raise self.lines.error("this rule is in Moses's format; use --format moses")
-            if head.start[0] == c"#":
-                return False
-            raise self.lines.unexpected("a rule, '[LABEL] ||| source ||| target ||| features'")
+            with gil:
+                self.check_comment(head)
+            return False
         self.read_head(head)
         self.read_source()
         self.opening.end = self.rest.start
         return True
 
-    cdef int read_head(self, Text head) except -1:
+    cdef int check_comment(self, Text head) except -1:
+        """Of a line that does not start like a rule."""
+        if MOSES_RULE.match(str_of(self.lines.line)):
+            raise self.lines.error("this rule is in Moses's format; use --format moses")
+        if head.start[0] != c"#":
+            raise self.lines.unexpected("a rule, '[LABEL] ||| source ||| target ||| features'")
+        return 0
+
+    cdef int read_head(self, Text head) except -1 nogil:
         """A label may hold a comma, as the Penn tag does, but only a gap has a number."""
         cdef Text label
         cdef size_t number
@@ -82,7 +87,7 @@ cdef class CdecReader(RuleReader):
         self.signature.push_back(self.read_label(inside(head)))
         return 0
 
-    cdef int read_source(self) except -1:
+    cdef int read_source(self) except -1 nogil:
         cdef Text token, label
         cdef size_t number
         while next_in_field(self, &token):
@@ -99,12 +104,12 @@ cdef class CdecReader(RuleReader):
             raise self.lines.error("the source side is empty")
         return 0
 
-    cdef int check_source_number(self, Text token, size_t number) except -1:
+    cdef int check_source_number(self, Text token, size_t number) except -1 nogil:
         if number != self.gaps.size() + 1:
             raise self.lines.error(f"source gaps must count up from 1, unlike {quoted(token)}")
         return 0
 
-    cdef int read_target(self) except -1:
+    cdef int read_target(self) except -1 nogil:
         cdef Text token, label
         cdef size_t number
         while next_in_field(self, &token):
@@ -116,13 +121,13 @@ cdef class CdecReader(RuleReader):
                 self.read_unlabelled(token)
         return 0
 
-    cdef int read_unlabelled(self, Text token) except -1:
+    cdef int read_unlabelled(self, Text token) except -1 nogil:
         cdef size_t number
         if parse_count(inside(token), &number):
             return self.put_target_gap(token, number, NULL)
         return self.put_target_word(token)
 
-    cdef int read_features(self) except -1:
+    cdef int read_features(self) except -1 nogil:
         cdef Text token
         cdef const char* end
         cdef size_t position = self.read_expected_features()
@@ -137,7 +142,7 @@ cdef class CdecReader(RuleReader):
             position += self.read_expected_features()
         return 0
 
-    cdef Py_ssize_t read_expected_features(self) except -1:
+    cdef Py_ssize_t read_expected_features(self) except -1 nogil:
         """Reads ` name=1.25` for as long as the names come in the order that they last did.
 
         That needs no hashing, and one pass over the text. It returns how many it read.
@@ -163,15 +168,15 @@ cdef class CdecReader(RuleReader):
             count += 1
         return count
 
-    cdef int note_feature(self, Index feature) except -1:
+    cdef int note_feature(self, Index feature) except -1 nogil:
         self.next_features.resize(self.table.feature_names.size(), NONE)
         if self.last_feature != NONE:
             self.next_features[self.last_feature] = feature
         self.last_feature = feature
         return 0
 
-    cdef bint read_feature(self, Text feature, size_t position, double bare_sign) except -1:
-        """True if it was a bare value."""
+    cdef bint read_feature(self, Text feature, size_t position, double sign) except -1 nogil:
+        """True if it was a bare value, which is multiplied by `sign`."""
         cdef Text name, digits
         cdef double value
         cdef bint is_named = split_feature(feature, &name, &digits)
@@ -180,7 +185,7 @@ cdef class CdecReader(RuleReader):
             self.table.put_feature(name, value)
             self.note_feature(self.table.feature_numbers.back())
         else:
-            self.put_bare(position, bare_sign * value)
+            self.put_bare(position, sign * value)
         return not is_named
 
     cdef str bare_name(self, size_t position):
@@ -193,16 +198,16 @@ cdef class JoshuaReader(CdecReader):
     def __cinit__(self, *_):
         self.has_markers = True
 
-    cdef int check_source_number(self, Text token, size_t number) except -1:
+    cdef int check_source_number(self, Text token, size_t number) except -1 nogil:
         return 0
 
-    cdef int read_unlabelled(self, Text token) except -1:
+    cdef int read_unlabelled(self, Text token) except -1 nogil:
         raise self.lines.error(
             f"Joshua's target gaps are written [LABEL,1], unlike {quoted(token)}; "
             "for cdec's rules, use --format cdec"
         )
 
-    cdef int read_features(self) except -1:
+    cdef int read_features(self) except -1 nogil:
         cdef Text token
         cdef size_t position = 0
         while next_in_field(self, &token):
@@ -216,11 +221,11 @@ cdef class JoshuaReader(CdecReader):
         return f"tm_{'glue' if self.is_glue else 'pt'}_{position}"
 
 
-cdef inline bint ends_token(Text rest) noexcept:
+cdef inline bint ends_token(Text rest) noexcept nogil:
     return not size_of(rest) or is_space(rest.start[0])
 
 
-cdef inline bint split_numbered_gap(Text token, Text* label, size_t* number) noexcept:
+cdef inline bint split_numbered_gap(Text token, Text* label, size_t* number) noexcept nogil:
     """Splits `[LABEL,number]`. False if the token has another form."""
     cdef const char* comma = find_last(token, c",")
     if comma == NULL:

@@ -45,9 +45,10 @@ cdef class GrammarIndex:
 
     cdef Py_ssize_t group_for(
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
-    ) except -1
-    cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1
-    cdef int add_group(self, Index node, vector[Index]& signature) except -1
+    ) except -1 nogil
+    cdef int note_unary(self, Index label, Index gap, lines) except -1
+    cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1 nogil
+    cdef int add_group(self, Index node, vector[Index]& signature) except -1 nogil
     cdef int sort_rules(self) except -1
     cdef str label_name(self, Index label)
 

@@ -171,7 +171,7 @@ cdef class GrammarIndex:
 
     cdef Py_ssize_t group_for(
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
-    ) except -1:
+    ) except -1 nogil:
         """Finds or adds a rule's group. `signature` is its label, and then any demands."""
         cdef Index node = self.add_path(self.glue_root if is_glue else MAIN_ROOT, source)
         cdef const char* start = <const char*>signature.data()
@@ -180,11 +180,16 @@ cdef class GrammarIndex:
         if group == self.groups.size():
             self.add_group(node, signature)
             if source.size() == 1 and is_label(source[0]):
-                labels = self.label_name(signature[0]), self.label_name(label_of(source[0]))
-                self.unary_rules.setdefault(labels, lines and (lines.path, lines.number))
+                with gil:
+                    self.note_unary(signature[0], label_of(source[0]), lines)
         return group
 
-    cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1:
+    cdef int note_unary(self, Index label, Index gap, lines) except -1:
+        labels = self.label_name(label), self.label_name(gap)
+        self.unary_rules.setdefault(labels, lines and (lines.path, lines.number))
+        return 0
+
+    cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1 nogil:
         cdef TrieNode child
         cdef Index parent
         cdef Symbol symbol
@@ -201,7 +206,7 @@ cdef class GrammarIndex:
                 self.nodes.push_back(child)
         return node
 
-    cdef int add_group(self, Index node, vector[Index]& signature) except -1:
+    cdef int add_group(self, Index node, vector[Index]& signature) except -1 nogil:
         cdef Index demands = as_index(self.demands.size()) if signature.size() > 1 else NONE
         cdef size_t position
         for position in range(1, signature.size()):

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport log
+from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ..core cimport (
@@ -15,8 +16,7 @@ from ..core cimport (
     literal,
     parse_count,
     quoted,
-    str_of,
-    text_of,
+    size_of,
 )
 from ..forest cimport parse_value
 
@@ -28,12 +28,13 @@ cdef class MosesReader(RuleReader):
     cdef vector[Text] source_tokens, target_tokens
     cdef vector[Index] source_gaps, target_gaps  # By token: a gap's number from 1, or 0.
     cdef vector[double] scores
+    cdef string sparse_name
     cdef size_t score_count  # That of the first rule.
 
     def __cinit__(self, *_):
         self.has_markers = True
 
-    cdef bint read_rule(self) except -1:
+    cdef bint read_rule(self) except -1 nogil:
         cdef Text source_label, target_label
         self.forget_source()
         if not self.read_side(&self.source_tokens, &source_label):
@@ -56,7 +57,7 @@ cdef class MosesReader(RuleReader):
         self.read_sparse_features()
         return not self.source.empty()
 
-    cdef bint read_side(self, vector[Text]* tokens, Text* label) except -1:
+    cdef bint read_side(self, vector[Text]* tokens, Text* label) except -1 nogil:
         """False if it does not end with a label."""
         cdef Text token, first, second
         tokens.clear()
@@ -70,7 +71,7 @@ cdef class MosesReader(RuleReader):
         tokens.pop_back()
         return True
 
-    cdef bint is_other_dialect(self) except -1:
+    cdef bint is_other_dialect(self) except -1 nogil:
         """A rule with an empty source is skipped, unless its scores are really a target side."""
         cdef Text rest = self.rest
         cdef Text token
@@ -80,10 +81,10 @@ cdef class MosesReader(RuleReader):
         self.rest = rest
         return has_gap
 
-    cdef Py_ssize_t read_demand(self, Text label) except -1:
+    cdef Py_ssize_t read_demand(self, Text label) except -1 nogil:
         return NONE if equals(label, "X") else self.read_label(label)
 
-    cdef int read_source(self) except -1:
+    cdef int read_source(self) except -1 nogil:
         cdef Text token, source_label, target_label
         cdef size_t index
         self.source_gaps.clear()
@@ -101,7 +102,7 @@ cdef class MosesReader(RuleReader):
         self.signature.resize(1)
         return 0
 
-    cdef int read_scores(self) except -1:
+    cdef int read_scores(self) except -1 nogil:
         cdef Text token
         cdef double value
         cdef size_t position
@@ -120,7 +121,7 @@ cdef class MosesReader(RuleReader):
             self.put_bare(position, self.scores[position])
         return self.table.put_feature(literal("PhrasePenalty0"), 1)
 
-    cdef int read_alignment(self) except -1:
+    cdef int read_alignment(self) except -1 nogil:
         cdef Text token
         cdef size_t source, target
         self.target_gaps.clear()
@@ -133,7 +134,7 @@ cdef class MosesReader(RuleReader):
             self.target_gaps[target] = self.target_gaps[target] or self.source_gaps[source]
         return 0
 
-    cdef int read_target(self) except -1:
+    cdef int read_target(self) except -1 nogil:
         cdef Text token, source_label, target_label
         cdef size_t position
         for position in range(self.target_tokens.size()):
@@ -146,16 +147,19 @@ cdef class MosesReader(RuleReader):
                 raise self.lines.error(f"the alignment links no source gap to {quoted(token)}")
         return self.check_gaps()
 
-    cdef int read_sparse_features(self) except -1:
+    cdef int read_sparse_features(self) except -1 nogil:
         cdef Text token, digits
+        cdef const char* name
         cdef double value
         while next_in_field(self, &token):  # The counts.
             pass
         while next_in_field(self, &token):
             next_in_field(self, &digits)
             parse_value(self.lines, digits, token, &value)
-            name = f"TranslationModel{int(self.is_glue)}_{str_of(token)}"
-            self.table.put_feature(text_of(name), value)
+            self.sparse_name.assign("TranslationModel1_" if self.is_glue else "TranslationModel0_")
+            self.sparse_name.append(token.start, size_of(token))
+            name = self.sparse_name.data()
+            self.table.put_feature(Text(name, name + self.sparse_name.size()), value)
         return 0
 
     cdef str bare_name(self, size_t position):
@@ -163,7 +167,7 @@ cdef class MosesReader(RuleReader):
         return f"TranslationModel{int(self.is_glue)}{suffix}"
 
 
-cdef inline bint split_moses_gap(Text token, Text* source_label, Text* target_label) noexcept:
+cdef inline bint split_moses_gap(Text token, Text* source_label, Text* target_label) noexcept nogil:
     """Splits `[SOURCE][TARGET]`. False if the token has another form."""
     cdef const char* second = find_last(token, c"[")
     if not is_bracketed(token) or second == token.start or second[-1] != c"]":
@@ -173,7 +177,7 @@ cdef inline bint split_moses_gap(Text token, Text* source_label, Text* target_la
     return True
 
 
-cdef inline bint split_link(Text token, size_t* source, size_t* target) noexcept:
+cdef inline bint split_link(Text token, size_t* source, size_t* target) noexcept nogil:
     cdef const char* dash = find_last(token, c"-")
     return (
         dash != NULL

@@ -64,17 +64,24 @@ cdef class OutlineWriter:
 
     cdef int find_useful(self, Index goal) except -1 nogil:
         cdef size_t done = 0
-        cdef Index match, child
+        cdef Index match
         self.cell_of.resize(self.chart.constituents.size(), NONE)
         self.note_useful(goal)
         while done < self.useful.size():
             match = self.chart.constituents[self.useful[done].constituent].matches
             while match != NONE:
-                self.find_parts(self.chart.matches[match])
-                for child in self.children:
-                    self.note_useful(child)
+                self.note_children(self.chart.matches[match])
                 match = self.chart.matches[match].next
             done += 1
+        return 0
+
+    cdef int note_children(self, Match match) except -1 nogil:
+        cdef Index link = NONE if match.group == NONE else match.item
+        self.chart.interrupts.tick()
+        while link != NONE:
+            if is_label(node_of(self.chart, link).symbol):
+                self.note_useful(self.chart.items[link].filler)
+            link = self.chart.items[link].previous
         return 0
 
     cdef int note_useful(self, Index index) except -1 nogil:

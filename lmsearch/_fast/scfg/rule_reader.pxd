@@ -22,18 +22,20 @@ cdef class RuleReader:
     cdef Index group  # Of the rules with this signature and source side; NONE until one is filed.
     cdef vector[Index] bare_features  # Their numbers in the table, by position.
 
-    cdef bint read_rule(self) except -1
-    cdef void forget_source(self) noexcept
+    cdef int read_line(self) except -1 nogil
+    cdef bint read_rule(self) except -1 nogil
+    cdef void forget_source(self) noexcept nogil
     cdef str bare_name(self, size_t position)
-    cdef int put_bare(self, size_t position, double value) except -1
-    cdef Py_ssize_t read_label(self, Text label) except -1
-    cdef int put_source_word(self, Text word) except -1
-    cdef int put_source_gap(self, Text label) except -1
-    cdef int put_target_word(self, Text word) except -1
-    cdef int put_target_gap(self, Text token, size_t number, const Text* label) except -1
-    cdef int check_gaps(self) except -1
+    cdef int put_bare(self, size_t position, double value) except -1 nogil
+    cdef int name_bare_feature(self) except -1
+    cdef Py_ssize_t read_label(self, Text label) except -1 nogil
+    cdef int put_source_word(self, Text word) except -1 nogil
+    cdef int put_source_gap(self, Text label) except -1 nogil
+    cdef int put_target_word(self, Text word) except -1 nogil
+    cdef int put_target_gap(self, Text token, size_t number, const Text* label) except -1 nogil
+    cdef int check_gaps(self) except -1 nogil
 
 
-cdef inline bint next_in_field(RuleReader reader, Text* token) noexcept:
+cdef inline bint next_in_field(RuleReader reader, Text* token) noexcept nogil:
     """False at a separator, and at the end of the line, where the token is empty."""
     return take_token(&reader.rest, token) and not equals(token[0], "|||")

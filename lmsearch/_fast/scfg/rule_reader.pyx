@@ -19,30 +19,42 @@ cdef class RuleReader:
         self.is_glue = is_glue
 
     def read(self):
-        while self.lines.advance_past_blanks():
-            self.rest = self.lines.line
-            make_room(self.table.rules, 1)
-            make_room(self.table.tokens, USUAL_RULE_SIZE)
-            make_room(self.table.feature_numbers, USUAL_RULE_SIZE)
-            make_room(self.table.feature_values, USUAL_RULE_SIZE)
-            self.table.begin()
-            if not self.read_rule():
-                continue
-            self.table.finish(0)
-            if self.group == NONE:
-                self.group = self.grammar.group_for(
-                    self.signature, self.source, self.is_glue, self.lines
-                )
-            self.grammar.group_of_rule.push_back(self.group)
+        while self.lines.advance():
+            self.forget_source()  # Its text was in the last block.
+            with nogil:
+                self.read_line()
+                while self.lines.advance_in_block():
+                    self.read_line()
 
-    cdef bint read_rule(self) except -1:
+    cdef int read_line(self) except -1 nogil:
+        cdef Text token
+        self.rest = self.lines.line
+        if not take_token(&self.rest, &token):
+            return 0
+        self.rest = self.lines.line
+        make_room(self.table.rules, 1)
+        make_room(self.table.tokens, USUAL_RULE_SIZE)
+        make_room(self.table.feature_numbers, USUAL_RULE_SIZE)
+        make_room(self.table.feature_values, USUAL_RULE_SIZE)
+        self.table.begin()
+        if not self.read_rule():
+            return 0
+        self.table.finish(0)
+        if self.group == NONE:
+            self.group = self.grammar.group_for(
+                self.signature, self.source, self.is_glue, self.lines
+            )
+        self.grammar.group_of_rule.push_back(self.group)
+        return 0
+
+    cdef bint read_rule(self) except -1 nogil:
         """Fills the table's draft. False if the line has no rule.
 
         To change `signature` and `source` from the last rule's, it first calls `forget_source`.
         """
         raise NotImplementedError
 
-    cdef void forget_source(self) noexcept:
+    cdef void forget_source(self) noexcept nogil:
         self.signature.clear()
         self.source.clear()
         self.gaps.clear()
@@ -52,22 +64,26 @@ cdef class RuleReader:
         """The feature of a value that has no name."""
         raise NotImplementedError
 
-    cdef int put_bare(self, size_t position, double value) except -1:
+    cdef int put_bare(self, size_t position, double value) except -1 nogil:
         while self.bare_features.size() <= position:
-            name = self.bare_name(self.bare_features.size())
-            self.bare_features.push_back(self.table.feature_names.add(text_of(name)))
+            with gil:
+                self.name_bare_feature()
         self.table.feature_numbers.push_back(self.bare_features[position])
         self.table.feature_values.push_back(value)
         return 0
 
-    cdef Py_ssize_t read_label(self, Text label) except -1:
-        cdef char forbidden
-        for forbidden in b"[]":
-            if not size_of(label) or memchr(label.start, forbidden, size_of(label)):
-                raise self.lines.error(f"the label {quoted(label)} is empty or holds a bracket")
+    cdef int name_bare_feature(self) except -1:
+        name = self.bare_name(self.bare_features.size())
+        self.bare_features.push_back(self.table.feature_names.add(text_of(name)))
+        return 0
+
+    cdef Py_ssize_t read_label(self, Text label) except -1 nogil:
+        cdef size_t size = size_of(label)
+        if not size or memchr(label.start, c"[", size) or memchr(label.start, c"]", size):
+            raise self.lines.error(f"the label {quoted(label)} is empty or holds a bracket")
         return self.grammar.labels.add(label)
 
-    cdef int put_source_word(self, Text word) except -1:
+    cdef int put_source_word(self, Text word) except -1 nogil:
         if self.has_markers and equals(word, "<s>"):
             word = literal(" <s>")
         elif self.has_markers and equals(word, "</s>"):
@@ -75,20 +91,20 @@ cdef class RuleReader:
         self.source.push_back(word_symbol(self.grammar.source_words.add(word)))
         return 0
 
-    cdef int put_source_gap(self, Text label) except -1:
+    cdef int put_source_gap(self, Text label) except -1 nogil:
         if self.gaps.size() == MAX_ARITY:
             raise self.lines.error(f"the rule has more gaps than the limit of {MAX_ARITY:,}")
         self.source.push_back(label_symbol(self.read_label(label)))
         self.gaps.push_back(SourceGap(label, False))
         return 0
 
-    cdef int put_target_word(self, Text word) except -1:
+    cdef int put_target_word(self, Text word) except -1 nogil:
         if not self.has_markers or not (equals(word, "<s>") or equals(word, "</s>")):
             return self.table.put_word(word)
         self.table.tokens.push_back(BOS_TOKEN if equals(word, "<s>") else EOS_TOKEN)
         return 0
 
-    cdef int put_target_gap(self, Text token, size_t number, const Text* label) except -1:
+    cdef int put_target_gap(self, Text token, size_t number, const Text* label) except -1 nogil:
         """Gaps are numbered from 1, in source order."""
         if not 1 <= number <= self.gaps.size():
             raise self.lines.error(f"the source side has no gap for {quoted(token)}")
@@ -101,7 +117,7 @@ cdef class RuleReader:
         self.table.tokens.push_back(gap_token(number - 1))
         return 0
 
-    cdef int check_gaps(self) except -1:
+    cdef int check_gaps(self) except -1 nogil:
         """Call once the target side is read."""
         cdef size_t first = self.table.draft.tokens.begin
         cdef size_t index
