@@ -27,14 +27,6 @@ cdef extern from *:
         if (bytes >= (4u << 20)) madvise((char*)start - offset, bytes + offset, MADV_HUGEPAGE);
     #endif
     }
-    template <class Vector> void lms_make_room(Vector& items, size_t more) {
-        if (items.size() + more <= items.capacity()) return;
-        Vector larger;
-        larger.reserve(2 * items.size() + more);
-        lms_prefer_huge_pages(larger.data(), larger.capacity() * sizeof(*larger.data()));
-        larger.assign(items.begin(), items.end());
-        items.swap(larger);
-    }
     """
     const Index NONE "UINT32_MAX"
     const uint64_t GOLDEN "0x9E3779B97F4A7C15ULL"  # 2**64 over the golden ratio; odd.
@@ -42,8 +34,6 @@ cdef extern from *:
     # Maps a hash onto range(size), keeping the order of hashes.
     uint64_t scale "lms_scale"(uint64_t hash, uint64_t size) noexcept nogil
     void prefer_huge_pages "lms_prefer_huge_pages"(void* start, size_t bytes) noexcept nogil
-    # Grows a vector into huge pages, since filling small ones is mostly page faults.
-    void make_room "lms_make_room"[V](V& items, size_t more) except + nogil
     # Unlike `=`, it raises MemoryError instead of aborting.
     void assign "lms_assign"[T](T& target, const T& source) except + nogil
     int trailing_zeros "__builtin_ctzll"(uint64_t bits) noexcept nogil

@@ -6,7 +6,6 @@ from ..core cimport (
     as_index,
     assign,
     copy_into,
-    make_room,
     pack,
     pack_pairs,
     pack_words,
@@ -228,7 +227,6 @@ cdef class GrammarIndex:
         for group in range(self.groups.size()):
             self.groups[group].rules = Range(start, start)
             start += sizes[group]
-        make_room(rules, start)
         rules.resize(start)
         for rule in range(start):
             group = self.group_of_rule[rule]

@@ -23,6 +23,7 @@ cdef class RuleReader:
     cdef vector[Index] bare_features  # Their numbers in the table, by position.
 
     cdef int read_line(self) except -1 nogil
+    cdef int make_room(self) except -1 nogil
     cdef bint read_rule(self) except -1 nogil
     cdef void forget_source(self) noexcept nogil
     cdef str bare_name(self, size_t position)

@@ -2,11 +2,12 @@
 
 from libc.string cimport memchr
 
-from ..core cimport NONE, literal, make_room, quoted, same_text, size_of, text_of
+from ..core cimport NONE, literal, quoted, same_text, size_of, text_of
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, MAX_ARITY, gap_token
 
 cdef enum:
-    USUAL_RULE_SIZE = 64  # Few rules have more tokens or features than this.
+    FIRST_LEAP = 1 << 13  # In rules. After two leaps the table doubles, to spare address space.
+    LEAP = 8
 
 
 cdef class RuleReader:
@@ -32,10 +33,8 @@ cdef class RuleReader:
         if not take_token(&self.rest, &token):
             return 0
         self.rest = self.lines.line
-        make_room(self.table.rules, 1)
-        make_room(self.table.tokens, USUAL_RULE_SIZE)
-        make_room(self.table.feature_numbers, USUAL_RULE_SIZE)
-        make_room(self.table.feature_values, USUAL_RULE_SIZE)
+        if self.table.rules.size() in (FIRST_LEAP, FIRST_LEAP * LEAP):
+            self.make_room()
         self.table.begin()
         if not self.read_rule():
             return 0
@@ -45,6 +44,14 @@ cdef class RuleReader:
                 self.signature, self.source, self.is_glue, self.lines
             )
         self.grammar.group_of_rule.push_back(self.group)
+        return 0
+
+    cdef int make_room(self) except -1 nogil:
+        """Room that is not filled costs no time, but each doubling copies into fresh pages."""
+        self.table.rules.reserve(LEAP * self.table.rules.size())
+        self.table.tokens.reserve(LEAP * self.table.tokens.size())
+        self.table.feature_numbers.reserve(LEAP * self.table.feature_numbers.size())
+        self.table.feature_values.reserve(LEAP * self.table.feature_values.size())
         return 0
 
     cdef bint read_rule(self) except -1 nogil:
