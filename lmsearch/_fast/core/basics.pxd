@@ -36,6 +36,7 @@ cdef extern from *:
     void prefer_huge_pages "lms_prefer_huge_pages"(void* start, size_t bytes) noexcept nogil
     # Unlike `=`, it raises MemoryError instead of aborting.
     void assign "lms_assign"[T](T& target, const T& source) except + nogil
+    int trailing_zeros "__builtin_ctzll"(uint64_t bits) noexcept nogil
     void prefetch "lms_prefetch"(const void* address) noexcept nogil
 
 cdef enum:

@@ -123,7 +123,7 @@ cdef class GrammarIndex:
                 spelling = " " + item.value
                 symbols.push_back(word_symbol(self.source_words.add(text_of(spelling))))
         self.table.add(target, 0, features, None)
-        self.file_rule(signature, symbols, True, None)
+        self.group_of_rule.push_back(self.group_for(signature, symbols, True, None))
 
     def drop_glue(self):
         """Puts the rules from `add_glue` out of reach, under a new and empty root."""
@@ -168,10 +168,10 @@ cdef class GrammarIndex:
         assign(twin.group_of_rule, self.group_of_rule)
         return twin
 
-    cdef int file_rule(
+    cdef Py_ssize_t group_for(
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
-    ) except -1:
-        """Indexes the table's last rule. `signature` is its label, and then any demands."""
+    ) except -1 nogil:
+        """Finds or adds a rule's group. `signature` is its label, and then any demands."""
         cdef Index node = self.add_path(self.glue_root if is_glue else MAIN_ROOT, source)
         cdef const char* start = <const char*>signature.data()
         cdef Index kind = self.signatures.add(Text(start, start + signature.size() * sizeof(Index)))
@@ -179,12 +179,16 @@ cdef class GrammarIndex:
         if group == self.groups.size():
             self.add_group(node, signature)
             if source.size() == 1 and is_label(source[0]):
-                labels = self.label_name(signature[0]), self.label_name(label_of(source[0]))
-                self.unary_rules.setdefault(labels, lines and (lines.path, lines.number))
-        self.group_of_rule.push_back(group)
+                with gil:
+                    self.note_unary(signature[0], label_of(source[0]), lines)
+        return group
+
+    cdef int note_unary(self, Index label, Index gap, lines) except -1:
+        labels = self.label_name(label), self.label_name(gap)
+        self.unary_rules.setdefault(labels, lines and (lines.path, lines.number))
         return 0
 
-    cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1:
+    cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1 nogil:
         cdef TrieNode child
         cdef Index parent
         cdef Symbol symbol
@@ -201,7 +205,7 @@ cdef class GrammarIndex:
                 self.nodes.push_back(child)
         return node
 
-    cdef int add_group(self, Index node, vector[Index]& signature) except -1:
+    cdef int add_group(self, Index node, vector[Index]& signature) except -1 nogil:
         cdef Index demands = as_index(self.demands.size()) if signature.size() > 1 else NONE
         cdef size_t position
         for position in range(1, signature.size()):
