@@ -31,8 +31,8 @@ WIDENING = 4  # Of the beam, each time that a k-best list is too short.
 # Chosen on the dev sets of the captions and of the benchmark of shapes.
 MOST_WORDS = 40  # For left-to-right search. Estimates err more along a long path.
 LEAST_EDGES_PER_WORD = 400  # With fewer, too few derivations share a prefix for it to gain.
-MOST_OVERSHOOT = 5.5  # In log10 of the model's score.
-MOST_CROWDING = 0.2
+MOST_DOUBT = 6.0  # In log10 of the model's score: the overshoot, and then the crowding.
+CROWDING_DOUBT = 10.0  # If every step fills the beam.
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _search(task: Task, beam: int) -> Result:
         return run(CoarseToFine(beam), task)
     else:
         first, overshoot, crowding = search_left_to_right(task, limits_of(task, beam))
-        if not task.unit or (overshoot <= MOST_OVERSHOOT * task.unit and crowding <= MOST_CROWDING):
+        if not task.unit or overshoot / task.unit + CROWDING_DOUBT * crowding <= MOST_DOUBT:
             return first
     return first if first.exact else best_of(first, run(CoarseToFine(beam), task))
 

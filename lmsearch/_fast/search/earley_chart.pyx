@@ -105,7 +105,7 @@ cdef class EarleyChart:
         while index != NONE:
             caller = &self.callers[index]
             forward = caller.forward + gain
-            if self.bounds.admits(forward):
+            if admits(&self.bounds, forward):
                 self.reach(caller.node, caller.call, Link(forward, caller.before, item, NONE))
             index = caller.next
         return 0
@@ -124,7 +124,7 @@ cdef class EarleyChart:
         cdef Item item
         for index in self.unvisited:
             item = self.items[index]
-            if self.bounds.admits_rival(self.trie.nodes[item.node].best_forward - item.forward):
+            if admits_rival(&self.bounds, self.trie.nodes[item.node].best_forward - item.forward):
                 self.visit(item.forward, item.node, item.call, index)
         self.unvisited.clear()
         return 0
@@ -133,24 +133,24 @@ cdef class EarleyChart:
         """Follows a node's branches, best first, for as long as they stay above the cutoff."""
         cdef Index cell = self.calls[call].cell
         cdef double ceiling = forward + self.trie.nodes[node].deficit
-        cdef double deficit = self.bounds.deficit_to_read(ceiling, self.trie.unread_deficit[cell])
+        cdef double deficit = deficit_to_read(&self.bounds, ceiling, self.trie.unread_deficit[cell])
         cdef Index child
         if deficit >= 0:
             self.trie.read_edges(cell, deficit)
-        self.bounds.note_cut(ceiling - self.trie.unread_deficit[cell])
+        note_cut(&self.bounds, ceiling - self.trie.unread_deficit[cell])
         if self.trie.nodes[node].unsplit != NONE:
             self.trie.split(node)
         cdef const TargetNode* nodes = self.trie.nodes.data()
         child = nodes[node].children[<int>BY_TOKEN]
-        while child != NONE and self.bounds.admits(ceiling - nodes[child].deficit):
+        while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
             self.add_scan(ceiling - nodes[child].deficit, child, call, item)
             child = nodes[child].sibling
         child = nodes[node].children[<int>BY_CELL]
-        while child != NONE and self.bounds.admits(ceiling - nodes[child].deficit):
+        while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
             self.add_caller(ceiling - nodes[child].deficit, child, call, item)
             child = nodes[child].sibling
         child = nodes[node].children[<int>BY_END]
-        while child != NONE and self.bounds.admits(ceiling - nodes[child].deficit):
+        while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
             self.reach_end(call, Link(ceiling - nodes[child].deficit, item, child, NONE))
             child = nodes[child].sibling
         return 0
@@ -181,7 +181,7 @@ cdef class EarleyChart:
         self.bounds.best_scan = best
         for i in range(self.scans.size()):
             scans[kept] = scans[i]
-            kept += self.bounds.admits_scan(scans[i].forward)
+            kept += admits_scan(&self.bounds, scans[i].forward)
         self.scans.resize(kept)
         return 0
 
@@ -208,7 +208,7 @@ cdef class EarleyChart:
             item = place.first_item = self.add_item(node, call)
             place.best_forward = link.forward
         elif self.items[item].call != call:
-            if not self.bounds.admits_rival(place.best_forward - link.forward):
+            if not admits_rival(&self.bounds, place.best_forward - link.forward):
                 return 0
             item = self.rival_item(node, call)
         place.best_forward = max(place.best_forward, link.forward)

@@ -62,10 +62,10 @@ cdef class LeftToRightSearch:
         cdef double wider
         while True:
             self.chart.scans.clear()
-            self.chart.bounds.begin(best, width)
+            begin_step(&self.chart.bounds, best, width)
             self.expand_frontier()
             self.chart.score_scans()
-            wider = self.chart.bounds.width_for_more()
+            wider = width_for_more(&self.chart.bounds)
             if wider == INFINITY or self.has_enough():
                 self.recent_scans = (self.recent_scans + self.chart.scans.size()) // 2
                 self.space.has_pruned |= wider < INFINITY

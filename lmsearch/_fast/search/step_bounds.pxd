@@ -10,7 +10,7 @@ cdef extern from *:
     const double BAND_SHARE "0.15"  # Edges are read this much further than they are needed.
 
 
-cdef cppclass StepBounds:
+cdef struct StepBounds:
     double width
     double best  # Of the forward scores that the step starts from.
     double cutoff  # The least forward score that is followed.
@@ -18,42 +18,51 @@ cdef cppclass StepBounds:
     # The best that each bound has left out.
     double best_cut, best_cut_scan, least_rival_gap
 
-    inline void begin(double best, double width) noexcept nogil:
-        this.best, this.width, this.cutoff = best, width, best - width
-        this.best_scan = this.best_cut = this.best_cut_scan = -INFINITY
-        this.least_rival_gap = INFINITY
 
-    inline void note_cut(double forward) noexcept nogil:
-        this.best_cut = max(this.best_cut, forward)
+cdef inline void begin_step(StepBounds* bounds, double best, double width) noexcept nogil:
+    bounds.best, bounds.width, bounds.cutoff = best, width, best - width
+    bounds.best_scan = bounds.best_cut = bounds.best_cut_scan = -INFINITY
+    bounds.least_rival_gap = INFINITY
 
-    inline bint admits(double forward) noexcept nogil:
-        if forward >= this.cutoff:
-            return True
-        this.note_cut(forward)
-        return False
 
-    inline bint admits_scan(double forward) noexcept nogil:
-        """It has no branch, since none could be predicted."""
-        cdef bint is_near = forward >= this.best_scan - SCAN_SHARE * this.width
-        this.best_cut_scan = max(this.best_cut_scan, -INFINITY if is_near else forward)
-        return is_near
+cdef inline void note_cut(StepBounds* bounds, double forward) noexcept nogil:
+    bounds.best_cut = max(bounds.best_cut, forward)
 
-    inline bint admits_rival(double gap) noexcept nogil:
-        if gap <= RIVAL_SHARE * this.width:
-            return True
-        this.least_rival_gap = min(this.least_rival_gap, gap)
-        return False
 
-    inline double deficit_to_read(double ceiling, double unread) noexcept nogil:
-        """How far to read a cell whose best edge would score `ceiling`, or -1 for no further."""
-        if ceiling - unread < this.cutoff or unread > EDGE_SHARE * this.width or unread == INFINITY:
-            return -1
-        cdef double wanted = max(ceiling - this.cutoff, unread) + BAND_SHARE * this.width
-        return min(wanted, EDGE_SHARE * this.width)
+cdef inline bint admits(StepBounds* bounds, double forward) noexcept nogil:
+    if forward >= bounds.cutoff:
+        return True
+    note_cut(bounds, forward)
+    return False
 
-    inline double width_for_more() noexcept nogil:
-        """No narrower step would keep more. It is infinite if nothing was left out."""
-        cdef double width = min(this.best - this.best_cut, this.least_rival_gap / RIVAL_SHARE)
-        if this.best_cut_scan == -INFINITY:
-            return width
-        return min(width, (this.best_scan - this.best_cut_scan) / SCAN_SHARE)
+
+cdef inline bint admits_scan(StepBounds* bounds, double forward) noexcept nogil:
+    """It has no branch, since none could be predicted."""
+    cdef bint is_near = forward >= bounds.best_scan - SCAN_SHARE * bounds.width
+    bounds.best_cut_scan = max(bounds.best_cut_scan, -INFINITY if is_near else forward)
+    return is_near
+
+
+cdef inline bint admits_rival(StepBounds* bounds, double gap) noexcept nogil:
+    if gap <= RIVAL_SHARE * bounds.width:
+        return True
+    bounds.least_rival_gap = min(bounds.least_rival_gap, gap)
+    return False
+
+
+cdef inline double deficit_to_read(
+    StepBounds* bounds, double ceiling, double unread
+) noexcept nogil:
+    """How far to read a cell whose best edge would score `ceiling`, or -1 for no further."""
+    if ceiling - unread < bounds.cutoff or unread > EDGE_SHARE * bounds.width or unread == INFINITY:
+        return -1
+    cdef double wanted = max(ceiling - bounds.cutoff, unread) + BAND_SHARE * bounds.width
+    return min(wanted, EDGE_SHARE * bounds.width)
+
+
+cdef inline double width_for_more(StepBounds* bounds) noexcept nogil:
+    """No narrower step would keep more. It is infinite if nothing was left out."""
+    cdef double width = min(bounds.best - bounds.best_cut, bounds.least_rival_gap / RIVAL_SHARE)
+    if bounds.best_cut_scan == -INFINITY:
+        return width
+    return min(width, (bounds.best_scan - bounds.best_cut_scan) / SCAN_SHARE)
