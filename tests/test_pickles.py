@@ -155,6 +155,7 @@ OBJECTS = {
     "parser.Settings": (settings, itself),
     "readable.CubePruning": (lambda: readable.CubePruning(7, "pop"), itself),
     "readable.Incremental": (lambda: readable.Incremental(7), itself),
+    "readable.LeftToRight": (lambda: readable.LeftToRight(7), itself),
     "seams.NgramEntry": (lambda: seams.NgramEntry(-1.0, -0.5, -2.0, False), itself),
     "testing.TinyModel": (lambda: testing.TinyModel(1, {("a",): (-1.0, 0.0)}), itself),
     "trees.Bracket": (lambda: trees.Bracket("S", 0, 3), itself),

@@ -45,6 +45,8 @@ class Default(Search):
     def _run(self, task: Task) -> Result:
         if self.beam is None:
             return run(Incremental(None), task)
+        if task.features:  # The estimates know nothing of them.
+            return run(Incremental(), task)
         result = _search(task, self.beam)
         return widening(result, partial(_search_wider, task.frozen(), self.beam))
 
@@ -59,9 +61,9 @@ def _search(task: Task, beam: int) -> Result:
         return run(Exhaustive(), task)
     if shape["most_arity"] <= 1:
         first = run(Incremental(math.ceil(beam * LATTICE_BEAM_SHARE)), task)
-    elif shape["most_arity"] >= WIDE_ARITY and not task.features:
+    elif shape["most_arity"] >= WIDE_ARITY:
         first = search_left_to_right(task, Limits(beam, beam, math.inf)).result
-    elif task.features or words > MOST_WORDS or edges < LEAST_EDGES_PER_WORD * words:
+    elif words > MOST_WORDS or edges < LEAST_EDGES_PER_WORD * words:
         return run(CoarseToFine(beam), task)
     else:
         first, overshoot, crowding = search_left_to_right(task, limits_of(task, beam))
@@ -71,11 +73,6 @@ def _search(task: Task, beam: int) -> Result:
 
 
 def _search_wider(task: Task, beam: int) -> Result:
-    """It ends, since a wide enough search is exact.
-
-    A feature might reject nearly all of a huge forest, so with features it widens only once.
-    """
-    if task.features:
-        return run(Incremental(beam), task)
+    """It ends, since a wide enough search is exact."""
     result = run(LeftToRight(WIDENING * beam), task)
     return widening(result, partial(_search_wider, task, WIDENING * beam))

@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
 
 def limits_of(task: Task, beam: int | None) -> Limits:
     if beam is None:
-        return Limits(None, 1, math.inf)
+        return Limits(None, 0, math.inf)
     width = LEAST_WIDTH + WIDTH_GROWTH * math.log(beam) ** 2
     width *= 1 if task.lm.rest == "lower" else ROUGHNESS
     return Limits(beam, math.ceil(min(beam, sys.maxsize) * FLOOR_SHARE), task.unit * width)

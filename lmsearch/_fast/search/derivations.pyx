@@ -11,9 +11,6 @@ from ..forest cimport FIRST_WORD_TOKEN, child_of, gap_token, is_gap
 
 from lmsearch.errors import LimitError
 
-cdef enum:
-    MAX_DERIVATION_SIZE = 10_000_000
-
 
 @cython.final
 cdef class Derivations:

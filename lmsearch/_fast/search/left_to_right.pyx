@@ -10,7 +10,11 @@ from libc.math cimport INFINITY
 from libc.stdint cimport SIZE_MAX
 from libcpp.algorithm cimport nth_element
 
-from ..forest cimport Deficits
+from ..core cimport Range
+from ..forest cimport Deficits, child_cell
+
+cdef enum:
+    MANY_STEPS = 10_000  # By then, it is worth asking whether they will ever end.
 
 cdef double WIDENING = 1.25  # The most that the width changes from one try, or step, to the next.
 cdef double TINY_WIDTH = 1e-9  # Zero could never be widened.
@@ -24,7 +28,7 @@ cdef class LeftToRightSearch:
         self.space, self.highest = space, -INFINITY
         self.chart = EarleyChart(TargetTrie(inside, NextTokens(space)))
         self.beam = SIZE_MAX if beam is None else min(beam, SIZE_MAX)
-        self.floor = max(1, min(floor, self.beam))
+        self.floor = min(floor, self.beam)
         self.width = max(width, TINY_WIDTH)
 
     @property
@@ -46,7 +50,8 @@ cdef class LeftToRightSearch:
         while True:
             width = self.take_step(max(best, self.chart.best_goal), width)
             self.steps += 1
-            check_size(self.steps)
+            if self.steps == MANY_STEPS:
+                check_size(largest_size(self.chart.trie.inside))
             if self.chart.scans.empty():
                 return 0
             best = self.chart.bounds.best_scan
@@ -135,3 +140,21 @@ cdef class LeftToRightSearch:
             self.frontier[self.ends[self.prefix_of[i]]] = scans[i]
             self.ends[self.prefix_of[i]] += 1
         return 0
+
+
+cdef Py_ssize_t largest_size(Deficits inside) except -1 nogil:
+    """The most edges in any derivation, or one more than the limit on a derivation's size."""
+    cdef vector[size_t] sizes
+    cdef Index cell, bundle, child
+    cdef Range bundles
+    cdef size_t size
+    sizes.resize(inside.inside.size())
+    for cell in range(sizes.size()):
+        bundles = inside.outline.graph.cells[cell].bundles
+        for bundle in range(bundles.begin, bundles.end):
+            size = 1
+            for child in range(inside.outline.graph.bundles[bundle].arity):
+                size += sizes[child_cell(inside.outline.graph, bundle, child)]
+            if inside.of_bundle[bundle] > -INFINITY:
+                sizes[cell] = max(sizes[cell], min(size, <size_t>MAX_DERIVATION_SIZE + 1))
+    return sizes.back()

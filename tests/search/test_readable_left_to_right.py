@@ -1,0 +1,64 @@
+"""The plain left-to-right search finds the optimum, and the compiled one prunes as it does."""
+
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from pytest import approx
+
+import lmsearch as ls
+from lmsearch import readable
+from lmsearch.readable.earley import Earley
+from lmsearch.readable.target_trie import TargetTries
+from lmsearch.search.left_to_right import Limits, search_left_to_right
+from lmsearch.search.task import Task
+from lmsearch.search.weight_lookup import WeightLookup
+from lmsearch.testing import brute_force, forests, models, weights
+
+WEIGHTS = {"LanguageModel": 0.8, "WordPenalty": -1.5}
+
+
+@given(forest=forests(), model=models(), weights=weights())
+def test_it_is_exact_with_no_beam_and_keeps_a_parse_with_any(forest, model, weights):
+    scores = [derivation.score for derivation in brute_force(forest, model, weights)]
+    exact, narrow = (
+        ls.decode(forest, model.load(), weights, readable.LeftToRight(beam)).best
+        for beam in (None, 1)
+    )
+    assert (exact and exact.score) == (approx(max(scores), abs=1e-4) if scores else None)
+    assert (narrow is None) == (not scores)
+
+
+def tangled_forest(random, words):
+    """Like a hierarchical grammar's, with reordering and deletion."""
+
+    def edge(*children):
+        target = [*children, *random.choices(words, k=random.randint(0, 2))]
+        random.shuffle(target)
+        return ls.Edge(target, -2 * random.random())
+
+    forest, cells, length = ls.Forest(), {}, 6
+    for size in range(1, length + 1):
+        for start, stop in zip(range(length), range(size, length + 1), strict=False):
+            parts = [(cells[start, k], cells[k, stop]) for k in range(start + 1, stop)] or [()] * 2
+            cells[start, stop] = forest.add([edge(*children) for children in parts * 2])
+    return forest
+
+
+@pytest.mark.parametrize("rest", ["lower", "plain"])
+def test_the_compiled_search_makes_the_same_errors(toy, rest):
+    lm = ls.estimate(toy / "toy.en", 3, smoothing="witten-bell", rest=rest)
+    words, compared, errors = (toy / "toy.en").read_text("utf-8").split()[:60], 0, 0
+    for seed in range(60):
+        random = Random(seed)
+        forest, width = tangled_forest(random, words), random.uniform(1, 3)
+        tries = TargetTries(forest, SimpleNamespace(lm=lm, weights=WEIGHTS))
+        if plain := Earley(tries, width).search(forest.root):  # Otherwise the width must grow.
+            task = Task(forest, lm, WeightLookup(WEIGHTS), (), True, True)
+            found = search_left_to_right(task, Limits(None, 0, width)).result.best.score
+            assert found == approx(plain.forward, abs=1e-4)
+            compared += 1
+            errors += found < ls.decode(forest, lm, WEIGHTS, ls.Incremental()).best.score - 0.01
+    assert compared >= 40
+    assert errors >= 10
