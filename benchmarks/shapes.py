@@ -1,0 +1,122 @@
+"""The default search beside the others on forests of many shapes, and how its cost grows."""
+
+import argparse
+import copy
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import shape_forests as shapes
+import speech
+from measuring import print_table, scratch
+from shape_costs import Inputs, case_rows, growth_rows
+from workloads import MAX_SPAN, ORDER, add_data
+
+import lmsearch as ls
+from lmsearch.testing import rescore
+
+SEARCHES = {
+    "Default": None,
+    "Left-to-right": ls.LeftToRight(),
+    "Coarse-to-fine": ls.CoarseToFine(),
+    "Incremental": ls.Incremental(),
+    "Cube pruning": ls.CubePruning(),
+}
+MOST_SHORTFALL, MOST_GROWTH = 0.01, 12
+TABLES = "scores", "costs"
+
+
+class Shape(NamedTuple):
+    forests: Callable[[], Iterable[ls.Forest]]  # Afresh, so that each search scores the rules.
+    lm: ls.LanguageModel
+    weights: ls.Weights
+
+
+def shapes_of(inputs: Inputs, data: Path, lattices: Path) -> dict[str, Callable[[], Shape]]:
+    english, german = inputs.sentences("en"), inputs.sentences("de")
+    loaded = cache(inputs.grammar)
+
+    def made(make: shapes.Maker, sentences: list[list[str]], count: int) -> Shape:
+        return Shape(partial(shapes.forests_of, make, sentences, count), inputs.lm, inputs.weights)
+
+    def parsed(sentences: list[list[str]], factor: float) -> Shape:
+        def forests() -> Iterator[ls.Forest]:
+            grammar = copy.deepcopy(loaded())
+            return (grammar.parse(sentence, MAX_SPAN) for sentence in sentences)
+
+        return Shape(forests, inputs.lm, shapes.with_model_times(inputs.weights, factor))
+
+    def spoken() -> Shape:
+        heard = speech.lattices_of([" ".join(words) for words in english[:30]], lattices)
+        lm = ls.estimate(data / "multi30k/train.en.xz", 3)
+        return Shape(lambda: map(ls.Lattice.to_forest, heard), lm, speech.WEIGHTS)
+
+    return {
+        "N-best lattices": partial(made, shapes.nbest_lattice, german, 50),
+        "Confusion networks": partial(made, shapes.confusion_network, german, 50),
+        "Wide edges": partial(made, shapes.wide_edge, list(shapes.joined(german, 30)), 30),
+        "Inversion transduction": partial(made, shapes.inversion_forest, german, 40),
+        "Long sentences": partial(parsed, list(shapes.joined(english, 100))[:5], 1),
+        **{
+            f"Model's weight times {factor}": partial(parsed, english[:40], factor)
+            for factor in (0.01, 0.1, 10, 100)
+        },
+        "Speech lattices": spoken,
+    }
+
+
+def outcome(shape: Shape, search: object) -> tuple[float, float]:
+    """The mean score, worked out again from each derivation's words, and the total seconds."""
+    scores, seconds = [], 0.0
+    for forest in shape.forests():
+        started = time.perf_counter()
+        best = ls.decode(forest, shape.lm, shape.weights, search).best
+        seconds += time.perf_counter() - started
+        scores.append(rescore(best, shape.lm, shape.weights))
+    return statistics.mean(scores), seconds
+
+
+def score_rows(chosen: dict[str, Callable[[], Shape]]) -> Iterator[tuple[object, ...]]:
+    for name, make in chosen.items():
+        try:
+            shape = make()
+        except speech.MissingTools as missing:
+            yield f"{name}: not run, for want of {missing}", *[""] * (2 * len(SEARCHES) + 1)
+            continue
+        outcomes = [outcome(shape, search) for search in SEARCHES.values()]
+        shortfall = max(score for score, _ in outcomes) - outcomes[0][0]
+        cells = (cell for score, seconds in outcomes for cell in (f"{score:.3f}", seconds))
+        yield name, *cells, f"{shortfall:.3f}{' (missed)' * (shortfall > MOST_SHORTFALL)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_data(parser)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--lm", type=Path, help="the captions model, if it is already built")
+    parser.add_argument("--speech", type=Path, help="a folder to keep the speech lattices in")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    parser.add_argument("--only", default="", help="score only the shapes whose names hold this")
+    options = parser.parse_args()
+    with scratch() as folder:
+        inputs = Inputs(options.data / "captions" / options.split, options.lm or folder / "de.lms")
+        if not options.lm:
+            ls.estimate(options.data / "multi30k/lm-text.de.xz", ORDER, inputs.model, rest="lower")
+        if "scores" in options.tables:
+            every = shapes_of(inputs, options.data, (options.speech or folder) / options.split)
+            chosen = {name: every[name] for name in every if options.only.lower() in name.lower()}
+            columns = (column for name in SEARCHES for column in (name, "Seconds"))
+            shortfall = f"Default's shortfall (at most {MOST_SHORTFALL})"
+            print_table(["Mean score", *columns, shortfall], score_rows(chosen))
+        if "costs" in options.tables:
+            ratios = (f"{what} ratio (at most {MOST_GROWTH})" for what in ("Time", "Memory"))
+            sizes = "Seconds", "MB", "Seconds at ten times", "MB at ten times"
+            print_table(["Size", *sizes, *ratios], growth_rows(inputs))
+            print_table(["Case", "Seconds", "MB"], case_rows(inputs))
+
+
+if __name__ == "__main__":
+    main()
