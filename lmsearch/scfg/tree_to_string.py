@@ -41,7 +41,7 @@ class TreeRules:
 
     def __init__(self, loaded: "TreeRules | None" = None) -> None:
         """`loaded` is the grammar that these rules are added to."""
-        self.size = loaded.size if loaded else 0
+        self.size: int = loaded.size if loaded else 0
         self._loaded = loaded
         self._labels: set[str] = set()
         self._branches: dict[tuple[int, Production | None], int] = {}

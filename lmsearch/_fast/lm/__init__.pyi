@@ -125,3 +125,6 @@ def format_entries(
     probs: NDArray[np.float32],
     backoffs: NDArray[np.float32] | None,
 ) -> NDArray[np.uint8]: ...
+
+@disjoint_base
+class IdScorer: ...

@@ -9,7 +9,7 @@ from lmsearch._fast.forest import Deficits, Graph, RuleRanking, RuleTable
 from lmsearch._fast.lm import FragmentScorer, Store, _State
 from lmsearch.forest.derivation import StepRecord
 
-@final
+@disjoint_base
 class RuleScores(RuleRanking):
     def rank_all(self, starts: NDArray[np.uint32]) -> None: ...
 
