@@ -5,7 +5,7 @@ import multiprocessing
 import re
 import resource
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -24,8 +24,14 @@ Work = Callable[[], object]
 
 @dataclass(frozen=True)
 class Inputs:
-    stem: Path  # Of the split's files.
+    data: Path
+    split: str
     model: Path
+    lattices: Path  # Where speech lattices are kept.
+
+    @property
+    def stem(self) -> Path:
+        return self.data / "captions" / self.split
 
     @cached_property
     def lm(self) -> ls.LanguageModel:
@@ -38,6 +44,7 @@ class Inputs:
     def sentences(self, language: str) -> list[list[str]]:
         return shapes.sentences_of(self.stem.with_suffix(f".{language}"))
 
+    @cached_property
     def grammar(self) -> ls.Grammar:
         return ls.Grammar.load(self.stem.with_suffix(".scfg.xz"))
 
@@ -61,7 +68,7 @@ def shaped(make: shapes.Maker, length: int, inputs: Inputs, search: object = Non
 
 def long_sentence(length: int, inputs: Inputs) -> Work:
     """The grammar's rules are scored beforehand, since their number does not grow with length."""
-    parse = partial(inputs.grammar().parse, max_span=MAX_SPAN)
+    parse = partial(inputs.grammar.parse, max_span=MAX_SPAN)
     words = shapes.running_text(inputs.sentences("en"), length)
     ls.decode(parse(words), inputs.lm, inputs.weights)
     return partial(ls.decode, parse(words), inputs.lm, inputs.weights)
@@ -79,12 +86,12 @@ def unique_list(depth: int, inputs: Inputs) -> Work:
 
 def unused_weights(count: int, inputs: Inputs) -> Work:
     weights = {**inputs.weights, **{f"Unused{number}": 1.0 for number in range(count)}}
-    grammar, lm, sentences = inputs.grammar(), inputs.lm, inputs.sentences("en")[:20]
+    grammar, lm, sentences = inputs.grammar, inputs.lm, inputs.sentences("en")[:20]
     return lambda: [ls.decode(grammar.parse(s, MAX_SPAN), lm, weights).best for s in sentences]
 
 
 def added_rules(inputs: Inputs) -> Work:
-    grammar, rules = inputs.grammar(), lines_of(inputs.stem.with_suffix(".scfg.xz"))[::4000]
+    grammar, rules = inputs.grammar, lines_of(inputs.stem.with_suffix(".scfg.xz"))[::4000]
 
     def work() -> object:
         with scratch() as folder:
@@ -116,7 +123,7 @@ CASES: dict[str, Case] = {
 def cost_of(case: Case, inputs: Inputs) -> Cost | str:
     """The work's cost without that of its preparation, or why it has none. It needs Linux."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        pending = pool.apply_async(_measure, (case, Inputs(inputs.stem, inputs.model)))
+        pending = pool.apply_async(_measure, (case, replace(inputs)))  # Without what it has loaded.
         try:
             return pending.get(MOST_SECONDS)
         except multiprocessing.TimeoutError:

@@ -5,7 +5,7 @@ import copy
 import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,37 +35,41 @@ class Shape(NamedTuple):
     weights: ls.Weights
 
 
-def shapes_of(inputs: Inputs, data: Path, lattices: Path) -> dict[str, Callable[[], Shape]]:
-    english, german = inputs.sentences("en"), inputs.sentences("de")
-    loaded = cache(inputs.grammar)
+def made(make: shapes.Maker, inputs: Inputs, count: int, least_words: int = 1) -> Shape:
+    sentences = list(shapes.joined(inputs.sentences("de"), least_words))
+    return Shape(partial(shapes.forests_of, make, sentences, count), inputs.lm, inputs.weights)
 
-    def made(make: shapes.Maker, sentences: list[list[str]], count: int) -> Shape:
-        return Shape(partial(shapes.forests_of, make, sentences, count), inputs.lm, inputs.weights)
 
-    def parsed(sentences: list[list[str]], factor: float) -> Shape:
-        def forests() -> Iterator[ls.Forest]:
-            grammar = copy.deepcopy(loaded())
-            return (grammar.parse(sentence, MAX_SPAN) for sentence in sentences)
+def parsed(inputs: Inputs, count: int, least_words: int = 1, factor: float = 1) -> Shape:
+    sentences = list(shapes.joined(inputs.sentences("en"), least_words))[:count]
 
-        return Shape(forests, inputs.lm, shapes.with_model_times(inputs.weights, factor))
+    def forests() -> Iterator[ls.Forest]:
+        grammar = copy.deepcopy(inputs.grammar)
+        return (grammar.parse(sentence, MAX_SPAN) for sentence in sentences)
 
-    def spoken() -> Shape:
-        heard = speech.lattices_of([" ".join(words) for words in english[:30]], lattices)
-        lm = ls.estimate(data / "multi30k/train.en.xz", 3)
-        return Shape(lambda: map(ls.Lattice.to_forest, heard), lm, speech.WEIGHTS)
+    return Shape(forests, inputs.lm, shapes.with_model_times(inputs.weights, factor))
 
-    return {
-        "N-best lattices": partial(made, shapes.nbest_lattice, german, 50),
-        "Confusion networks": partial(made, shapes.confusion_network, german, 50),
-        "Wide edges": partial(made, shapes.wide_edge, list(shapes.joined(german, 30)), 30),
-        "Inversion transduction": partial(made, shapes.inversion_forest, german, 40),
-        "Long sentences": partial(parsed, list(shapes.joined(english, 100))[:5], 1),
-        **{
-            f"Model's weight times {factor}": partial(parsed, english[:40], factor)
-            for factor in (0.01, 0.1, 10, 100)
-        },
-        "Speech lattices": spoken,
-    }
+
+def spoken(inputs: Inputs, count: int) -> Shape:
+    captions = [" ".join(words) for words in inputs.sentences("en")[:count]]
+    heard = speech.lattices_of(captions, inputs.lattices / inputs.split)
+    lm = ls.estimate(inputs.data / "multi30k/train.en.xz", 3)
+    return Shape(lambda: map(ls.Lattice.to_forest, heard), lm, speech.WEIGHTS)
+
+
+# Each with how many forests the benchmark takes.
+SHAPES: dict[str, tuple[Callable[[Inputs, int], Shape], int]] = {
+    "N-best lattices": (partial(made, shapes.nbest_lattice), 50),
+    "Confusion networks": (partial(made, shapes.confusion_network), 50),
+    "Wide edges": (partial(made, shapes.wide_edge, least_words=30), 30),
+    "Inversion transduction": (partial(made, shapes.inversion_forest), 40),
+    "Long sentences": (partial(parsed, least_words=100), 5),
+    **{
+        f"Model's weight times {factor}": (partial(parsed, factor=factor), 40)
+        for factor in (0.01, 0.1, 10, 100)
+    },
+    "Speech lattices": (spoken, 30),
+}
 
 
 def outcome(shape: Shape, search: object) -> tuple[float, float]:
@@ -79,10 +83,11 @@ def outcome(shape: Shape, search: object) -> tuple[float, float]:
     return statistics.mean(scores), seconds
 
 
-def score_rows(chosen: dict[str, Callable[[], Shape]]) -> Iterator[tuple[object, ...]]:
-    for name, make in chosen.items():
+def score_rows(inputs: Inputs, names: Iterable[str]) -> Iterator[tuple[object, ...]]:
+    for name in names:
+        make, count = SHAPES[name]
         try:
-            shape = make()
+            shape = make(inputs, count)
         except speech.MissingTools as missing:
             yield f"{name}: not run, for want of {missing}", *[""] * (2 * len(SEARCHES) + 1)
             continue
@@ -102,15 +107,15 @@ def main() -> None:
     parser.add_argument("--only", default="", help="score only the shapes whose names hold this")
     options = parser.parse_args()
     with scratch() as folder:
-        inputs = Inputs(options.data / "captions" / options.split, options.lm or folder / "de.lms")
+        model, lattices = options.lm or folder / "de.lms", options.speech or folder
+        inputs = Inputs(options.data, options.split, model, lattices)
         if not options.lm:
             ls.estimate(options.data / "multi30k/lm-text.de.xz", ORDER, inputs.model, rest="lower")
         if "scores" in options.tables:
-            every = shapes_of(inputs, options.data, (options.speech or folder) / options.split)
-            chosen = {name: every[name] for name in every if options.only.lower() in name.lower()}
+            names = [name for name in SHAPES if options.only.lower() in name.lower()]
             columns = (column for name in SEARCHES for column in (name, "Seconds"))
             shortfall = f"Default's shortfall (at most {MOST_SHORTFALL})"
-            print_table(["Mean score", *columns, shortfall], score_rows(chosen))
+            print_table(["Mean score", *columns, shortfall], score_rows(inputs, names))
         if "costs" in options.tables:
             ratios = (f"{what} ratio (at most {MOST_GROWTH})" for what in ("Time", "Memory"))
             sizes = "Seconds", "MB", "Seconds at ten times", "MB at ten times"

@@ -1,6 +1,8 @@
 import os
+import pickle
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,11 @@ import lmsearch as ls
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
+CAP = """
+import resource
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (size + ({megabytes} << 20),) * 2)
+"""
 
 settings.register_profile(
     "seeded",
@@ -30,6 +37,14 @@ def data():
     if not DATA.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{DATA} is missing")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def captions_model(data, tmp_path_factory):
+    """The path of the German 5-gram, with lower-order rest costs."""
+    path = tmp_path_factory.mktemp("captions") / "de.lms"
+    ls.estimate(data / "multi30k/lm-text.de.xz", 5, path, rest="lower")
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -94,3 +109,29 @@ def command():
         return done
 
     return command
+
+
+@pytest.fixture
+def capped():
+    """Runs code in a process that may grow by `megabytes`, and returns what it prints.
+
+    The code sees `ls`, and a copy of each value. Mark the test with `memory_cap`.
+    """
+    if sys.platform != "linux":
+        pytest.skip("needs a limit on address space")
+
+    def capped(code, megabytes, **values):
+        start = (
+            "import pickle, sys, lmsearch as ls\nglobals().update(pickle.load(sys.stdin.buffer))"
+        )
+        script = start + CAP.format(megabytes=megabytes) + textwrap.dedent(code)
+        done = subprocess.run(
+            [sys.executable, "-c", script],
+            input=pickle.dumps(values),
+            capture_output=True,
+            timeout=120,
+        )
+        assert (done.returncode, done.stderr.decode()) == (0, "")
+        return done.stdout.decode().strip()
+
+    return capped
