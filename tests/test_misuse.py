@@ -17,20 +17,25 @@ import lmsearch as ls
 ENDLESS = """
 import lmsearch as ls
 lm = ls.load({arpa!r})
-chart = ls.Chart(lm, {{"LanguageModel": 1}}, ls.{search})
-word = chart.fill(map(ls.Edge, "the a boy man saw in cat".split()))
+chart = ls.Chart(lm, {{"LanguageModel": 1}}, ls.{search}, recombine={arity} < 9)
+word = chart.fill(map(ls.Edge, lm.vocabulary[3:]))
 print(flush=True)
 try:
-    chart.fill([ls.Edge([word] * 40)])
+    chart.fill([ls.Edge([word] * {arity})])
 except {exception}:
     print(chart.finish(chart.fill([ls.Edge([word])])).best.score < 0, flush=True)
 """
 UNBOUNDED = ["Exhaustive()", "CubePruning(None)", "Incremental(None)"]
+# An edge of nine children or more is built in pieces, which are few if they may recombine.
+arities = pytest.mark.parametrize("arity", [8, 40])
 
 
 @pytest.mark.parametrize("search", UNBOUNDED)
-def test_ctrl_c_stops_a_search_and_the_chart_lives_on(toy_arpa, search):
-    script = ENDLESS.format(arpa=str(toy_arpa), search=search, exception="KeyboardInterrupt")
+@arities
+def test_ctrl_c_stops_a_search_and_the_chart_lives_on(toy_arpa, search, arity):
+    script = ENDLESS.format(
+        arpa=str(toy_arpa), search=search, arity=arity, exception="KeyboardInterrupt"
+    )
     script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + script
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
         try:
@@ -44,14 +49,15 @@ def test_ctrl_c_stops_a_search_and_the_chart_lives_on(toy_arpa, search):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
 @pytest.mark.parametrize("search", UNBOUNDED)
+@arities
 @pytest.mark.memory_cap
-def test_running_out_of_memory_raises_and_the_chart_lives_on(toy_arpa, search):
+def test_running_out_of_memory_raises_and_the_chart_lives_on(toy_arpa, search, arity):
     limit = """
         import resource, lmsearch
         size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (size + (200 << 20),) * 2)
     """
-    script = ENDLESS.format(arpa=str(toy_arpa), search=search, exception="MemoryError")
+    script = ENDLESS.format(arpa=str(toy_arpa), search=search, arity=arity, exception="MemoryError")
     done = subprocess.run(
         [sys.executable, "-c", textwrap.dedent(limit) + script], capture_output=True, timeout=60
     )
@@ -157,8 +163,8 @@ def test_threads_share_a_chart_safely(toy_lm):
 
 def test_a_forest_cannot_grow_beneath_a_search(toy_lm):
     forest = ls.Forest()
-    word = forest.add(map(ls.Edge, ["the", "a", "boy", "man", "saw"]))
-    forest.root = forest.add([ls.Edge([word] * 9)])
+    word = forest.add(map(ls.Edge, ["the", "a", "boy", "man", "saw", "cat"]))
+    forest.root = forest.add([ls.Edge([word] * 8)])
     search = threading.Thread(target=ls.decode, args=(forest, toy_lm, {}, ls.Exhaustive()))
     refusals = 0
     search.start()
