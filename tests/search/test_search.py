@@ -1,8 +1,7 @@
 """The searches against brute force, on random models and forests."""
 
-from collections import Counter
-
 import pytest
+from against_brute_force import assert_complete, assert_sound
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -19,26 +18,6 @@ BEAM_SEARCHES = {
 beam_searches = pytest.mark.parametrize("make", BEAM_SEARCHES.values(), ids=BEAM_SEARCHES)
 
 
-def scores(derivations):
-    return [derivation.score for derivation in derivations]
-
-
-def identity(derivation):
-    """Each edge of a random forest has its own payload."""
-    return tuple(derivation.payloads)
-
-
-def assert_genuine(found, expected):
-    by_identity = {identity(derivation): derivation for derivation in expected}
-    assert max(Counter(map(identity, found)).values(), default=1) == 1
-    for derivation in found:
-        truth = by_identity[identity(derivation)]
-        assert derivation.words == truth.words
-        assert derivation.score == approx(truth.score, abs=1e-9)
-        assert derivation.features == approx(truth.features, abs=1e-9)
-        assert derivation.tree == truth.tree
-
-
 @pytest.mark.parametrize(
     "search", [ls.Exhaustive(), *(make(None) for make in BEAM_SEARCHES.values())], ids=str
 )
@@ -47,26 +26,14 @@ def test_an_unbounded_search_equals_brute_force(search, model, rest, forest, wei
     result = ls.decode(forest, model.load(rest), weights, search)
     everything = brute_force(forest, model, weights)
     assert forest.count_derivations() == len(everything)
-    assert scores(result.kbest(1000)) == approx(scores(everything), abs=1e-9)
-    assert_genuine(result.kbest(1000), everything)
-
-    distinct = brute_force(forest, model, weights, unique=True)
-    found = result.kbest(1000, unique=True)
-    assert scores(found) == approx(scores(distinct), abs=1e-9)
-    assert sorted(d.words for d in found) == sorted(d.words for d in distinct)
-    assert_genuine(found, everything)
+    assert_complete(result, everything)
 
 
 @beam_searches
 @given(models(), rests, forests(), weights(), st.integers(1, 8))
 def test_any_beam_gives_true_derivations_in_order(make, model, rest, forest, weights, beam):
     result = ls.decode(forest, model.load(rest), weights, make(beam))
-    everything = brute_force(forest, model, weights)
-    found = result.kbest(1000)
-    assert_genuine(found, everything)
-    assert bool(found) == bool(everything)
-    assert scores(found) == approx(sorted(scores(found), reverse=True), abs=1e-9)
-    assert result.best == (found[0] if found else None)
+    assert_sound(result, brute_force(forest, model, weights))
     assert result.stats.pops <= beam * len(forest.cells)
 
 

@@ -58,6 +58,8 @@ cdef class CellSearch:
         if self.wide_edges is not None:
             self.wide_edges.keep_best(self.beam)
         self.space.beam_of[cell] = self.space.beams.finish()
+        if self.wide_edges is not None:
+            self.wide_edges.trim(&self.space.beam_of[cell], self.beam)
         self.space.is_filled[cell] = True
         return 0
 

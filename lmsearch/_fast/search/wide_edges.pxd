@@ -23,6 +23,7 @@ cdef class WideEdges:
 
     cdef int build(self, size_t beam) except -1 nogil
     cdef int keep_best(self, size_t beam) except -1 nogil
+    cdef void trim(self, Range* hypotheses, size_t beam) noexcept nogil
     cdef int build_rule(self, Index bundle, Index position, size_t beam) except -1 nogil
     cdef Py_ssize_t next_run(self, Index* token, Index end) except -1 nogil
     cdef int extend(

@@ -17,16 +17,19 @@ from ..lm cimport join
 
 @cython.final
 cdef class WideEdges:
-    """For each cell: `build`, then begin its beam, then `keep_best`."""
+    """For each cell: `build`, begin its beam, `keep_best`, finish the beam, and `trim` it."""
 
     def __cinit__(self, Space space not None):
         self.space = space
         self.feature_states.reset(0)
 
     cdef int build(self, size_t beam) except -1 nogil:
-        """Takes the wide bundles out of `space.live`. The n-th best rule gets 1/n of the beam."""
+        """Takes the wide bundles out of `space.live`. The n-th best rule gets 1/n of the beam.
+
+        A rule that the stateful features reject altogether takes no rank.
+        """
         cdef const Bundle* bundle
-        cdef size_t narrow = 0, rank = 1
+        cdef size_t narrow = 0, rank = 1, made
         cdef Index index, position
         cdef HeapItem best
         self.rules.items.clear()
@@ -41,9 +44,9 @@ cdef class WideEdges:
                 self.rules.push(corner_score(self.space, bundle, position), index, position)
         self.space.live.resize(narrow)
         while rank <= beam and not self.rules.empty():
-            best = self.rules.pop()
+            best, made = self.rules.pop(), self.finished.size()
             self.build_rule(best.what, best.which, beam if beam == SIZE_MAX else beam // rank)
-            rank += 1
+            rank += self.finished.size() > made
         self.space.has_pruned |= not self.rules.empty()
         return 0
 
@@ -56,6 +59,12 @@ cdef class WideEdges:
             self.space.beams.add(edge.backpointer, edge.state, edge.feature_state, edge.tails)
         self.space.has_pruned |= self.finished.size() > beam
         return 0
+
+    cdef void trim(self, Range* hypotheses, size_t beam) noexcept nogil:
+        """The wide edges and the narrow ones have each had a whole beam, but a cell keeps one."""
+        if hypotheses.end - hypotheses.begin > beam:
+            hypotheses.end = hypotheses.begin + beam
+            self.space.has_pruned = True
 
     cdef int build_rule(self, Index bundle, Index position, size_t beam) except -1 nogil:
         cdef ScoredRule rule = self.space.rules.sorted[position]
