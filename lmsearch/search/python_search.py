@@ -76,7 +76,8 @@ class _CellFiller:
                     break
         finally:
             filling.close()
-        return filling.distinct == sum(len(rules) * prod(map(len, beams)) for rules, beams in grids)
+        once = dict(zip(bundles, grids, strict=True)).values()  # A cell can repeat a bundle.
+        return filling.distinct == sum(len(rules) * prod(map(len, beams)) for rules, beams in once)
 
     def _rules_of(self, search: OpenSearch, bundle: range) -> tuple[Rule, ...]:
         if bundle not in self._rules:
