@@ -207,14 +207,24 @@ def test_what_it_cannot_do_is_refused(toy_lm):
         ls.Chart(toy_lm, {}, ls.LeftToRight())
     with pytest.raises(ls.InputError, match="beam"):
         ls.LeftToRight(0)
-    cell = forest.add([ls.Edge("a")])
     forest.add([ls.Edge([huge, huge])])
     with pytest.raises(ls.InputError, match="overflows"):
         ls.decode(forest, toy_lm, {}, ls.LeftToRight())
-    for _ in range(100):
-        cell = forest.add([ls.Edge([cell, cell])])
-    with pytest.raises(ls.LimitError):
-        ls.decode(forest, toy_lm, {}, ls.LeftToRight()).kbest(1)
+
+
+@pytest.mark.memory_cap
+def test_an_astronomically_long_derivation_is_refused_in_little_memory(capped, toy_lm):
+    code = """
+        forest = ls.Forest()
+        cell = forest.add([ls.Edge("a")])
+        for _ in range(100):
+            cell = forest.add([ls.Edge([cell, cell])])
+        try:
+            ls.decode(forest, lm, {}, ls.LeftToRight()).kbest(1)
+        except (ls.LimitError, MemoryError) as error:
+            print(type(error).__name__)
+    """
+    assert capped(code, 500, lm=toy_lm) == "LimitError"
 
 
 ENDLESS = """
