@@ -10,7 +10,7 @@ from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest, contents_of
-from lmsearch.lm.model import LanguageModel, source_of
+from lmsearch.lm.model import LanguageModel, source_of, store_of
 from lmsearch.search.adapters import Strategy, as_search
 from lmsearch.search.cell_seam import Hypothesis
 from lmsearch.search.default import Default
@@ -68,7 +68,7 @@ class Chart:
         scoring = conventions_of(conventions, count_markers)
         switches = {"minimize": minimize, "recombine": recombine}
         self._session = Session(
-            self._graph, lm, WeightLookup(weights), features, scoring, **switches
+            self._graph, lm, store_of(lm), WeightLookup(weights), features, scoring, **switches
         )
         self._search = start(
             as_bottom_up(Incremental() if search is None else search), self._session

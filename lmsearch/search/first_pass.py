@@ -14,7 +14,7 @@ from lmsearch._fast.lm import Store
 from lmsearch._fast.search import RuleScores
 from lmsearch.forest.contents import SharedRules
 from lmsearch.forest.conventions import Conventions
-from lmsearch.lm.model import source_of, store_of
+from lmsearch.lm.model import source_of
 from lmsearch.search.task import Task
 from lmsearch.search.weight_lookup import WeightLookup
 
@@ -74,7 +74,7 @@ class FirstPass:
 
     def _estimates(self, table: RuleTable) -> RuleScores:
         task = self._task
-        return self._estimator(table, store_of(task.lm), task.weights, task.contents.conventions)
+        return self._estimator(table, task.store, task.weights, task.contents.conventions)
 
     def _shared_estimates(self, rules: SharedRules) -> SharedEstimates:
         lm, weights = self._task.lm, self._task.weights

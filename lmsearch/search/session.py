@@ -9,12 +9,13 @@ from functools import cached_property
 from itertools import count
 
 from lmsearch._fast.forest import Graph
+from lmsearch._fast.lm import Store
 from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Space, read_out
 from lmsearch._util.checks import stacklevel_of_caller
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import Conventions
 from lmsearch.forest.derivation import Derivation
-from lmsearch.lm.model import LanguageModel, store_of
+from lmsearch.lm.model import LanguageModel
 from lmsearch.search.beam_views import BeamViews
 from lmsearch.search.features import Feature, Features
 from lmsearch.search.weight_lookup import WeightLookup
@@ -27,6 +28,7 @@ class Session:
         self,
         graph: Graph,
         lm: LanguageModel,
+        store: Store,
         weights: WeightLookup,
         features: Iterable[Feature],
         conventions: Conventions,
@@ -34,7 +36,6 @@ class Session:
         minimize: bool,
         recombine: bool,
     ) -> None:
-        store = store_of(lm)
         started = time.perf_counter()
         self.graph, self.lm, self.weights = graph, lm, weights
         if mismatch := conventions.mismatch(self.weights):
@@ -43,13 +44,14 @@ class Session:
         self.space = Space(graph, store, self.weights, stateful, conventions, minimize, recombine)
         self.seconds = time.perf_counter() - started
         self.lazy_beams = LazyBeams()
+        self._fingerprint = store.fingerprint
         self._lock = threading.RLock()
         self._busy = False
         self._searches: dict[object, CellSearch] = {}
 
     @cached_property
     def beams(self) -> BeamViews:
-        return BeamViews(self.graph, self.space, store_of(self.lm).fingerprint)
+        return BeamViews(self.graph, self.space, self._fingerprint)
 
     def cell_search(
         self, beam: int | None, make: Callable[..., CellSearch], *options: Hashable

@@ -128,3 +128,6 @@ def format_entries(
 
 @final
 class BatchMatcher: ...
+
+@disjoint_base
+class IdScorer: ...
