@@ -32,8 +32,7 @@ def run(options: argparse.Namespace) -> None:
     parameters = Parameters.load(options.parameters) if options.parameters else Parameters.collins()
     rows = score_files(options.gold, options.test, parameters)
     if left_out := sum(row.status != VALID for row in rows):
-        report(
-            "warning", f"{left_out} of {len(rows)} sentences differ or are blank, and are left out"
-        )
+        cause = "differ or are blank or failed parses, and are left out"
+        report("warning", f"{left_out} of {len(rows)} sentences {cause}")
     lines = report_lines(rows, parameters.cutoff) if options.report else [str(pooled(rows))]
     emit("".join(f"{line}\n" for line in lines))

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import cast
 
 import numpy as np
 import torch
@@ -33,7 +32,8 @@ from lmsearch.parser.storage import DESCRIPTION, build_network, read_description
 from lmsearch.parser.trainer import Trainer
 from lmsearch.parser.word_vectors import read_word_vectors
 from lmsearch.trees.files import read_trees
-from lmsearch.trees.scoring import Trees, evaluate
+from lmsearch.trees.pairing import Trees
+from lmsearch.trees.scoring import evaluate
 from lmsearch.trees.simplifying import constituents, simplify
 from lmsearch.trees.tree import Tree
 
@@ -153,4 +153,4 @@ def _run(trainer: Trainer, dev: list[Tree], folder: Path, state: Progress, shown
 def _dev_f1(network: Network, dev: list[Tree]) -> float:
     tags = [tree.tags for tree in dev] if network.settings.tag_size else None
     found = parser_of(network).parse_batch([tree.words for tree in dev], tags)
-    return evaluate(dev, cast(list[Tree], found)).f1
+    return evaluate(dev, found).f1

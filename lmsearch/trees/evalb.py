@@ -71,8 +71,8 @@ class SentenceScore:
 
 
 def score_files(gold: StrPath, test: StrPath, parameters: Parameters) -> list[SentenceScore]:
-    """Both files have one tree a line. A blank test line skips its sentence."""
-    expected, found = list(_line_trees(gold)), list(_line_trees(test))
+    """Both files have one tree a line. A blank test line or a failed parse skips its sentence."""
+    expected, found = list(_line_trees(gold, False)), list(_line_trees(test, True))
     for trees in (expected, found):
         while len(trees) > min(len(expected), len(found)) and not trees[-1].words:
             trees.pop()
@@ -83,14 +83,14 @@ def score_files(gold: StrPath, test: StrPath, parameters: Parameters) -> list[Se
     return [_row(*pair, parameters) for pair in zip(expected, found, strict=True)]
 
 
-def _line_trees(path: StrPath) -> Iterator[Tree]:
+def _line_trees(path: StrPath, failures: bool) -> Iterator[Tree]:
     """As EVALB reads them: a line may be blank, or a row of trees with no root."""
     with read_lines(path) as lines:
         for line in lines:
             words: list[str] = []
             tags, brackets = [], []
             try:
-                for tree in scan_trees(Lines([line.encode()], lines.path)):
+                for tree in scan_trees(Lines([line.encode()], lines.path), failures=failures):
                     brackets += [(n, a + len(words), b + len(words)) for n, a, b in tree.brackets]
                     words += tree.words
                     tags += tree.tags

@@ -30,6 +30,13 @@ def numbered_trees(path: StrPath, dialect: Dialect = "penn") -> Iterator[tuple[i
             yield line, from_historical(tree) if dialect == "historical" else tree
 
 
+def numbered_parses(path: StrPath) -> Iterator[tuple[int, Tree | None]]:
+    """As `numbered_trees`, for a parser's output. A failed parse is None."""
+    with read_lines(path) as lines:
+        for line, words, tags, brackets in scan_trees(lines, failures=True):
+            yield line, assemble(words, tags, brackets) if words else None
+
+
 def write_trees(path: StrPath, trees: Iterable[Tree]) -> None:
     """Writes one tree a line."""
     with write_atomically(path) as stream:

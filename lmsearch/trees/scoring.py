@@ -1,21 +1,20 @@
 """Labelled bracket scoring."""
 
-import os
+import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
-from itertools import compress, zip_longest
+from itertools import compress
 
-from lmsearch._util.files import StrPath, name_of
-from lmsearch.errors import InputError
-from lmsearch.trees.files import Dialect, numbered_trees
-from lmsearch.trees.simplifying import constituents, shrink, simplify
-from lmsearch.trees.tree import Bracket, Tree, first_difference
-
-Trees = StrPath | Iterable[Tree]
+from lmsearch.errors import DataWarning, InputError
+from lmsearch.trees.files import Dialect
+from lmsearch.trees.pairing import Parses, Trees, paired
+from lmsearch.trees.simplifying import WRAPPERS, shrink
+from lmsearch.trees.tree import Bracket, Tree
 
 PUNCTUATION = frozenset([",", ":", "``", "''", "."])
 SAME_LABELS = {"PRT": "ADVP"}
+GOLD_WRAPPERS = (*WRAPPERS, "S1", "VROOT")  # Any other gold root, such as S, is a phrase.
 
 
 @dataclass(frozen=True)
@@ -59,24 +58,21 @@ def percent(part: int, whole: int) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-def evaluate(gold: Trees, test: Trees, *, dialect: Dialect = "penn") -> BracketScore:
+def evaluate(gold: Trees, test: Parses, *, dialect: Dialect = "penn") -> BracketScore:
     """Scores trees, or files of them, against the gold trees of the same sentences.
 
     Wrappers, empty elements, function tags and what the gold tags call punctuation are left out,
-    and PRT equals ADVP. `dialect` is that of the gold file.
+    and PRT equals ADVP. A root is a wrapper if no gold phrase has its label. A failed parse, which
+    is None or a tree like `(())` in a file, misses everything. `dialect` is that of the gold file.
     """
-    total = BracketScore()
-    pairs = zip_longest(_placed(gold, "gold", dialect), _placed(test, "test", "penn"))
-    for expected, found in pairs:
-        if expected is None or found is None:
-            other = "test" if found is None else "gold"
-            raise InputError(f"{(expected or found)[0]}: the {other} trees end before this one")
-        if difference := first_difference(found[1].words, expected[1].words, ("it", expected[0])):
-            raise InputError(f"{found[0]}: the trees are out of step: {difference}")
-        total += _score_tree(expected[1], found[1])
-    if not total.sentences:
+    pairs = list(paired(gold, test, dialect))
+    if not pairs:
         raise InputError("there are no trees to score")
-    return total
+    if failed := [pair.place for pair in pairs if pair.test is None]:
+        cause = f"{len(failed)} of {len(pairs)} parses failed, and count as all missed"
+        warnings.warn(f"{cause}; the first is {failed[0]}", DataWarning, stacklevel=2)
+    phrases = _phrase_labels(pair.gold for pair in pairs)
+    return sum((_score_tree(pair.gold, pair.test, phrases) for pair in pairs), BracketScore())
 
 
 def score_sentence(
@@ -89,21 +85,21 @@ def score_sentence(
     return BracketScore(1, exact, matched, len(gold), len(test), len(agreements), sum(agreements))
 
 
-def _score_tree(gold: Tree, test: Tree) -> BracketScore:
+def _phrase_labels(gold: Iterable[Tree]) -> set[str]:
+    labels = {b.label for tree in gold for b in tree.brackets[tree.label in GOLD_WRAPPERS :]}
+    return {SAME_LABELS.get(label, label) for label in labels.difference(WRAPPERS)}
+
+
+def _score_tree(gold: Tree, test: Tree | None, phrases: set[str]) -> BracketScore:
     kept = [tag not in PUNCTUATION for tag in gold.tags]
-    expected, found = (
-        [b._replace(label=SAME_LABELS.get(b.label, b.label)) for b in shrink(constituents(t), kept)]
-        for t in (gold, test)
-    )
-    return score_sentence(expected, found, compress(zip(gold.tags, test.tags, strict=True), kept))
+    expected = _counted(gold, kept, phrases)
+    if test is None:
+        return BracketScore(sentences=1, gold=len(expected), words=sum(kept))
+    tags = compress(zip(gold.tags, test.tags, strict=True), kept)
+    return score_sentence(expected, _counted(test, kept, phrases), tags)
 
 
-def _placed(trees: Trees, role: str, dialect: Dialect) -> Iterator[tuple[str, Tree]]:
-    """The simplified trees that have words, each after its place for a message."""
-    if isinstance(trees, str | os.PathLike):
-        prefix, numbered = f"{name_of(trees)}, line", numbered_trees(trees, dialect)
-    else:
-        prefix, numbered = f"{role} tree", enumerate(trees, 1)
-    for number, tree in numbered:
-        if simple := simplify(tree):
-            yield f"{prefix} {number}", simple
+def _counted(tree: Tree, kept: Sequence[bool], phrases: set[str]) -> list[Bracket]:
+    brackets = [Bracket(SAME_LABELS.get(label, label), a, b) for label, a, b in tree.brackets]
+    is_wrapped = bool(brackets) and brackets[0].label not in phrases
+    return shrink(brackets[is_wrapped:], kept)

@@ -35,9 +35,12 @@ def plain(word: str) -> str:
     return _ANY_ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], word)
 
 
-def scan_trees(lines: Lines) -> Iterator[Scanned]:
-    """Each tree as soon as it closes, however it is spread over lines."""
-    scanner = _Scanner(lines)
+def scan_trees(lines: Lines, *, failures: bool = False) -> Iterator[Scanned]:
+    """Each tree as soon as it closes, however it is spread over lines.
+
+    With `failures`, a tree may have no words at all, as `(())` and `(ROOT)` have none.
+    """
+    scanner = _Scanner(lines, failures)
     for line in lines:
         for token in _TOKEN.findall(line):
             if token == "(":
@@ -51,15 +54,16 @@ def scan_trees(lines: Lines) -> Iterator[Scanned]:
 
 
 class _Scanner:
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: Lines, failures: bool) -> None:
         self.tree = Scanned(0, [], [], [])
         self.unclosed: list[list[Any]] = []
-        self._lines = lines
+        self._lines, self._failures = lines, failures
+        self._hollow: FormatError | None = None  # An empty node's error, should a word follow.
         self._texts: list[str] | None = None  # Of the last node, while it has no children.
 
     def open(self) -> None:
         if not self.unclosed:
-            self.tree = Scanned(self._lines.number, [], [], [])
+            self.tree, self._hollow = Scanned(self._lines.number, [], [], []), None
         elif self._texts is not None:
             self.unclosed[-1][0] = self._label([text for text in self._texts if text.strip()])
         if len(self.unclosed) == MAX_DEPTH:
@@ -80,13 +84,22 @@ class _Scanner:
             raise self._lines.error("a closing bracket too many; remove it")
         node, texts, self._texts = self.unclosed.pop(), self._texts, None
         if texts is not None:
-            if len(texts) != 2 or not texts[0].strip():
-                raise self._lines.error(f"expected (TAG word), found ({' '.join(texts)[:60]})")
             self.tree.brackets.pop()
-            self.tree.tags.append(self._label(texts[:1]))
-            self.tree.words.append(unescape(texts[1]))
+            self._read_leaf(texts)
         node[2] = len(self.tree.words)
         return not self.unclosed
+
+    def _read_leaf(self, texts: list[str]) -> None:
+        if len(texts) != 2 or not texts[0].strip():
+            error = self._lines.error(f"expected (TAG word), found ({' '.join(texts)[:60]})")
+            if not self._failures or self.tree.words or len(texts) > 1:
+                raise error
+            self._hollow = self._hollow or error
+        elif self._hollow:
+            raise self._hollow
+        else:
+            self.tree.tags.append(self._label(texts[:1]))
+            self.tree.words.append(unescape(texts[1]))
 
     def _label(self, texts: list[str]) -> str:
         parts = " ".join(texts).split()
