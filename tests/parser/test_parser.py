@@ -229,6 +229,27 @@ def test_stored_models_still_open(stored, kind):
     assert str(parser.parse("Le chat dort")) == "(S (NP (D Le) (N chat)) (VP (V dort)))"
 
 
+@pytest.mark.parametrize("kind", ["spans", "gaps"])
+def test_stored_checkpoints_still_resume(stored, kind, tmp_path, monkeypatch):
+    """Each has one epoch to go, which is too few to learn the trees afresh."""
+    texts = [
+        "(S (NP (D Le) (N chat)) (VP (V dort)))",
+        "(S (NP (N Anna)) (VP (V voit) (NP (D le) (N chat))))",
+    ]
+    trees, epochs, run_epoch = list(map(ls.Tree.parse, texts)), [], trainer.Trainer.run_epoch
+
+    def counted(self, progress, advance):
+        epochs.append(progress.epoch + 1)
+        return run_epoch(self, progress, advance)
+
+    monkeypatch.setattr(trainer.Trainer, "run_epoch", counted)
+    settings = Parser.load(stored / f"v1-{kind}.parser").settings
+    shutil.copy(stored / f"v1-{kind}.checkpoint", tmp_path / "checkpoint.safetensors")
+    parser = train(trees, trees, tmp_path, settings, device="cpu")
+    assert epochs == [settings.epochs]
+    assert parser.parse_batch(tree.words for tree in trees) == trees
+
+
 def test_a_newer_or_damaged_model_is_refused(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
     description = json.loads((copy / "parser.json").read_text())
