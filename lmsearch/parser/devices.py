@@ -34,6 +34,19 @@ def precision(device: torch.device, mixed: bool | None) -> torch.autocast:
 
 
 @contextmanager
+def lstm_precision(inputs: torch.Tensor) -> Iterator[torch.Tensor]:
+    """Keeps LSTMs on CUDA in float32, and yields their inputs in the type to use.
+
+    Autocast runs cuDNN's LSTM in float16 whatever type was asked for, and small gradients vanish.
+    """
+    if inputs.device.type == "cuda":
+        with torch.autocast("cuda", enabled=False):
+            yield inputs.float()
+    else:
+        yield inputs
+
+
+@contextmanager
 def memory_errors() -> Iterator[None]:
     """Torch reports a failed allocation as a RuntimeError, on either kind of device."""
     try:

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional
 
+from lmsearch.parser.devices import lstm_precision
+
 
 def lock_dropout(states: Tensor, rate: float, training: bool) -> Tensor:
     """Drops the same units at every position of a sentence."""
@@ -35,8 +37,9 @@ class BiLSTM(nn.Module):
         def mirrored(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, mirror).view(states.shape)
 
-        backward = mirrored(self._run(self.back, mirrored(steps)))
-        return torch.cat([self._run(self.ahead, steps), backward], dim=-1).transpose(0, 1)
+        with lstm_precision(steps) as steps:
+            backward = mirrored(self._run(self.back, mirrored(steps)))
+            return torch.cat([self._run(self.ahead, steps), backward], dim=-1).transpose(0, 1)
 
     def _run(self, lstm: nn.LSTM, inputs: Tensor) -> Tensor:
         if self.training and self.recurrent_dropout:
