@@ -43,7 +43,11 @@ class Encoder(nn.Module):
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model = transformers.AutoModel.from_pretrained(
-                name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+                name,
+                use_safetensors=True,
+                trust_remote_code=False,
+                use_kernels=False,  # On a GPU, they would be fetched from the hub and run.
+                dtype=torch.float32,
             )
         except (OSError, ValueError) as error:
             raise InputError(f"cannot load the encoder {name}: {error}") from None
