@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from lmsearch._util.tokens import words_of
-from lmsearch.cli.options import positive_or_none
+from lmsearch.cli.options import DEVICES, positive_or_none
 from lmsearch.cli.sources import Job
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
@@ -40,6 +40,7 @@ def add_grammar(parser: argparse.ArgumentParser) -> None:
     add("--default-label", metavar="LABEL", help="the label of a word that is passed through")
     add("--no-pass-through", action="store_true", help="add no rules that copy a word")
     add("--parser", metavar="MODEL", help="a parser, to make each sentence's source tree")
+    add("--device", help=f"for the parser: {DEVICES}")
     add("--constraint", choices=get_args(Constraint), help="how trees steer rules (default: hard)")
 
 
@@ -65,9 +66,11 @@ class ForestMaker:
         if options.parser:
             from lmsearch.parser import Parser
 
-            self._parser = Parser.load(options.parser)
+            self._parser = Parser.load(options.parser, device=options.device)
             if self._parser.settings.tag_size:
                 raise InputError(f"{options.parser} needs tags, so parse first and give --trees")
+        elif options.device:
+            raise InputError("--device is for the parser, so it needs --parser")
         self._grammar = Grammar.load(
             options.grammar or (),
             format=options.format,

@@ -12,6 +12,8 @@ from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind
 from lmsearch.trees.files import Dialect
 
+DEVICES = "cpu, cuda or cuda:N (default: cuda if there is one)"
+
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -79,8 +81,14 @@ def add_dialect(parser: argparse.ArgumentParser) -> None:
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: cuda if there is one)")
-    parser.add_argument("--threads", type=positive, metavar="N", help="default: one for each core")
+    add = parser.add_argument
+    add("--device", help=DEVICES)
+    add("--threads", type=positive, metavar="N", help="default: one for each core")
+    add(
+        "--mixed-precision",
+        action=argparse.BooleanOptionalAction,
+        help="compute partly in bfloat16 (default: on a GPU only)",
+    )
 
 
 def use_threads(threads: int | None) -> None:

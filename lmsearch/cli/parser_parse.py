@@ -34,7 +34,9 @@ def load(options: argparse.Namespace) -> Callable[[LineBatch], Output]:
     from lmsearch.parser.parsing import Parser, check_length
 
     use_threads(options.threads)
-    parser = Parser.load(options.model, device=options.device)
+    parser = Parser.load(
+        options.model, device=options.device, mixed_precision=options.mixed_precision
+    )
 
     def parse(batch: LineBatch) -> Output:
         sentences, tags, warnings = [], [], []

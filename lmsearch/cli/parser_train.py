@@ -23,11 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace a model from other trees or settings")
     add_dialect(parser)
     add_device(parser)
-    add(
-        "--mixed-precision",
-        action=argparse.BooleanOptionalAction,
-        help="compute in bfloat16 (default: on a GPU only)",
-    )
     add = parser.add_argument_group("settings").add_argument
     add("--preset", choices=["default", "paper", "tiny"], default="default")
     add("--epochs", type=positive, metavar="N")

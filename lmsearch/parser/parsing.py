@@ -26,22 +26,25 @@ class Parser:
 
     _network: Network
     _training: dict[str, Any]
+    _mixed: bool | None = None  # A pickle from version 0.1 has none.
     _chains: list[Sequence[str]]
 
     def __init__(self) -> None:
         raise TypeError("use Parser.load(folder) or lmsearch.parser.train")
 
     @classmethod
-    def load(cls, folder: StrPath, *, device: str | None = None) -> "Parser":
-        """Reads a model. It runs on CUDA if there is one, unless `device` says otherwise."""
+    def load(
+        cls, folder: StrPath, *, device: str | None = None, mixed_precision: bool | None = None
+    ) -> "Parser":
+        """Reads a model. By default it runs on CUDA if there is one, there in mixed precision."""
         chosen = choose_device(device)
         network, training = load_network(folder)
-        return cls._of(network.to(chosen), training)
+        return cls._of(network.to(chosen), training, mixed_precision)
 
     @classmethod
-    def _of(cls, network: Network, training: dict[str, Any]) -> "Parser":
+    def _of(cls, network: Network, training: dict[str, Any], mixed: bool | None) -> "Parser":
         parser = cls.__new__(cls)
-        parser._network, parser._training = network.eval(), training
+        parser._network, parser._training, parser._mixed = network.eval(), training, mixed
         parser._chains = list(map(split_chain, network.lexicon.labels))
         return parser
 
@@ -97,7 +100,7 @@ class Parser:
 
     def _parse_group(self, words: list[Words], tags: Sequence[Words] | None) -> Iterator[Tree]:
         network, lexicon = self._network, self._network.lexicon
-        with torch.inference_mode(), precision(network.device, None), memory_errors():
+        with torch.inference_mode(), precision(network.device, self._mixed), memory_errors():
             nodes, labels, predicted = network.predict(
                 make_batch(words, tags, lexicon, network.device)
             )
@@ -114,9 +117,9 @@ class Parser:
             yield assemble(sentence, tags[row][: len(sentence)], brackets[row])
 
 
-def parser_of(network: Network) -> Parser:
+def parser_of(network: Network, mixed: bool | None) -> Parser:
     """For a network in training, which has no record yet."""
-    return Parser._of(network, {})
+    return Parser._of(network, {}, mixed)
 
 
 def check_length(words: int) -> None:

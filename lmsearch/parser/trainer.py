@@ -23,7 +23,7 @@ FEWEST_BATCHES = 8  # In an epoch, so that a small treebank still gets enough up
 class Trainer:
     def __init__(self, network: Network, trees: Sequence[Tree], mixed: bool | None) -> None:
         self.network, self._settings = network, network.settings
-        self._trees, self._mixed = trees, mixed
+        self._trees, self.mixed = trees, mixed
         self._targets = [Target.of(tree, network.lexicon) for tree in trees]
         self._lengths = [len(tree.words) + 2 for tree in trees]
         self.optimizer = _optimizer(network)
@@ -67,7 +67,7 @@ class Trainer:
         batch = make_batch(
             sentences, [tree.tags for tree in trees], network.lexicon, network.device
         )
-        with precision(network.device, self._mixed):
+        with precision(network.device, self.mixed):
             loss = network.loss(batch, [self._targets[index] for index in group])
         self.optimizer.zero_grad()
         torch.autograd.backward(loss)

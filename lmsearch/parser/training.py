@@ -78,7 +78,7 @@ def train(
                 Trainer(network, training, mixed_precision), held_out, Path(output), state, progress
             )
         Path(output, CHECKPOINT).unlink(missing_ok=True)
-        return Parser.load(output, device=device)
+        return Parser.load(output, device=device, mixed_precision=_in_parsing(mixed_precision))
 
 
 def _usable(source: Trees, role: str) -> list[Tree]:
@@ -132,7 +132,7 @@ def _run(trainer: Trainer, dev: list[Tree], folder: Path, state: Progress, shown
         started, label = time.perf_counter(), f"epoch {state.epoch + 1}/{epochs}"
         with progress_bar(f"trees of {label}", len(trainer), enabled=shown) as advance:
             loss = trainer.run_epoch(state, advance)
-        f1 = _dev_f1(network, dev)
+        f1 = _dev_f1(network, dev, _in_parsing(trainer.mixed))
         state.epoch, state.stalled = state.epoch + 1, state.stalled + 1
         seconds = time.perf_counter() - started
         state.seconds += seconds
@@ -150,7 +150,12 @@ def _run(trainer: Trainer, dev: list[Tree], folder: Path, state: Progress, shown
             )
 
 
-def _dev_f1(network: Network, dev: list[Tree]) -> float:
+def _in_parsing(mixed: bool | None) -> bool | None:
+    """Off stays off. Otherwise dev F1 is what `Parser.load` will give by default."""
+    return None if mixed else mixed
+
+
+def _dev_f1(network: Network, dev: list[Tree], mixed: bool | None) -> float:
     tags = [tree.tags for tree in dev] if network.settings.tag_size else None
-    found = parser_of(network).parse_batch([tree.words for tree in dev], tags)
+    found = parser_of(network, mixed).parse_batch([tree.words for tree in dev], tags)
     return evaluate(dev, found).f1
