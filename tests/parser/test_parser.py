@@ -102,18 +102,10 @@ def test_word_vectors_start_the_embeddings(trees, write):
         train(trees, trees, None, replace(settings, word_vectors=str(write("a 1 2\nb 1\n"))))
 
 
-def test_a_pretrained_encoder_is_stored_with_the_model(trees, tmp_path):
-    transformers = pytest.importorskip("transformers")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "le", "chat", "avec", "un", "##e"]
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 12}
-    config = transformers.BertConfig(
-        vocab_size=10, num_hidden_layers=1, num_attention_heads=2, **sizes
-    )
-    transformers.BertModel(config).save_pretrained(tmp_path / "bert")
-    (tmp_path / "bert/vocab.txt").write_text("\n".join(pieces))
-    settings = replace(TINY, epochs=8, encoder=str(tmp_path / "bert"))
+def test_a_pretrained_encoder_is_stored_with_the_model(trees, bert, tmp_path):
+    settings = replace(TINY, epochs=8, encoder=str(bert))
     trained = train(trees, trees, tmp_path / "model", settings)
-    shutil.rmtree(tmp_path / "bert")
+    shutil.rmtree(bert)
     sentences = [tree.words for tree in trees]
     assert Parser.load(tmp_path / "model").parse_batch(sentences) == list(
         map(trained.parse, sentences)
