@@ -35,15 +35,14 @@ def precision(device: torch.device, mixed: bool | None) -> torch.autocast:
 
 @contextmanager
 def lstm_precision(inputs: torch.Tensor) -> Iterator[torch.Tensor]:
-    """Keeps LSTMs on CUDA in float32, and yields their inputs in the type to use.
-
-    Autocast runs cuDNN's LSTM in float16 whatever type was asked for, and small gradients vanish.
-    """
+    """The context for an LSTM. It yields the inputs, in the type to use."""
     if inputs.device.type == "cuda":
+        # Autocast runs cuDNN's LSTM in float16 whatever was asked for, and small gradients vanish.
         with torch.autocast("cuda", enabled=False):
             yield inputs.float()
     else:
-        yield inputs
+        # Torch asks whether oneDNN has bfloat16 on this CPU only if the inputs are so already.
+        yield inputs.bfloat16() if torch.is_autocast_enabled("cpu") else inputs
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from lmsearch.cli import main
-from lmsearch.trees import read_trees
+from lmsearch.trees import evaluate, read_trees
 
 torch = pytest.importorskip("torch")
 
@@ -112,6 +112,13 @@ def test_the_decoder_parses_on_the_device_named(gpu, stored, toy, toy_arpa, writ
 def test_the_decoders_device_needs_a_parser(command, toy, toy_arpa):
     files = "--lm", toy_arpa, "--weights", toy / "toy.weights", "--grammar", toy / "toy.scfg"
     assert "needs --parser" in command("decode", *files, "--device", "cpu", status=1).stderr
+
+
+def test_any_cpu_can_use_mixed_precision(trees, tmp_path):
+    settings = Settings.preset("tiny", epochs=15)
+    train(trees, trees, tmp_path, settings, device="cpu", mixed_precision=True)
+    parser = Parser.load(tmp_path, device="cpu", mixed_precision=True)
+    assert evaluate(trees, parses(parser, trees)).f1 > 90
 
 
 @needs_a_gpu
