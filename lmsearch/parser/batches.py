@@ -1,12 +1,13 @@
 """Sentences and their trees as tensors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count, repeat
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from lmsearch.parser.lexicon import END, PADDING, RESERVED, START, UNKNOWN, Lexicon, spelling
@@ -16,6 +17,7 @@ from lmsearch.trees.simplifying import constituents
 from lmsearch.trees.tree import Tree, assemble
 
 Words = Sequence[str]
+Numbers = NDArray[np.int64]
 
 END_CHARACTERS = 7  # A longer word is read as this many from each end.
 IGNORED = -100  # The target that cross-entropy leaves out.
@@ -65,28 +67,26 @@ def make_batch(
     sentences: Sequence[Words], tags: Sequence[Words] | None, lexicon: Lexicon, device: torch.device
 ) -> Batch:
     forms: dict[str, int] = defaultdict(count(RESERVED).__next__)
-    rows = [list(map(forms.__getitem__, sentence)) for sentence in sentences]
+    lengths = _lengths(sentences)
+    form_rows = _framed(map(forms.__getitem__, chain.from_iterable(sentences)), lengths)
     spellings = list(map(spelling, forms))
-    words = [lexicon.word_numbers.get(form.lower(), UNKNOWN) for form in spellings]
-    characters = [[UNKNOWN], [UNKNOWN], [START], [END]]
-    characters += [_numbered(_shortened(form), lexicon.character_numbers) for form in spellings]
+    words = chain(range(RESERVED), _numbered(map(str.lower, spellings), lexicon.word_numbers))
+    tag_rows = None
+    if tags:
+        tag_rows = _framed(_numbered(chain.from_iterable(tags), lexicon.tag_numbers), lengths)
     return Batch(
         sentences,
-        torch.tensor(list(map(len, sentences)), device=device),
-        padded(map(_framed, rows), device),
-        torch.tensor([*range(RESERVED), *words], device=device),
-        padded(characters, device),
-        tags and padded((_framed(_numbered(row, lexicon.tag_numbers)) for row in tags), device),  # type: ignore[arg-type]
+        _moved(lengths, device),
+        _moved(form_rows, device),
+        _moved(np.fromiter(words, np.int64), device),
+        _moved(_characters(spellings, lexicon), device),
+        None if tag_rows is None else _moved(tag_rows, device),
     )
 
 
-def padded(rows: Iterable[Sequence[float]], device: torch.device, filler: int = PADDING) -> Tensor:
+def padded(rows: Sequence[Sequence[float]], device: torch.device, filler: int = PADDING) -> Tensor:
     """Whole numbers, as a matrix."""
-    listed = list(rows)
-    lengths = np.array([len(row) for row in listed])
-    matrix = np.full((len(listed), lengths.max()), filler, np.int64)
-    matrix[np.arange(lengths.max()) < lengths[:, None]] = [item for row in listed for item in row]
-    return torch.from_numpy(matrix).to(device)
+    return _moved(_matrix(chain.from_iterable(rows), _lengths(rows), filler), device)
 
 
 def cut_up(
@@ -105,13 +105,36 @@ def cut_up(
         yield group
 
 
-def _framed(numbers: list[int]) -> list[int]:
-    return [START, *numbers, END]
+def _lengths(rows: Iterable[Sized]) -> Numbers:
+    return np.fromiter(map(len, rows), np.int64)
 
 
-def _numbered(items: Iterable[str], numbers: dict[str, int]) -> list[int]:
-    return [numbers.get(item, UNKNOWN) for item in items]
+def _matrix(items: Iterable[float], lengths: Numbers, filler: int = PADDING) -> Numbers:
+    """The rows come end to end, which spares making a list for each."""
+    matrix = np.full((len(lengths), lengths.max()), filler, np.int64)
+    matrix[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(items, np.int64)
+    return matrix
 
 
-def _shortened(form: str) -> str:
-    return form[:END_CHARACTERS] + form[END_CHARACTERS:][-END_CHARACTERS:]
+def _framed(items: Iterable[int], lengths: Numbers) -> Numbers:
+    matrix = np.full((len(lengths), lengths.max() + 2), PADDING, np.int64)
+    matrix[:, 0], matrix[:, 1:-1] = START, _matrix(items, lengths)
+    matrix[np.arange(len(lengths)), lengths + 1] = END
+    return matrix
+
+
+def _characters(spellings: list[str], lexicon: Lexicon) -> Numbers:
+    """A row for each reserved form, and then for each spelling."""
+    ends = END_CHARACTERS
+    short = [form if len(form) <= 2 * ends else form[:ends] + form[-ends:] for form in spellings]
+    numbers = _numbered("".join(short), lexicon.character_numbers)
+    lengths = np.concatenate([np.ones(RESERVED, np.int64), _lengths(short)])
+    return _matrix(chain([UNKNOWN, UNKNOWN, START, END], numbers), lengths)
+
+
+def _numbered(items: Iterable[str], numbers: dict[str, int]) -> Iterator[int]:
+    return map(numbers.get, items, repeat(UNKNOWN))
+
+
+def _moved(numbers: Numbers, device: torch.device) -> Tensor:
+    return torch.from_numpy(numbers).to(device)

@@ -1,6 +1,7 @@
 """Sentences to trees."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -107,14 +108,10 @@ class Parser:
         if tags is None:
             assert predicted is not None
             tags = np.array(lexicon.tags, object)[predicted.numpy(force=True)].tolist()
-        brackets: list[list[tuple[str, int, int]]] = [
-            [] if lexicon.wrapper is None else [(lexicon.wrapper, 0, len(row))] for row in words
-        ]
-        for row, label, start, stop in _in_preorder(labels, *nodes):
-            for part in self._chains[label]:
-                brackets[row].append((part, start, stop))
-        for row, sentence in enumerate(words):
-            yield assemble(sentence, tags[row][: len(sentence)], brackets[row])
+        counts, brackets = _in_preorder(self._chains, labels, *nodes)
+        for sentence, row, count in zip(words, tags, counts, strict=True):
+            outer = [] if lexicon.wrapper is None else [(lexicon.wrapper, 0, len(sentence))]
+            yield assemble(sentence, row[: len(sentence)], chain(outer, islice(brackets, count)))
 
 
 def parser_of(network: Network, mixed: bool | None) -> Parser:
@@ -127,9 +124,15 @@ def check_length(words: int) -> None:
         raise LimitError(f"the sentence has {words:,} words, over the limit of {MAX_WORDS:,}")
 
 
-def _in_preorder(*columns: torch.Tensor) -> Iterator[tuple[int, ...]]:
-    """The sentence, label, start and stop of each node that has a label."""
+def _in_preorder(
+    chains: Sequence[Sequence[str]], *columns: torch.Tensor
+) -> tuple[list[int], Iterator[tuple[str, int, int]]]:
+    """How many brackets each sentence has, and all the brackets end to end."""
     labels, starts, stops = (column.numpy(force=True) for column in columns)
-    kept = np.nonzero(labels)
-    table = np.stack([kept[0], labels[kept], starts[kept], stops[kept]])
-    return zip(*table[:, np.lexsort((-table[3], table[2], table[0]))].tolist(), strict=True)
+    sizes = np.array(list(map(len, chains)))[labels]
+    rows, nodes = np.nonzero(sizes)
+    order = np.lexsort((-stops[rows, nodes], starts[rows, nodes], rows))
+    kept = rows[order], nodes[order]
+    parts = chain.from_iterable(map(chains.__getitem__, labels[kept].tolist()))
+    ends = (np.repeat(column[kept], sizes[kept]).tolist() for column in (starts, stops))
+    return sizes.sum(axis=1).tolist(), zip(parts, *ends, strict=True)
