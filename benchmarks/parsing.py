@@ -52,6 +52,10 @@ def parse(parser: Parser, gold: list[Tree]) -> list[Tree]:
     return parser.parse_batch([" ".join(tree.words) for tree in gold], tags)
 
 
+def f1_of(parser: Parser, gold: list[Tree]) -> float:
+    return evaluate(gold, parse(parser, gold)).f1
+
+
 def rate(parser: Parser, gold: list[Tree]) -> float:
     """Sentences a second from text to printed trees, in the best pass."""
     passes = (seconds_of(lambda: list(map(str, parse(parser, gold)))) for _ in range(PASSES))
@@ -71,7 +75,7 @@ def accuracy_rows(gum: Path, models: Path, names: list[str]) -> Iterator[list[ob
     gold = trees_of(gum, "test")
     for name in names:
         parser = trained(gum, models / name, MODELS[name], "cpu")
-        yield [name, parser.dev_f1, evaluate(gold, parse(parser, gold)).f1]
+        yield [name, parser.dev_f1, f1_of(parser, gold)]
 
 
 def speed_rows(
@@ -93,16 +97,15 @@ def gpu_rows(treebanks: Path, models: Path, rounds: int) -> Iterator[list[object
         ("paper", "craft", Settings.preset("paper", epochs=8)),
     ]:
         folder, gold = models / f"{name}-{bank}-gpu", trees_of(treebanks / bank, "test")
-        parser = trained(treebanks / bank, folder, settings, "cuda")
-        on_cpu = (
-            evaluate(gold, parse(Parser.load(folder, device="cpu"), gold)).f1
-            if bank == "gum"
-            else ""
-        )
+        trained(treebanks / bank, folder, settings, "cuda")
         # GUM's test set cannot fill a batch, and copies of it would share their spellings.
         many = trees_of(treebanks / bank, "train")
-        speed = statistics.median(rate(parser, many) for _ in range(rounds))
-        yield [f"{name} on {bank}", evaluate(gold, parse(parser, gold)).f1, on_cpu, speed]
+        for precision, mixed in [("mixed", True), ("full", False)]:
+            parser = Parser.load(folder, device="cuda", mixed_precision=mixed)
+            speed = statistics.median(rate(parser, many) for _ in range(rounds))
+            yield [f"{name} on {bank}", f"GPU, {precision}", f1_of(parser, gold), round(speed)]
+        if bank == "gum":
+            yield [f"{name} on {bank}", "CPU", f1_of(Parser.load(folder, device="cpu"), gold), ""]
 
 
 def main() -> None:
@@ -121,8 +124,9 @@ def main() -> None:
             rows = speed_rows(gum, options.models, options.supar, options.rounds)
             print_table(["Threads", "Sentences a second", "SuPar's", "Ratio"], rows)
     elif torch.cuda.is_available():
+        print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}")
         rows = gpu_rows(options.treebanks, options.models, options.rounds)
-        print_table(["Model", "Test F1", "On the CPU", "Sentences a second"], rows)
+        print_table(["Model", "Parsed on", "Test F1", "Sentences a second"], rows)
     else:
         sys.exit("--gpu needs CUDA")
 
