@@ -17,6 +17,7 @@ torch = pytest.importorskip("torch")
 from lmsearch.parser import Parser, Settings, train, trainer  # noqa: E402
 from lmsearch.parser.batches import make_batch  # noqa: E402
 from lmsearch.parser.layers import BiLSTM  # noqa: E402
+from lmsearch.parser.lexicon import Lexicon  # noqa: E402
 from lmsearch.parser.split_network import rank_loss  # noqa: E402
 
 torch.set_num_threads(1)
@@ -90,6 +91,19 @@ def test_words_are_spelled_together_as_each_is_alone(parser, words):
     for characters, found in zip(forms, embedder._spell(forms), strict=True):
         ahead, back = read_alone(embedder.speller, embedder.characters(characters[characters > 0]))
         torch.testing.assert_close(found, torch.cat([ahead[-1], back[0]]))
+
+
+def test_a_batch_numbers_words_characters_and_tags():
+    lexicon = Lexicon(["ab"], ["a", "b"], ["N"], ["@"], None)
+    long = "a" * 7 + "??" + "b" * 7
+    sentences, tags = [["Ab", long, "Ab"], ["ab"]], [["N", "V", "N"], ["N"]]
+    batch = make_batch(sentences, tags, lexicon, torch.device("cpu"))
+    assert batch.lengths.tolist() == [3, 1]
+    assert batch.forms.tolist() == [[2, 4, 5, 4, 3], [2, 6, 3, 0, 0]]
+    assert batch.tags.tolist() == [[2, 4, 1, 4, 3], [2, 4, 3, 0, 0]]
+    assert batch.form_words.tolist() == [0, 1, 2, 3, 4, 1, 4]
+    spelled = [[1], [1], [2], [3], [1, 5], [4] * 7 + [5] * 7, [4, 5]]
+    assert batch.form_characters.tolist() == [row + [0] * (14 - len(row)) for row in spelled]
 
 
 def test_word_vectors_start_the_embeddings(trees, write):
