@@ -1,5 +1,6 @@
 """Where the parser computes, and in what precision: on a stand-in for a GPU, and on a real one."""
 
+import copy
 import signal
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ torch = pytest.importorskip("torch")
 from fake_cuda import pretend  # noqa: E402
 
 from lmsearch.parser import Parser, Settings, train, trainer  # noqa: E402
+from lmsearch.parser.layers import BiLSTM  # noqa: E402
 
 torch.set_num_threads(1)
 
@@ -133,3 +135,21 @@ def test_a_real_gpu_trains_with_its_lstms_in_float32(trees, name):
     with torch.nn.modules.module.register_module_forward_hook(note):
         train(trees, trees, None, NETWORKS[name], device="cuda", mixed_precision=True)
     assert types == FULL
+
+
+@needs_a_gpu
+def test_a_real_gpu_gives_the_cpus_gradients_through_recurrent_dropout(monkeypatch):
+    """cuDNN copies the weights into one buffer, and the dropped ones must not stay there."""
+    monkeypatch.setattr(torch.nn.functional, "dropout", lambda weights, _: weights * (weights > 0))
+    torch.manual_seed(0)
+    here, inputs, lengths = BiLSTM(8, 8, 0.5), torch.randn(3, 5, 8), torch.tensor([5, 2, 4])
+    there = copy.deepcopy(here).cuda()
+    for training in (True, True, False, True):
+        results = []
+        for layer, device in [(here, "cpu"), (there, "cuda")]:
+            with torch.inference_mode(not training):
+                outputs = layer.train(training)(inputs.to(device), lengths.to(device))
+            weights = list(layer.parameters())
+            gradients = torch.autograd.grad(outputs.sum(), weights) if training else []
+            results.append([outputs, *weights, *gradients])
+        torch.testing.assert_close(*results, check_device=False, atol=0.01, rtol=0.01)
