@@ -34,6 +34,18 @@ def precision(device: torch.device, mixed: bool | None) -> torch.autocast:
 
 
 @contextmanager
+def lstm_precision(inputs: torch.Tensor) -> Iterator[torch.Tensor]:
+    """The context for an LSTM. It yields the inputs, in the type to use."""
+    if inputs.device.type == "cuda":
+        # Autocast runs cuDNN's LSTM in float16 whatever was asked for, and small gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            yield inputs.float()
+    else:
+        # Torch asks whether oneDNN has bfloat16 on this CPU only if the inputs are so already.
+        yield inputs.bfloat16() if torch.is_autocast_enabled("cpu") else inputs
+
+
+@contextmanager
 def memory_errors() -> Iterator[None]:
     """Torch reports a failed allocation as a RuntimeError, on either kind of device."""
     try:

@@ -1,6 +1,7 @@
 """Sentences to trees."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -26,22 +27,25 @@ class Parser:
 
     _network: Network
     _training: dict[str, Any]
+    _mixed: bool | None = None  # A pickle from version 0.1 has none.
     _chains: list[Sequence[str]]
 
     def __init__(self) -> None:
         raise TypeError("use Parser.load(folder) or lmsearch.parser.train")
 
     @classmethod
-    def load(cls, folder: StrPath, *, device: str | None = None) -> "Parser":
-        """Reads a model. It runs on CUDA if there is one, unless `device` says otherwise."""
+    def load(
+        cls, folder: StrPath, *, device: str | None = None, mixed_precision: bool | None = None
+    ) -> "Parser":
+        """Reads a model. By default it runs on CUDA if there is one, there in mixed precision."""
         chosen = choose_device(device)
         network, training = load_network(folder)
-        return cls._of(network.to(chosen), training)
+        return cls._of(network.to(chosen), training, mixed_precision)
 
     @classmethod
-    def _of(cls, network: Network, training: dict[str, Any]) -> "Parser":
+    def _of(cls, network: Network, training: dict[str, Any], mixed: bool | None) -> "Parser":
         parser = cls.__new__(cls)
-        parser._network, parser._training = network.eval(), training
+        parser._network, parser._training, parser._mixed = network.eval(), training, mixed
         parser._chains = list(map(split_chain, network.lexicon.labels))
         return parser
 
@@ -97,26 +101,22 @@ class Parser:
 
     def _parse_group(self, words: list[Words], tags: Sequence[Words] | None) -> Iterator[Tree]:
         network, lexicon = self._network, self._network.lexicon
-        with torch.inference_mode(), precision(network.device, None), memory_errors():
+        with torch.inference_mode(), precision(network.device, self._mixed), memory_errors():
             nodes, labels, predicted = network.predict(
                 make_batch(words, tags, lexicon, network.device)
             )
         if tags is None:
             assert predicted is not None
             tags = np.array(lexicon.tags, object)[predicted.numpy(force=True)].tolist()
-        brackets: list[list[tuple[str, int, int]]] = [
-            [] if lexicon.wrapper is None else [(lexicon.wrapper, 0, len(row))] for row in words
-        ]
-        for row, label, start, stop in _in_preorder(labels, *nodes):
-            for part in self._chains[label]:
-                brackets[row].append((part, start, stop))
-        for row, sentence in enumerate(words):
-            yield assemble(sentence, tags[row][: len(sentence)], brackets[row])
+        counts, brackets = _in_preorder(self._chains, labels, *nodes)
+        for sentence, row, count in zip(words, tags, counts, strict=True):
+            outer = [] if lexicon.wrapper is None else [(lexicon.wrapper, 0, len(sentence))]
+            yield assemble(sentence, row[: len(sentence)], chain(outer, islice(brackets, count)))
 
 
-def parser_of(network: Network) -> Parser:
+def parser_of(network: Network, mixed: bool | None) -> Parser:
     """For a network in training, which has no record yet."""
-    return Parser._of(network, {})
+    return Parser._of(network, {}, mixed)
 
 
 def check_length(words: int) -> None:
@@ -124,9 +124,15 @@ def check_length(words: int) -> None:
         raise LimitError(f"the sentence has {words:,} words, over the limit of {MAX_WORDS:,}")
 
 
-def _in_preorder(*columns: torch.Tensor) -> Iterator[tuple[int, ...]]:
-    """The sentence, label, start and stop of each node that has a label."""
+def _in_preorder(
+    chains: Sequence[Sequence[str]], *columns: torch.Tensor
+) -> tuple[list[int], Iterator[tuple[str, int, int]]]:
+    """How many brackets each sentence has, and all the brackets end to end."""
     labels, starts, stops = (column.numpy(force=True) for column in columns)
-    kept = np.nonzero(labels)
-    table = np.stack([kept[0], labels[kept], starts[kept], stops[kept]])
-    return zip(*table[:, np.lexsort((-table[3], table[2], table[0]))].tolist(), strict=True)
+    sizes = np.array(list(map(len, chains)))[labels]
+    rows, nodes = np.nonzero(sizes)
+    order = np.lexsort((-stops[rows, nodes], starts[rows, nodes], rows))
+    kept = rows[order], nodes[order]
+    parts = chain.from_iterable(map(chains.__getitem__, labels[kept].tolist()))
+    ends = (np.repeat(column[kept], sizes[kept]).tolist() for column in (starts, stops))
+    return sizes.sum(axis=1).tolist(), zip(parts, *ends, strict=True)

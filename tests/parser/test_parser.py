@@ -17,6 +17,7 @@ torch = pytest.importorskip("torch")
 from lmsearch.parser import Parser, Settings, train, trainer  # noqa: E402
 from lmsearch.parser.batches import make_batch  # noqa: E402
 from lmsearch.parser.layers import BiLSTM  # noqa: E402
+from lmsearch.parser.lexicon import Lexicon  # noqa: E402
 from lmsearch.parser.split_network import rank_loss  # noqa: E402
 
 torch.set_num_threads(1)
@@ -92,6 +93,19 @@ def test_words_are_spelled_together_as_each_is_alone(parser, words):
         torch.testing.assert_close(found, torch.cat([ahead[-1], back[0]]))
 
 
+def test_a_batch_numbers_words_characters_and_tags():
+    lexicon = Lexicon(["ab"], ["a", "b"], ["N"], ["@"], None)
+    long = "a" * 7 + "??" + "b" * 7
+    sentences, tags = [["Ab", long, "Ab"], ["ab"]], [["N", "V", "N"], ["N"]]
+    batch = make_batch(sentences, tags, lexicon, torch.device("cpu"))
+    assert batch.lengths.tolist() == [3, 1]
+    assert batch.forms.tolist() == [[2, 4, 5, 4, 3], [2, 6, 3, 0, 0]]
+    assert batch.tags.tolist() == [[2, 4, 1, 4, 3], [2, 4, 3, 0, 0]]
+    assert batch.form_words.tolist() == [0, 1, 2, 3, 4, 1, 4]
+    spelled = [[1], [1], [2], [3], [1, 5], [4] * 7 + [5] * 7, [4, 5]]
+    assert batch.form_characters.tolist() == [row + [0] * (14 - len(row)) for row in spelled]
+
+
 def test_word_vectors_start_the_embeddings(trees, write):
     vectors = write("2 3\nChat 1 2 3\n. . . 0 0 0\nlicorne 4 5 6\n")
     settings = replace(TINY, epochs=1, word_vectors=str(vectors), learning_rate=0.0)
@@ -102,18 +116,10 @@ def test_word_vectors_start_the_embeddings(trees, write):
         train(trees, trees, None, replace(settings, word_vectors=str(write("a 1 2\nb 1\n"))))
 
 
-def test_a_pretrained_encoder_is_stored_with_the_model(trees, tmp_path):
-    transformers = pytest.importorskip("transformers")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "le", "chat", "avec", "un", "##e"]
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 12}
-    config = transformers.BertConfig(
-        vocab_size=10, num_hidden_layers=1, num_attention_heads=2, **sizes
-    )
-    transformers.BertModel(config).save_pretrained(tmp_path / "bert")
-    (tmp_path / "bert/vocab.txt").write_text("\n".join(pieces))
-    settings = replace(TINY, epochs=8, encoder=str(tmp_path / "bert"))
+def test_a_pretrained_encoder_is_stored_with_the_model(trees, bert, tmp_path):
+    settings = replace(TINY, epochs=8, encoder=str(bert))
     trained = train(trees, trees, tmp_path / "model", settings)
-    shutil.rmtree(tmp_path / "bert")
+    shutil.rmtree(bert)
     sentences = [tree.words for tree in trees]
     assert Parser.load(tmp_path / "model").parse_batch(sentences) == list(
         map(trained.parse, sentences)
@@ -227,6 +233,27 @@ def test_a_gpu_trains_a_model_that_the_cpu_reads(trees, tmp_path):
 def test_stored_models_still_open(stored, kind):
     parser = Parser.load(stored / f"v1-{kind}.parser", device="cpu")
     assert str(parser.parse("Le chat dort")) == "(S (NP (D Le) (N chat)) (VP (V dort)))"
+
+
+@pytest.mark.parametrize("kind", ["spans", "gaps"])
+def test_stored_checkpoints_still_resume(stored, kind, tmp_path, monkeypatch):
+    """Each has one epoch to go, which is too few to learn the trees afresh."""
+    texts = [
+        "(S (NP (D Le) (N chat)) (VP (V dort)))",
+        "(S (NP (N Anna)) (VP (V voit) (NP (D le) (N chat))))",
+    ]
+    trees, epochs, run_epoch = list(map(ls.Tree.parse, texts)), [], trainer.Trainer.run_epoch
+
+    def counted(self, progress, advance):
+        epochs.append(progress.epoch + 1)
+        return run_epoch(self, progress, advance)
+
+    monkeypatch.setattr(trainer.Trainer, "run_epoch", counted)
+    settings = Parser.load(stored / f"v1-{kind}.parser").settings
+    shutil.copy(stored / f"v1-{kind}.checkpoint", tmp_path / "checkpoint.safetensors")
+    parser = train(trees, trees, tmp_path, settings, device="cpu")
+    assert epochs == [settings.epochs]
+    assert parser.parse_batch(tree.words for tree in trees) == trees
 
 
 def test_a_newer_or_damaged_model_is_refused(folder, tmp_path):
