@@ -38,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--search",
         nargs="+",
         type=search_name,
-        default=["incremental", "cube"],
-        help=f"{SEARCH_HELP} (default: incremental cube)",
+        default=["incremental", "cube", "left-to-right"],
+        help=f"{SEARCH_HELP} (default: incremental cube left-to-right)",
     )
     add(
         "--beam",

@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-from lmsearch._fast.forest import survey
+from lmsearch._fast.forest import Outline, survey
 from lmsearch._fast.search import WIDE_ARITY
 from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.left_to_right import (
@@ -26,9 +26,11 @@ from lmsearch.search.task import Task
 
 CHEAP_POPS_PER_EDGE = 4  # An exhaustive search may take this many, and the beam besides.
 LATTICE_BEAM_SHARE = 1 / 50  # For each node, in the search that uses no estimates.
+CELL_BEAM_SHARE = 1 / 5  # For each cell, when a k-best list needs more than was searched.
 WIDENING = 4  # Of the beam, each time that a k-best list is too short.
 
 # Chosen on the dev sets of the captions and of the benchmark of shapes.
+REACH = 0.5  # Of the width. Further behind the best, a k-best list starts to miss derivations.
 MOST_WORDS = 40  # For left-to-right search. Estimates err more along a long path.
 LEAST_EDGES_PER_WORD = 400  # With fewer, too few derivations share a prefix for it to gain.
 MOST_DOUBT = 6.0  # In log10 of the model's score: the overshoot, and then the crowding.
@@ -47,14 +49,15 @@ class Default(Search):
             return run(Incremental(None), task)
         if task.features:  # The estimates know nothing of them.
             return run(Incremental(), task)
-        result = _search(task, self.beam)
-        return widening(result, partial(_search_wider, task.frozen(), self.beam))
+        outline = task.contents.ready_outline()
+        if outline is None:  # So many labels that the parse costs more than any search.
+            result = run(CoarseToFine(self.beam), task)
+            return widening(result, partial(_search_wider, task.frozen(), self.beam))
+        result, reach = _search(task, outline, self.beam), REACH * limits_of(task, self.beam).width
+        return widening(result, partial(_search_evenly, task.frozen(), self.beam), reach)
 
 
-def _search(task: Task, beam: int) -> Result:
-    outline = task.contents.ready_outline()
-    if outline is None:  # So many labels that the parse costs more than any search.
-        return run(CoarseToFine(beam), task)
+def _search(task: Task, outline: Outline, beam: int) -> Result:
     shape = survey(outline)
     edges, words = shape["edges"], shape["words"]
     if shape["exhaustive_pops"] <= beam + CHEAP_POPS_PER_EDGE * edges:
@@ -70,6 +73,12 @@ def _search(task: Task, beam: int) -> Result:
         if not task.unit or overshoot / task.unit + CROWDING_DOUBT * crowding <= MOST_DOUBT:
             return first
     return first if first.exact else best_of(first, run(CoarseToFine(beam), task))
+
+
+def _search_evenly(task: Task, beam: int) -> Result:
+    """Every cell gets the same beam, which gives the most varied lists for the time."""
+    result = run(Incremental(math.ceil(beam * CELL_BEAM_SHARE)), task)
+    return widening(result, partial(_search_wider, task, beam))
 
 
 def _search_wider(task: Task, beam: int) -> Result:

@@ -34,6 +34,7 @@ class Result:
     def __init__(self, session: Session, goal: int | None) -> None:
         self._session, self._goal = session, goal
         self._search_wider: Callable[[], Result] | None = None
+        self._reach = math.inf
         space = session.space
         self.exact: bool = not space.has_pruned
         """True only if nothing was pruned, so that `best` is the optimum."""
@@ -61,11 +62,13 @@ class Result:
     def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
         """The first `k` of `derivations`, or all if there are fewer.
 
-        If the default search has kept too few, it searches more widely. That can also find a
+        If the default search has kept too few good ones, it searches more widely. That can also find a
         better derivation than `best`, which then comes first.
         """
         found = list(islice(self.derivations(unique=unique), check_list_size(k)))
-        if not 0 < len(found) < k or self.exact or self._search_wider is None:
+        if not found or self.exact or self._search_wider is None:
+            return found
+        if len(found) == k and found[0].score - found[-1].score <= self._reach:
             return found
         wider = self._search_wider().kbest(k, unique)
         if not wider:
@@ -94,9 +97,9 @@ def result_at(session: Session, root: int) -> Result:
     return Result(session, goal)
 
 
-def widening(result: Result, search_wider: Callable[[], Result]) -> Result:
-    """Lets a result search again when it is asked for a longer list than it has."""
-    result._search_wider = cache(search_wider)
+def widening(result: Result, search_wider: Callable[[], Result], reach: float = math.inf) -> Result:
+    """Lets a result search again for a list that is short, or falls `reach` behind its best."""
+    result._search_wider, result._reach = cache(search_wider), reach
     return result
 
 

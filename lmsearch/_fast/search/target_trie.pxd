@@ -39,7 +39,7 @@ cdef class TargetTrie:
     cdef NextTokens tokens
     cdef vector[TargetNode] nodes  # The first are the cells' roots, in order.
     cdef vector[TargetEdge] edges
-    cdef vector[double] unread_deficit  # By cell: that of its best edge that is not read yet.
+    cdef vector[double] unread_deficit  # By cell: that of its best unread edge.
     cdef vector[Index] rules_read  # By bundle.
     cdef Interrupts interrupts
     # The rest is for the node that is being split.
