@@ -3,10 +3,11 @@
 import re
 import statistics
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from measuring import LMSEARCH, Run, best_scores, lines_of, run
-from workloads import count_errors, kbest_scores, run_cdec
+from measuring import LMSEARCH, Run, best_scores, lines_of, run, take_turns
+from workloads import kbest_scores, run_cdec
 
 import lmsearch as ls
 from lmsearch.testing import rescore
@@ -23,11 +24,11 @@ def scores_of(folder: Path, search: object) -> list[float]:
     return [rescore(best, lm, weights, conventions="joshua") for best in found]
 
 
-def command(folder: Path, input: Path) -> Run:
+def command(folder: Path, input: Path, *options: object) -> Run:
     return run(
         *(*LMSEARCH, "decode", input, "--lm", folder.parent / "lm.arpa.gz", "--format", "joshua"),
         *("--grammar", folder / "grammar.gz", "--glue", folder / "glue"),
-        *("--weights", folder / "weights", "--max-span", MAX_SPAN, "--kbest", 1),
+        *("--weights", folder / "weights", "--max-span", MAX_SPAN, "--kbest", 1, *options),
     )
 
 
@@ -54,26 +55,26 @@ def cdec_command(program: Path, folder: Path, input: Path, scratch: Path) -> Run
     )
 
 
-def bengali_rows(data: Path, cdec: Path, sentences: int, scratch: Path) -> Iterator[list[str]]:
+def bengali_rows(
+    data: Path, cdec: Path, sentences: int, scratch: Path, rounds: int
+) -> Iterator[list[str]]:
     hiero, samt = data / "bengali/hiero", data / "bengali/samt"
     best = best_scores(hiero / "best.tsv")
     pairs = zip(scores_of(hiero, ls.Incremental(1000)), best, strict=True)
     near = sum(abs(score - top) <= 0.01 for score, top in pairs)
     yield ["Bengali `hiero`, incremental at beam 1000", f"{near} scores within 0.01", "", ""]
-    yield [
-        "Bengali `hiero`, default",
-        f"{count_errors(scores_of(hiero, None), best)} errors",
-        "",
-        "",
-    ]
-    whole, best = command(samt, samt / "input.bn"), best_scores(samt / "best.tsv")
-    mean = statistics.fmean(scores_of(samt, None))
-    yield [
-        "Bengali `samt`, whole command",
-        f"{whole.seconds:.1f} s, {whole.megabytes:.0f} MB, mean {mean:.4f}",
-        f"best known mean {statistics.fmean(best):.4f}",
-        "",
-    ]
+    for folder in hiero, samt:
+        whole = partial(command, folder, folder / "input.bn", "--search")
+        runs = take_turns(rounds, {s: partial(whole, s) for s in ("auto", "coarse-to-fine")})
+        seconds = [statistics.median(run.seconds for run in some) for some in runs.values()]
+        figures = [
+            f"{name}: {time:.2f} s, {some[0].megabytes:.0f} MB, "
+            f"mean {statistics.fmean(kbest_scores(some[0].output)):.4f}"
+            for time, (name, some) in zip(seconds, runs.items(), strict=True)
+        ]
+        known = statistics.fmean(best_scores(folder / "best.tsv"))
+        title = f"Bengali `{folder.name}`, whole command, best known mean {known:.4f}"
+        yield [title, *figures, f"{seconds[1] / seconds[0]:.1f}"]
     part = scratch / "part.bn"
     part.write_text("\n".join(lines_of(samt / "input.bn")[:sentences]) + "\n", encoding="utf-8")
     ours, theirs = command(samt, part), cdec_command(cdec, samt, part, scratch)

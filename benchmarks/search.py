@@ -9,16 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from bengali import bengali_rows
-from measuring import medians, parser_for, print_table, scratch, seconds_of, take_turns
-from workloads import MAX_SPAN, Captions, Outcome, add_data, count_errors, kbest_scores
+from measuring import parser_for, print_table, scratch, take_turns
+from workloads import Captions, Outcome, add_data, count_errors, kbest_scores
 
 import lmsearch as ls
 from lmsearch.comparison.plot import plot_curves
+from lmsearch.search.default import Default
 
 # Chosen on the dev set, for at most 10 errors (the default) and at most 2.
-TEN_ERRORS, TWO_ERRORS = ls.CoarseToFine().beam, 4500
+TEN_ERRORS, TWO_ERRORS = ls.LeftToRight().beam, 5000
 SEARCHES = {
-    "coarse-to-fine": (ls.CoarseToFine, (100, 300, 1000, TEN_ERRORS, TWO_ERRORS)),
+    "left-to-right": (ls.LeftToRight, (100, 300, 1000, TEN_ERRORS, TWO_ERRORS)),
+    "default": (Default, (100, 300, 1000, TEN_ERRORS, TWO_ERRORS)),
+    "coarse-to-fine": (ls.CoarseToFine, (100, 300, 1000, 1500, 4500)),
     "incremental": (ls.Incremental, (100, 300, 1000)),
     "cube pruning": (ls.CubePruning, (100, 300, 1000)),
 }
@@ -57,24 +60,32 @@ def against(work: str, ours: Outcome, peer: str, theirs: Outcome) -> list[str]:
 def captions_rows(
     work: Captions, curves: Curves, options: argparse.Namespace
 ) -> Iterator[list[str]]:
-    def whole(*flags: object, rest: str = "lower") -> Outcome:
-        done = work.command(*flags, rest=rest)
+    def whole(*flags: object, **choices: Any) -> Outcome:
+        done = work.command(*flags, **choices)
         return Outcome(done.seconds, count_errors(kbest_scores(done.output), work.best))
 
     lazy = curves["lazy"]
     for name, beam, their_beam in [
         ("incremental", 300, 300),
-        ("coarse-to-fine", TEN_ERRORS, 300),
-        ("coarse-to-fine", TWO_ERRORS, 3000),
+        ("left-to-right", TEN_ERRORS, 300),
+        ("left-to-right", TWO_ERRORS, 3000),
     ]:
         title = f"Captions, {name} at beam {beam}, search"
         yield against(title, curves[name][beam], f"lazy at {their_beam}", lazy[their_beam])
-    contestants = {rest: partial(whole, rest=rest) for rest in ("lower", "plain")}
-    contestants["cdec"] = partial(work.cdec, options.cdec, 200, "plain")
-    defaults = median_outcomes(options.rounds, contestants)
-    for rest in ("lower", "plain"):
-        title = f"Captions, default, {rest} rest costs, whole command"
-        yield against(title, defaults[rest], "cdec", defaults["cdec"])
+    contestants = {
+        "default": whole,
+        "default, plain rest costs": partial(whole, rest="plain"),
+        "default, uncompressed rules": partial(whole, rules=work.plain_rules),
+        "left-to-right": partial(whole, "--search", "left-to-right"),
+        "left-to-right, uncompressed rules": partial(
+            whole, "--search", "left-to-right", rules=work.plain_rules
+        ),
+    }
+    wholes = median_outcomes(
+        options.rounds, contestants | {"cdec": partial(work.cdec, options.cdec, 200, "plain")}
+    )
+    for name in contestants:
+        yield against(f"Captions, {name}, whole command", wholes[name], "cdec", wholes["cdec"])
     ours, theirs = whole("--search", "cube", "--beam", 1000), work.cdec(options.cdec, 1000, "lower")
     yield against("Captions, cube pruning at beam 1000, whole command", ours, "cdec", theirs)
     peaks = [work.command("--search", name).megabytes for name in ("incremental", "cube")]
@@ -84,7 +95,9 @@ def captions_rows(
 def scaling_rows(work: Captions, rounds: int) -> Iterator[list[str]]:
     tenfold = work.folder / "tenfold.en"
     tenfold.write_text("\n".join(work.sentences * 10) + "\n", encoding="utf-8")
-    once, one, two = work.command(), *(work.command("--threads", n, input=tenfold) for n in (1, 2))
+    threads = {n: partial(work.command, "--threads", n, input=tenfold) for n in (1, 2)}
+    once, runs = work.command(), take_turns(rounds, threads)
+    one, two = (sorted(some, key=lambda run: run.seconds)[rounds // 2] for some in runs.values())
     same = "the same" if one.output == two.output else "DIFFERENT"
     figures = f"{two.seconds:.1f} s, {same} output", f"one thread: {one.seconds:.1f} s"
     yield ["Captions ten times over, two threads", *figures, f"{one.seconds / two.seconds:.2f}"]
@@ -93,23 +106,6 @@ def scaling_rows(work: Captions, rounds: int) -> Iterator[list[str]]:
         "Captions ten times over, peak memory",
         *figures,
         f"{one.megabytes / once.megabytes:.2f}",
-    ]
-    grammar, words = ls.Grammar.load(work.rules), " ".join(work.sentences).split()[:600]
-
-    def per_sentence(size: int) -> float:
-        pieces = [words[start : start + size] for start in range(0, len(words), size)]
-        forests = (grammar.parse(piece, MAX_SPAN) for piece in pieces)
-        work_all = lambda: [ls.decode(f, work.lm, work.weights).best for f in forests]  # noqa: E731
-        return seconds_of(work_all) / len(pieces)
-
-    long, short = medians(
-        rounds, {str(n): lambda n=n: per_sentence(n) for n in (200, 100)}
-    ).values()
-    yield [
-        "A sentence of 200 words",
-        f"{long:.2f} s",
-        f"100 words: {short:.2f} s",
-        f"{long / short:.2f}",
     ]
 
 
@@ -128,7 +124,9 @@ def main() -> None:
         work.prepare_peers(options.kenlm / "build_binary")
         curves = measure_curves(work, options)
         points = {
-            name: [(r.seconds, r.errors) for r in runs.values()] for name, runs in curves.items()
+            name: [(r.seconds, r.errors) for r in runs.values()]
+            for name, runs in curves.items()
+            if name != "default"
         }
         plot_curves(options.plot, {"Search errors in 200 sentences": points})
         print_table(
@@ -142,7 +140,7 @@ def main() -> None:
         groups = (
             captions_rows(work, curves, options),
             scaling_rows(work, options.rounds),
-            bengali_rows(options.data, options.cdec, options.samt, folder),
+            bengali_rows(options.data, options.cdec, options.samt, folder, options.rounds),
         )
         print_table(["Work", "Ours", "Beside", "Ratio"], (row for rows in groups for row in rows))
 

@@ -1,8 +1,10 @@
 """The captions workload, with the files that each program needs."""
 
 import argparse
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from measuring import LMSEARCH, Run, best_scores, lines_of, run
@@ -58,14 +60,28 @@ class Captions:
         """Errors are judged by scores worked out again from each derivation's words."""
         seconds, scores = 0.0, []
         for forest in self.forests():
-            result = ls.decode(forest, self.lm, self.weights, strategy)
-            scores.append(rescore(result.best, self.lm, self.weights))
-            seconds += result.stats.seconds
+            started = time.perf_counter()
+            best = ls.decode(forest, self.lm, self.weights, strategy).best
+            seconds += time.perf_counter() - started
+            scores.append(rescore(best, self.lm, self.weights))
         return Outcome(seconds, count_errors(scores, self.best))
 
-    def command(self, *options: object, rest: str = "lower", input: Path | None = None) -> Run:
+    @cached_property
+    def plain_rules(self) -> Path:
+        """Uncompressed, since cdec reads no xz."""
+        path = self.folder / "rules"
+        path.write_text("\n".join(lines_of(self.rules)) + "\n", encoding="utf-8")
+        return path
+
+    def command(
+        self,
+        *options: object,
+        rest: str = "lower",
+        input: Path | None = None,
+        rules: Path | None = None,
+    ) -> Run:
         files = "--lm", self.folder / f"{rest}.lms", "--weights", self.weights_file
-        grammar = "--grammar", self.rules, "--max-span", MAX_SPAN
+        grammar = "--grammar", rules or self.rules, "--max-span", MAX_SPAN
         return run(
             *LMSEARCH, "decode", input or self.input, *files, *grammar, "--kbest", 1, *options
         )
@@ -88,11 +104,9 @@ class Captions:
         return Outcome(done.seconds, count_errors(scores, self.best))
 
     def cdec(self, program: Path, beam: int, rest: str) -> Outcome:
-        """cdec reads no xz, so its time leaves out the decompression that ours includes."""
-        rules = self.folder / "rules"
-        rules.write_text("\n".join(lines_of(self.rules)) + "\n", encoding="utf-8")
         options = "-w", self.weights_file, "--scfg_max_span_limit", MAX_SPAN
-        done = run_cdec(program, rules, self.folder / f"{rest}.kenlm", beam, self.input, *options)
+        model = self.folder / f"{rest}.kenlm"
+        done = run_cdec(program, self.plain_rules, model, beam, self.input, *options)
         return Outcome(done.seconds, count_errors(kbest_scores(done.output), self.best))
 
 

@@ -20,6 +20,10 @@ cdef extern from *:
         __builtin_prefetch(address);
         __asm__ volatile("");  // Or GCC drops the calls to a function that only prefetches.
     }
+    template <class Vector, class T>
+    __attribute__((always_inline)) inline void lms_append(Vector& items, T item) {
+        items.emplace_back() = item;
+    }
     template <class T> void lms_assign(T& target, const T& source) { target = source; }
     static inline void lms_prefer_huge_pages(void* start, size_t bytes) {
     #ifdef MADV_HUGEPAGE
@@ -37,6 +41,8 @@ cdef extern from *:
     # Unlike `=`, it raises MemoryError instead of aborting.
     void assign "lms_assign"[T](T& target, const T& source) except + nogil
     int trailing_zeros "__builtin_ctzll"(uint64_t bits) noexcept nogil
+    # `push_back` copies a new struct by way of the stack, and the processor stalls on that copy.
+    void append "lms_append"[Vector, T](Vector& items, T item) except + nogil
     void prefetch "lms_prefetch"(const void* address) noexcept nogil
 
 cdef enum:

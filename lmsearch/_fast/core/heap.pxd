@@ -20,7 +20,7 @@ cdef cppclass Heap:
 
     inline int push(double score, Index what, Index which) except -1 nogil:
         cdef HeapItem item = HeapItem(score, what, which)
-        this.items.push_back(item)
+        append(this.items, item)
         this.lift(this.items.size() - 1, item)
         return 0
 

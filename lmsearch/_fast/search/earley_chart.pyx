@@ -8,7 +8,7 @@ Nothing that falls below the step's cutoff is made. `docs/left-to-right.md` has 
 cimport cython
 from libc.math cimport INFINITY
 
-from ..core cimport NONE, HeapItem, as_index, hash_pair, leave_spare, take_spare
+from ..core cimport NONE, HeapItem, append, as_index, hash_pair, leave_spare, take_spare
 
 cdef enum:
     MOST_ITEMS = 1 << 30
@@ -161,7 +161,7 @@ cdef class EarleyChart:
         cdef const TargetNode* reached = &self.trie.nodes[node]
         cdef Index request = request_token(self.tokens, reached.symbol)
         forward -= self.tokens.weight * reached.estimate
-        self.scans.push_back(Scan(forward, item, node, call, request))
+        append(self.scans, Scan(forward, item, node, call, request))
         return 0
 
     cdef int score_scans(self) except -1 nogil:
@@ -195,7 +195,7 @@ cdef class EarleyChart:
             self.calls.push_back(Call(forward, cell, NONE, NONE))
             self.new_calls.push(cell, called, 0)
         cdef Call* made = &self.calls[called]
-        self.callers.push_back(Caller(forward, item, node, call, made.callers))
+        append(self.callers, Caller(forward, item, node, call, made.callers))
         made.callers = self.callers.size() - 1
         made.forward = max(made.forward, forward)
         return 0
@@ -234,7 +234,7 @@ cdef class EarleyChart:
 
     cdef inline Py_ssize_t add_item(self, Index node, Index call) except -1 nogil:
         cdef Index item = self.items.size()
-        self.items.push_back(Item(-INFINITY, node, call, NONE))
+        append(self.items, Item(-INFINITY, node, call, NONE))
         if node == NONE:
             self.complete_items.push(-<double>self.calls[call].cell, item, 0)
         else:
@@ -246,7 +246,7 @@ cdef class EarleyChart:
         link.next = item.links
         item.links = self.links.size()
         item.forward = max(item.forward, link.forward)
-        self.links.push_back(link)
+        append(self.links, link)
         return 0
 
     cdef Index* slot_of(self, Index node, Index call) noexcept nogil:

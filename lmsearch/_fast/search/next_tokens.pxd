@@ -1,6 +1,6 @@
 from libcpp.vector cimport vector
 
-from ..core cimport NONE, Index, PairMap, Word
+from ..core cimport NONE, Index, PairMap, Word, append
 from ..forest cimport Token
 from ..lm cimport BatchMatcher, WordAfter
 
@@ -49,5 +49,5 @@ cdef inline Py_ssize_t request_token(NextTokens tokens, Index number) except -1 
     cdef MetToken* token = &tokens.by_number[number]
     if token.serial != tokens.serial:
         token.serial, token.request = tokens.serial, tokens.requests.size()
-        tokens.requests.push_back(WordAfter(tokens.context, token.word, token.unigram))
+        append(tokens.requests, WordAfter(tokens.context, token.word, token.unigram))
     return token.request

@@ -48,7 +48,9 @@ cdef class TargetTrie:
     cdef vector[Index] stale  # Nodes that were split before they got their latest edges.
 
     cdef int read_edges(self, Index cell, double most_deficit) except -1 nogil
-    cdef inline double read_bundle(self, Index cell, Index bundle, double most_deficit) except? -1 nogil
+    cdef inline double read_bundle(
+        self, Index cell, Index bundle, double most_deficit
+    ) except? -1 nogil
     cdef int split(self, Index node) except -1 nogil
     cdef inline int pass_down(self, Index node, Index number) except -1 nogil
     cdef inline Py_ssize_t add_node(self, Lead lead, Index symbol, float estimate) except -1 nogil

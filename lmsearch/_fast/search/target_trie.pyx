@@ -15,7 +15,7 @@ from libc.math cimport INFINITY
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
-from ..core cimport NONE, Range, as_index, leave_spare, prefetch, take_spare
+from ..core cimport NONE, Range, append, as_index, leave_spare, prefetch, take_spare
 from ..forest cimport ScoredRule, child_cell, child_of, is_gap, origin_of, ranked_rules
 
 
@@ -72,7 +72,8 @@ cdef class TargetTrie:
                 self.rules_read[bundle] = rank
                 return deficit
             prefetch(symbols + ranked[rank].pieces)
-            self.edges.push_back(
+            append(
+                self.edges,
                 TargetEdge(deficit, symbols + ranked[rank].pieces, bundle, first[0])
             )
             first[0] = self.edges.size() - 1
@@ -137,8 +138,8 @@ cdef class TargetTrie:
 
     cdef inline Py_ssize_t add_node(self, Lead lead, Index symbol, float estimate) except -1 nogil:
         cdef Index number = self.nodes.size()
-        self.nodes.push_back(make_node(INFINITY, symbol, estimate))
-        self.new_children.push_back(HeapItem(0, lead, number))
+        append(self.nodes, make_node(INFINITY, symbol, estimate))
+        append(self.new_children, HeapItem(0, lead, number))
         return number
 
     cdef inline void list_new_children(self, Index node, Index* last) noexcept nogil:
