@@ -62,8 +62,8 @@ class Result:
     def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
         """The first `k` of `derivations`, or all if there are fewer.
 
-        If the default search has kept too few good ones, it searches more widely. That can also find a
-        better derivation than `best`, which then comes first.
+        If the default search has kept too few good ones, it searches more widely. That can also
+        find a better derivation than `best`, which then comes first.
         """
         found = list(islice(self.derivations(unique=unique), check_list_size(k)))
         if not found or self.exact or self._search_wider is None:
