@@ -19,7 +19,7 @@ from lmsearch.search.default import Default
 # Chosen on the dev set, for at most 10 errors (the default) and at most 2.
 TEN_ERRORS, TWO_ERRORS = ls.LeftToRight().beam, 5000
 SEARCHES = {
-    "left-to-right": (ls.LeftToRight, (100, 300, 1000, TEN_ERRORS, TWO_ERRORS)),
+    "left-to-right": (ls.LeftToRight, (100, 300, 1000, TEN_ERRORS, 2000, 3000, TWO_ERRORS)),
     "default": (Default, (100, 300, 1000, TEN_ERRORS, TWO_ERRORS)),
     "coarse-to-fine": (ls.CoarseToFine, (100, 300, 1000, 1500, 4500)),
     "incremental": (ls.Incremental, (100, 300, 1000)),

@@ -13,12 +13,13 @@ from random import Random
 from typing import NamedTuple
 
 import shape_forests as shapes
-from measuring import lines_of, scratch, seconds_of
+from measuring import lines_of, scratch, seconds_of, take_turns
 from workloads import MAX_SPAN
 
 import lmsearch as ls
 
 MOST_SECONDS, MOST_BYTES = 60, 4 << 30
+ROUNDS = 5  # A ratio of two short times needs more than one.
 Work = Callable[[], object]
 
 
@@ -149,9 +150,15 @@ def _cells(cost: Cost | str) -> tuple[str, str]:
     return (cost, "") if isinstance(cost, str) else (f"{cost.seconds:.3f}", f"{cost.megabytes:.1f}")
 
 
+def _median(costs: list[Cost | str]) -> Cost | str:
+    failures = [cost for cost in costs if isinstance(cost, str)]
+    return failures[0] if failures else sorted(costs)[len(costs) // 2]
+
+
 def growth_rows(inputs: Inputs) -> Iterator[tuple[object, ...]]:
     for name, (case, size) in GROWTH.items():
-        small, large = (cost_of(partial(case, n), inputs) for n in (size, 10 * size))
+        sizes = {n: partial(cost_of, partial(case, n), inputs) for n in (size, 10 * size)}
+        small, large = map(_median, take_turns(ROUNDS, sizes).values())
         ratios = ["", ""]
         if isinstance(small, Cost) and isinstance(large, Cost):
             ratios = [f"{b / a:.1f}" if a else "" for a, b in zip(small, large, strict=True)]

@@ -36,6 +36,10 @@ class Unbuilt(Protocol):
     def is_parsed(self) -> bool:
         """Whether `outline` is ready, and `narrow_outline` is the same."""
 
+    @property
+    def is_of_lattice(self) -> bool:
+        """Whether it translates several sources, whose estimates compare poorly."""
+
     def outline(self) -> Outline:
         """Of every derivation."""
 

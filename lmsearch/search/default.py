@@ -33,6 +33,7 @@ WIDENING = 4  # Of the beam, each time that a k-best list is too short.
 REACH = 0.5  # Of the width. Further behind the best, a k-best list starts to miss derivations.
 MOST_WORDS = 40  # For left-to-right search. Estimates err more along a long path.
 LEAST_EDGES_PER_WORD = 400  # With fewer, too few derivations share a prefix for it to gain.
+MOST_ORDERINGS = 0.25  # Of the edges. With more, word order is nearly free, and any search errs.
 MOST_DOUBT = 6.0  # In log10 of the model's score: the overshoot, and then the crowding.
 CROWDING_DOUBT = 10.0  # If every step fills the beam.
 
@@ -62,10 +63,13 @@ def _search(task: Task, outline: Outline, beam: int) -> Result:
     edges, words = shape["edges"], shape["words"]
     if shape["exhaustive_pops"] <= beam + CHEAP_POPS_PER_EDGE * edges:
         return run(Exhaustive(), task)
-    if shape["most_arity"] <= 1:
+    unbuilt = task.contents.unbuilt
+    if shape["most_arity"] <= 1 or (unbuilt is not None and unbuilt.is_of_lattice):
         first = run(Incremental(math.ceil(beam * LATTICE_BEAM_SHARE)), task)
     elif shape["most_arity"] >= WIDE_ARITY:
         first = search_left_to_right(task, Limits(beam, beam, math.inf)).result
+    elif shape["orderings"] > MOST_ORDERINGS * edges:
+        first = run(LeftToRight(beam), task)
     elif words > MOST_WORDS or edges < LEAST_EDGES_PER_WORD * words:
         return run(CoarseToFine(beam), task)
     else:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from random import Random
 
 import pytest
@@ -77,6 +77,37 @@ def test_100_distinct_strings_at_any_weight_of_the_model(inputs, factor):
         found = ls.decode(forest, inputs.lm, weights).kbest(100, unique=True)
         assert len({derivation.text for derivation in found}) == len(found) == 100
         assert all(one.score >= other.score - 1e-9 for one, other in pairwise(found))
+
+
+def test_a_list_that_falls_far_behind_is_as_good_as_an_even_searchs(dev):
+    for sentence in dev.sentences("en")[:5]:
+        task = dev.grammar.parse(sentence, MAX_SPAN), dev.lm, dev.weights
+        ours, even = (ls.decode(*task, s).kbest(100, unique=True) for s in (None, ls.Incremental()))
+        assert ours[-1].score >= even[-1].score - SEARCH_ERROR
+
+
+def test_widening_searches_the_forest_as_it_was(dev):
+    forest = dev.grammar.parse(dev.sentences("en")[0], MAX_SPAN)
+    root, weights = forest.root, shape_forests.with_model_times(dev.weights, 0.01)
+    result = ls.decode(forest, dev.lm, weights)
+    forest.add([ls.Edge(["later", *root.edges[0].target[1:]], 100)])
+    assert len(list(islice(result.derivations(unique=True), 100))) < 100
+    found = result.kbest(100, unique=True)
+    assert len(found) == 100
+    assert not any("later" in derivation.words for derivation in found)
+
+
+def test_a_translated_nbest_lattice_keeps_its_best_path(dev):
+    sentences = dev.sentences("en")
+    text, misled = list(chain.from_iterable(sentences)), 0
+    for number, sentence in enumerate(sentences[:10]):
+        paths = shape_forests.noisy_copies(Random(number), sentence, text, 20)
+        task = dev.grammar.parse(shape_forests.lattice_of(paths), MAX_SPAN), dev.lm, dev.weights
+        searches = None, ls.Incremental(30), ls.CoarseToFine()
+        ours, even, pruned = (ls.decode(*task, search).best.score for search in searches)
+        assert ours >= max(even, pruned) - SEARCH_ERROR
+        misled += pruned < even - SEARCH_ERROR
+    assert misled
 
 
 def test_a_list_ends_with_the_forests_last_string(tiny_lm):

@@ -49,6 +49,7 @@ class Outline:
 class _Survey(TypedDict):
     edges: int
     most_arity: int
+    orderings: int
     exhaustive_pops: float
     words: float
 

@@ -9,6 +9,7 @@ cdef double MOST_COUNTED = 1e30  # Counts stop here, so that none overflows.
 cdef struct Survey:
     size_t edges
     size_t most_arity
+    size_t orderings  # Edges that have several children and no words.
     double exhaustive_pops  # If nothing recombined.
     double words  # Of a derivation that picks its bundles at random.
 
@@ -19,7 +20,7 @@ cdef struct CellSurvey:
 
 def survey(Outline outline not None):
     """A `Survey`, as a dict."""
-    cdef Survey whole = Survey(0, 0, 0, 0)
+    cdef Survey whole = Survey(0, 0, 0, 0, 0)
     cdef vector[CellSurvey] cells
     cdef CellSurvey found
     cdef Index cell, bundle
@@ -49,6 +50,7 @@ cdef inline CellSurvey survey_bundle(
     cdef Index child
     whole.edges += rules
     whole.most_arity = max(whole.most_arity, bundle.arity)
+    whole.orderings += rules * (bundle.arity > 1 and found.words == 0)
     for child in range(bundle.arity):
         below = cells + child_cell(outline.graph, index, child)
         found.derivations = min(found.derivations * below.derivations, MOST_COUNTED)
