@@ -91,11 +91,3 @@ cdef class EarleyChart:
     cdef inline int add_caller(
         self, double forward, Index node, Index call, Index item
     ) except -1 nogil
-    cdef inline int reach(self, Index node, Index call, Link link) except -1 nogil
-    cdef inline int reach_end(self, Index call, Link link) except -1 nogil
-    cdef inline bint is_item_at(self, Index item, Index node) noexcept nogil
-    cdef Py_ssize_t rival_item(self, Index node, Index call) except -1 nogil
-    cdef inline Py_ssize_t add_item(self, Index node, Index call) except -1 nogil
-    cdef inline int add_link(self, Index number, Link link) except -1 nogil
-    cdef Index* slot_of(self, Index node, Index call) noexcept nogil
-    cdef int grow_slots(self) except -1 nogil

@@ -8,7 +8,7 @@ Nothing that falls below the step's cutoff is made. `docs/left-to-right.md` has 
 cimport cython
 from libc.math cimport INFINITY
 
-from ..core cimport NONE, HeapItem, append, as_index, hash_pair, leave_spare, take_spare
+from ..core cimport NONE, HeapItem, append, as_index, leave_spare, take_spare
 
 cdef enum:
     MOST_ITEMS = 1 << 30
@@ -61,13 +61,13 @@ cdef class EarleyChart:
         return self.predict()
 
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil:
+        cdef Link link
         cdef size_t i
         self.tick()
         self.begin_prefix(scans.context)
         for i in range(count):
-            self.reach(
-                scans[i].node, scans[i].call, Link(scans[i].forward, scans[i].before, NONE, NONE)
-            )
+            link = Link(scans[i].forward, scans[i].before, NONE, NONE)
+            reach(self, scans[i].node, scans[i].call, link)
         self.visit_new_items()
         self.complete()
         return self.predict()
@@ -106,7 +106,7 @@ cdef class EarleyChart:
             caller = &self.callers[index]
             forward = caller.forward + gain
             if admits(&self.bounds, forward):
-                self.reach(caller.node, caller.call, Link(forward, caller.before, item, NONE))
+                reach(self, caller.node, caller.call, Link(forward, caller.before, item, NONE))
             index = caller.next
         return 0
 
@@ -151,7 +151,7 @@ cdef class EarleyChart:
             child = nodes[child].sibling
         child = nodes[node].children[<int>BY_END]
         while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
-            self.reach_end(call, Link(ceiling - nodes[child].deficit, item, child, NONE))
+            reach_end(self, call, Link(ceiling - nodes[child].deficit, item, child, NONE))
             child = nodes[child].sibling
         return 0
 
@@ -198,75 +198,4 @@ cdef class EarleyChart:
         append(self.callers, Caller(forward, item, node, call, made.callers))
         made.callers = self.callers.size() - 1
         made.forward = max(made.forward, forward)
-        return 0
-
-    cdef inline int reach(self, Index node, Index call, Link link) except -1 nogil:
-        """Adds a link to an item of this prefix, which is made if it is new."""
-        cdef TargetNode* place = &self.trie.nodes[node]
-        cdef Index item = place.first_item
-        if not self.is_item_at(item, node):
-            item = place.first_item = self.add_item(node, call)
-            place.best_forward = link.forward
-        elif self.items[item].call != call:
-            if not admits_rival(&self.bounds, place.best_forward - link.forward):
-                return 0
-            item = self.rival_item(node, call)
-        place.best_forward = max(place.best_forward, link.forward)
-        return self.add_link(item, link)
-
-    cdef inline int reach_end(self, Index call, Link link) except -1 nogil:
-        cdef Index item = self.calls[call].complete_item
-        if not self.is_item_at(item, NONE) or self.items[item].call != call:
-            item = self.calls[call].complete_item = self.add_item(NONE, call)
-        return self.add_link(item, link)
-
-    cdef inline bint is_item_at(self, Index item, Index node) noexcept nogil:
-        """Notes of an item are never cleared, so it may be an earlier prefix's, or undone."""
-        return self.first_item <= item < self.items.size() and self.items[item].node == node
-
-    cdef Py_ssize_t rival_item(self, Index node, Index call) except -1 nogil:
-        if 2 * (self.items.size() - self.first_item) >= self.slots.size():
-            self.grow_slots()
-        cdef Index* slot = self.slot_of(node, call)
-        if not self.is_item_at(slot[0], node):
-            slot[0] = self.add_item(node, call)
-        return slot[0]
-
-    cdef inline Py_ssize_t add_item(self, Index node, Index call) except -1 nogil:
-        cdef Index item = self.items.size()
-        append(self.items, Item(-INFINITY, node, call, NONE))
-        if node == NONE:
-            self.complete_items.push(-<double>self.calls[call].cell, item, 0)
-        else:
-            self.unvisited.push_back(item)
-        return item
-
-    cdef inline int add_link(self, Index number, Link link) except -1 nogil:
-        cdef Item* item = &self.items[number]
-        link.next = item.links
-        item.links = self.links.size()
-        item.forward = max(item.forward, link.forward)
-        append(self.links, link)
-        return 0
-
-    cdef Index* slot_of(self, Index node, Index call) noexcept nogil:
-        cdef size_t mask = self.slots.size() - 1
-        cdef size_t slot = hash_pair(node, call) >> 32 & mask
-        cdef const Item* item
-        while self.first_item <= self.slots[slot] < self.items.size():
-            item = &self.items[self.slots[slot]]
-            if item.node == node and item.call == call:
-                break
-            slot = slot + 1 & mask
-        return &self.slots[slot]
-
-    cdef int grow_slots(self) except -1 nogil:
-        cdef Index index
-        cdef size_t size = self.slots.size()
-        while size <= 4 * (self.items.size() - self.first_item):
-            size *= 2
-        self.slots.resize(size)
-        self.slots.assign(size, NONE)
-        for index in range(self.first_item, self.items.size()):
-            self.slot_of(self.items[index].node, self.items[index].call)[0] = index
         return 0

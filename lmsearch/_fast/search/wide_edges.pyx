@@ -53,7 +53,7 @@ cdef class WideEdges:
     cdef int keep_best(self, size_t beam) except -1 nogil:
         cdef Finished* edge
         cdef size_t index
-        stable_sort(self.finished.begin(), self.finished.end(), finished_comes_first)
+        stable_sort(self.finished.begin(), self.finished.end(), &finished_comes_first)
         for index in range(min(beam, self.finished.size())):
             edge = &self.finished[index]
             self.space.beams.add(edge.backpointer, edge.state, edge.feature_state, edge.tails)
