@@ -57,7 +57,7 @@ cdef class OutlineWriter:
             self.graph.finish_cell(NONE, Range(0, self.source.nodes.back().position))
             return 0
         self.find_useful(goal)
-        sort(self.useful.begin(), self.useful.end(), is_written_first)
+        sort(self.useful.begin(), self.useful.end(), &is_written_first)
         for useful in self.useful:
             self.cell_of[useful.constituent] = self.write_cell(useful.constituent)
         return 0

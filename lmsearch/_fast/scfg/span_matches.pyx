@@ -73,7 +73,7 @@ cdef class SpanMatches:
         cdef Index index
         if self.ranked.empty() or self.constituents.size() - first <= self.most_labels:
             return 0
-        sort(self.constituents.begin() + first, self.constituents.end(), scores_higher)
+        sort(self.constituents.begin() + first, self.constituents.end(), &scores_higher)
         for index in range(first, self.constituents.size()):
             constituent = self.constituents[index]
             self.latest[constituent.label] = NONE

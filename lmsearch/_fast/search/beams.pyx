@@ -76,7 +76,7 @@ cdef class Beams:
     cdef Range finish(self) noexcept nogil:
         cdef Range beam = Range(self.first, self.hypotheses.size())
         cdef Hypothesis* hypotheses = self.hypotheses.data()
-        sort(hypotheses + beam.begin, hypotheses + beam.end, hypothesis_comes_first)
+        sort(hypotheses + beam.begin, hypotheses + beam.end, &hypothesis_comes_first)
         self.first = beam.end
         self.first_backpointer = self.backpointers.size()
         self.first_tail = self.tails.size()

@@ -79,7 +79,7 @@ cdef class RuleScores(RuleRanking):
         return 0
 
     cdef void rank(self, Range rules) noexcept nogil:
-        sort(self.sorted.data() + rules.begin, self.sorted.data() + rules.end, rule_comes_first)
+        sort(self.sorted.data() + rules.begin, self.sorted.data() + rules.end, &rule_comes_first)
         self.ready[rules.begin] = True
 
     cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil:

@@ -150,7 +150,7 @@ cdef class TargetTrie:
         for i in range(self.new_children.size()):
             self.new_children[i].score = nodes[self.new_children[i].which].deficit
         if self.new_children.size() > 1:
-            sort(self.new_children.begin(), self.new_children.end(), child_comes_first)
+            sort(self.new_children.begin(), self.new_children.end(), &child_comes_first)
         for child in self.new_children:
             if last[child.what] == NONE:
                 nodes[node].children[child.what] = child.which
