@@ -147,8 +147,7 @@ def test_a_command_imports_no_other(command, samples):
 
 def test_a_comparison_is_passed_to_sort_by_its_address():
     """Cython spells out a bare function's type, and libc++'s sort then jumps into the stack."""
-    sources = Path(__file__).parent.parent.glob("lmsearch/_fast/*/*.p??")
-    text = "".join(path.read_text("utf-8") for path in sources if path.suffix != ".pyi")
+    text = "".join(path.read_text("utf-8") for path in PACKAGE.glob("_fast/*/*.pyx"))
     comparisons = re.findall(r"sort\(.*, (&?\w+)\)$", text, re.MULTILINE)
     assert comparisons
     assert [name for name in comparisons if not name.startswith("&")] == []

@@ -57,7 +57,8 @@ def test_the_command(command, toy, toy_arpa, tmp_path):
         *("--weights", toy / "toy.weights", "--beam", 1, "none", "--rest", "plain", "upper"),
         *("--minimize", "both", "--plot", tmp_path / "a.png"),
     ).stdout
-    assert len(table.splitlines()) == 2 + 2 * 2 * 2 * 2
+    assert len(table.splitlines()) == 2 + 3 * 2 * 2 * 2
+    assert "left-to-right, plain" in table
     assert "cube, upper, unminimized" in table
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
