@@ -26,7 +26,10 @@ def main() -> None:
             local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
             with LocalCluster(n_workers=workers, threads_per_worker=1, **local) as cluster:
                 flag = "--scheduler", cluster.scheduler_address
-                decoding, before = work.command(*flag, input=folder / "input"), bytes_sent()
+                decoding, before = (
+                    work.command("--search", "coarse-to-fine", *flag, input=folder / "input"),
+                    bytes_sent(),
+                )
                 seconds.append([decoding.seconds, run(*estimate, *flag).seconds])
                 sent = bytes_sent() - before
         names = "`decode`, the captions five times over", "`estimate`"

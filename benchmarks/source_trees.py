@@ -30,7 +30,8 @@ class Experiment:
 
     def translations(self, constraint: str | None, more_weights: Weights) -> list[str]:
         lm, weights = self.work.lm, {**self.work.weights, **more_weights}
-        return [ls.decode(forest, lm, weights).best.text for forest in self.forests(constraint)]
+        forests, search = self.forests(constraint), ls.CoarseToFine()
+        return [ls.decode(forest, lm, weights, search).best.text for forest in forests]
 
     def bleu(self, constraint: str | None, weights: Weights) -> float:
         texts = self.translations(constraint, weights)
