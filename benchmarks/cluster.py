@@ -26,10 +26,9 @@ def main() -> None:
             local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
             with LocalCluster(n_workers=workers, threads_per_worker=1, **local) as cluster:
                 flag = "--scheduler", cluster.scheduler_address
-                decoding, before = (
-                    work.command("--search", "coarse-to-fine", *flag, input=folder / "input"),
-                    bytes_sent(),
-                )
+                search = "--search", "coarse-to-fine"
+                decoding = work.command(*search, *flag, input=folder / "input")
+                before = bytes_sent()
                 seconds.append([decoding.seconds, run(*estimate, *flag).seconds])
                 sent = bytes_sent() - before
         names = "`decode`, the captions five times over", "`estimate`"
