@@ -1,8 +1,10 @@
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -135,3 +137,22 @@ def capped():
         return done.stdout.decode().strip()
 
     return capped
+
+
+@pytest.fixture(scope="session")
+def interrupted():
+    """Runs a script, presses Ctrl-C soon after its first line of output, and returns the rest."""
+
+    def run(script):
+        handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        arguments = [sys.executable, "-c", handler + script]
+        with subprocess.Popen(arguments, stdout=subprocess.PIPE) as child:
+            try:
+                child.stdout.readline()
+                time.sleep(0.3)
+                child.send_signal(signal.SIGINT)
+                return child.communicate(timeout=10)[0]
+            finally:
+                child.kill()
+
+    return run

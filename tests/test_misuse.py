@@ -2,12 +2,10 @@
 
 import math
 import pickle
-import signal
 import subprocess
 import sys
 import textwrap
 import threading
-import time
 from types import SimpleNamespace
 
 import pytest
@@ -32,19 +30,11 @@ arities = pytest.mark.parametrize("arity", [8, 40])
 
 @pytest.mark.parametrize("search", UNBOUNDED)
 @arities
-def test_ctrl_c_stops_a_search_and_the_chart_lives_on(toy_arpa, search, arity):
+def test_ctrl_c_stops_a_search_and_the_chart_lives_on(interrupted, toy_arpa, search, arity):
     script = ENDLESS.format(
         arpa=str(toy_arpa), search=search, arity=arity, exception="KeyboardInterrupt"
     )
-    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + script
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
-        try:
-            child.stdout.readline()
-            time.sleep(0.3)
-            child.send_signal(signal.SIGINT)
-            assert child.communicate(timeout=10)[0] == b"True\n"
-        finally:
-            child.kill()
+    assert interrupted(script) == b"True\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")

@@ -1,10 +1,5 @@
 """Left-to-right search against brute force, and when it runs out of memory or is stopped."""
 
-import signal
-import subprocess
-import sys
-import time
-
 import pytest
 from against_brute_force import EVERY, assert_complete, assert_sound, scores, wide_forests
 from hypothesis import given, settings
@@ -241,18 +236,10 @@ except {exception}:
 
 
 @pytest.mark.parametrize("beam", [None, 1000])
-def test_ctrl_c_stops_it_and_the_forest_lives_on(toy_arpa, beam):
-    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-    script += f"import lmsearch as ls; lm = ls.load({str(toy_arpa)!r})"
+def test_ctrl_c_stops_it_and_the_forest_lives_on(interrupted, toy_arpa, beam):
+    script = f"import lmsearch as ls; lm = ls.load({str(toy_arpa)!r})"
     script += ENDLESS.format(beam=beam, exception="KeyboardInterrupt")
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
-        try:
-            child.stdout.readline()
-            time.sleep(0.3)
-            child.send_signal(signal.SIGINT)
-            assert child.communicate(timeout=10)[0] == b"True\n"
-        finally:
-            child.kill()
+    assert interrupted(script) == b"True\n"
 
 
 @pytest.mark.memory_cap
