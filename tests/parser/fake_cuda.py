@@ -94,4 +94,6 @@ def pretend(monkeypatch):
     answers |= {"is_current_stream_capturing": False}
     for name, answer in answers.items():
         monkeypatch.setattr(torch.cuda, name, lambda *_, answer=answer, **__: answer)
+    if hasattr(torch, "accelerator"):  # Or a CUDA build's optimizers would call the real driver.
+        monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda *_, **__: None)
     return FakeCuda()
