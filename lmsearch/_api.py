@@ -12,9 +12,10 @@ from lmsearch.errors import (
     LimitError,
     MissingExtraError,
 )
-from lmsearch.forest.derivation import Derivation, Step
+from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest
+from lmsearch.forest.steps import Step
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.lm.estimation.discounts import OrderSummary

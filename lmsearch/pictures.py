@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from lmsearch._util.tokens import Token
 from lmsearch.errors import InputError, LimitError
-from lmsearch.forest.derivation import Derivation, Step
+from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import Cell, Span
 from lmsearch.forest.forest import Forest
+from lmsearch.forest.steps import Step
 from lmsearch.readable import StateTree
 from lmsearch.seams import Hypothesis
 

@@ -46,3 +46,8 @@ def text_batches(sentences: Iterable[Sentence]) -> Iterator[tuple[str, ...]]:
 def check_markers(tokens: Sequence[object]) -> None:
     if BOS in tokens[1:] or EOS in tokens[:-1]:
         raise InputError("ls.BOS can only come first, and ls.EOS last")
+
+
+def escape_brackets(word: str) -> str:
+    """As the Penn Treebank spells round brackets, so that a word cannot open or close a node."""
+    return word.replace("(", "-LRB-").replace(")", "-RRB-")

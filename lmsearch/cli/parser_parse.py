@@ -3,12 +3,11 @@
 import argparse
 from collections.abc import Callable
 
-from lmsearch._util.tokens import words_of
+from lmsearch._util.tokens import escape_brackets, words_of
 from lmsearch.cli.options import add_device, add_input, use_threads
 from lmsearch.cli.streaming import LineBatch, add_scheduler, stream_batches
 from lmsearch.cli.work import Output
 from lmsearch.errors import InputError, LimitError
-from lmsearch.trees.syntax import escape
 from lmsearch.trees.tree import check_labels
 
 SUMMARY = "Print each sentence's tree, in Penn brackets."
@@ -61,7 +60,7 @@ def _untag(token: str, place: str) -> tuple[str, str]:
     try:
         if not word or not tag:
             raise InputError(f"expected word/TAG, found {token!r}")
-        check_labels([tag := escape(tag)])
+        check_labels([tag := escape_brackets(tag)])
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
     return word, tag

@@ -2,27 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from lmsearch._util.tokens import Token
-from lmsearch.forest.edges import Span
+from lmsearch.forest.edges import Alignment, Span
+from lmsearch.forest.steps import Step
+from lmsearch.forest.word_links import alignment_of
 
-StepRecord = tuple[tuple[Token | int, ...], Any, str | None, Span | None]
-
-
-@dataclass(frozen=True)
-class Step:
-    """One edge of a derivation, with a step in place of each of its cells."""
-
-    target: tuple["Token | Step", ...]
-    payload: Any
-    label: str | None
-    span: Span | None
-
-    @property
-    def children(self) -> tuple["Step", ...]:
-        """The steps in its target, in output order."""
-        return tuple(item for item in self.target if isinstance(item, Step))
+Side = tuple[Token | int, ...]
+StepRecord = tuple[Side, Any, str | None, Span | None]  # The target, payload, label and span.
+RuleRecord = tuple[Side | None, Alignment, Mapping[str, float]]  # The source, links and features.
 
 
 @dataclass(frozen=True)
@@ -33,6 +23,7 @@ class Derivation:
     score: float
     features: Mapping[str, float] = field(hash=False)
     _steps: tuple[StepRecord, ...] = field(repr=False, hash=False)  # In preorder.
+    _rules: tuple[RuleRecord, ...] = field(default=(), repr=False, compare=False)  # By step.
 
     @property
     def text(self) -> str:
@@ -47,7 +38,19 @@ class Derivation:
     def tree(self) -> Step:
         """The root's edge, and through it all the others."""
         built: list[Step] = []
-        for target, payload, label, span in reversed(self._steps):
-            filled = tuple(built.pop() if isinstance(item, int) else item for item in target)
-            built.append(Step(filled, payload, label, span))
+        for step, rule in reversed(list(zip_longest(self._steps, self._rules))):
+            target, payload, label, span = step
+            source, links, features = rule or (None, (), {})
+            steps = {item: built.pop() for item in target if isinstance(item, int)}
+            sides = _filled(target, steps), None if source is None else _filled(source, steps)
+            built.append(Step(sides[0], payload, label, span, sides[1], links, features))
         return built[0]
+
+    @property
+    def alignment(self) -> Alignment:
+        """The (source position, target position) of each link that its rules have, in order."""
+        return alignment_of(self.tree)
+
+
+def _filled(side: Side, steps: Mapping[int, Step]) -> tuple[Token | Step, ...]:
+    return tuple(steps[item] if isinstance(item, int) else item for item in side)

@@ -1,7 +1,9 @@
 """What forests and charts are built from: cells, edges and bundles."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import Any
 
 from lmsearch._fast.core import Marker
@@ -12,6 +14,7 @@ from lmsearch._util.tokens import Token, check_markers, checked_word, words_of
 from lmsearch.errors import InputError
 
 Span = tuple[int, int]
+Alignment = tuple[tuple[int, int], ...]
 MAX_SPAN_END = 2**31
 PICKLE_VERSION = 1  # Of a bundle.
 
@@ -38,24 +41,29 @@ class Cell:
         edges = []
         for rules, children in self._graph.bundles_of(self.index):
             cells = [Cell(self._graph, child) for child in children]
-            for target, score, features, payload in map(self._graph.rule, rules):
-                filled = [cells[item] if isinstance(item, int) else item for item in target]
-                edges.append(Edge(filled, score=score, features=features, payload=payload))
+            for target, score, features, payload, source, links in map(self._graph.rule, rules):
+                sides = _filled(target, cells), source and _filled(source, cells)
+                edges.append(Edge(sides[0], score, features, payload, sides[1], links))
         return edges
 
 
-@dataclass(frozen=True, slots=True, init=False)
+@dataclass(frozen=True, init=False)
 class Edge:
     """One way to build a cell: words and cells, in output order.
 
     `score` is added as it is, and `features` are weighted. `payload` is anything of yours; it
     comes back in derivations. In a `Bundle`, the numbers 0, 1, ... stand where cells would.
+
+    `source` is the side that it translates, with the same cells in source order. `alignment` links
+    their words, as (position in `source`, position in `target`).
     """
 
     target: tuple[Token | Cell | int, ...]
     score: float
     features: Mapping[str, float]
     payload: Any
+    source: tuple[Token | Cell | int, ...] | None
+    alignment: Alignment
 
     def __init__(
         self,
@@ -63,15 +71,34 @@ class Edge:
         score: float = 0.0,
         features: Mapping[str, float] | None = None,
         payload: Any = None,
+        source: str | Iterable[Token | Cell | int] | None = None,
+        alignment: Iterable[tuple[int, int]] = (),
     ) -> None:
-        if isinstance(target, Cell):
-            raise TypeError("an edge's target is a list of words and cells; write Edge([cell])")
-        items = words_of(target) if isinstance(target, str) else tuple(map(_checked_item, target))
+        items = _checked_side(target)
         check_markers(items)
-        object.__setattr__(self, "target", items)
-        object.__setattr__(self, "score", finite(score, "an edge's score"))
-        object.__setattr__(self, "features", finite_by_name(features or {}, "feature"))
-        object.__setattr__(self, "payload", payload)
+        other = None if source is None else _checked_side(source)
+        if other is not None and _gaps_in(other) != _gaps_in(items):
+            raise InputError("an edge's source must hold the same cells or gaps as its target")
+        self.__setstate__(
+            [
+                items,
+                finite(score, "an edge's score"),
+                finite_by_name(features, "feature") if features else {},
+                payload,
+                other,
+                tuple([_checked_link(link, other or (), items) for link in alignment]),
+            ]
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Edge, tuple(getattr(self, name) for name in _EDGE_FIELDS)
+
+    def __setstate__(self, values: Sequence[Any]) -> None:
+        """The first release's pickles end with the payload."""
+        vars(self).update(zip(_EDGE_FIELDS, [*values, None, ()], strict=False))
+
+
+_EDGE_FIELDS = [described.name for described in fields(Edge)]
 
 
 class Bundle:
@@ -94,7 +121,7 @@ class Bundle:
                     f"each edge of this bundle must use the gaps {list(range(self._arity))} "
                     f"once each, but one uses {gaps}"
                 )
-            self._rules.append(edge.target, edge.score, edge.features, edge.payload)
+            self._rules.append(*(getattr(edge, name) for name in _EDGE_FIELDS))
 
     def __len__(self) -> int:
         return len(self._rules)
@@ -106,16 +133,22 @@ class Bundle:
         check_version(state, PICKLE_VERSION, "bundle")
         self._rules, self._arity = state["rules"], state["arity"]
 
-    def __call__(self, *children: Cell) -> "AppliedBundle":
+    def __call__(
+        self, *children: Cell, score: float = 0.0, features: Mapping[str, float] | None = None
+    ) -> "AppliedBundle":
+        """Its edges over some cells. Each gains `score` and `features`, such as a distortion."""
         if self._arity not in (None, len(children)):
             raise InputError(f"this bundle has {self._arity} gap(s), not {len(children)}")
-        return AppliedBundle(self, children)
+        values = tuple(finite_by_name(features, "feature").items()) if features else ()
+        return AppliedBundle(self, children, finite(score, "a bundle's score"), values)
 
 
 @dataclass(frozen=True, slots=True)
 class AppliedBundle:
     bundle: Bundle
     children: tuple[Cell, ...]
+    score: float = 0.0
+    features: tuple[tuple[str, float], ...] = ()
 
 
 def add_cell(
@@ -129,6 +162,7 @@ def add_cell(
     """A stored cell is taken wherever its markers lie, since a grammar can have put them there."""
     if not isinstance(label, str | None):
         raise TypeError(f"a label must be a string, not {label!r}")
+    label = None if label is None else str.__str__(label)
     if span is not None:
         start, stop = span
         span = at_least(0, start, "a span's start"), at_least(start, stop, "a span's end")
@@ -148,7 +182,8 @@ def index_in(graph: Graph, cell: Cell) -> int:
 
 def _describe(graph: Graph, edge: Edge | AppliedBundle) -> tuple[Any, tuple[int, ...]]:
     if isinstance(edge, AppliedBundle):
-        return edge.bundle._rules, tuple([index_in(graph, cell) for cell in edge.children])
+        rules = edge.bundle._rules, edge.score, edge.features
+        return rules, tuple([index_in(graph, cell) for cell in edge.children])
     if not isinstance(edge, Edge):
         raise TypeError(f"expected an Edge, or a Bundle called on its children, not {edge!r}")
     children: list[int] = []
@@ -161,8 +196,44 @@ def _describe(graph: Graph, edge: Edge | AppliedBundle) -> tuple[Any, tuple[int,
         else:
             target.append(len(children))
             children.append(index_in(graph, item))
-    return (tuple(target), edge.score, edge.features, edge.payload), tuple(children)
+    source = edge.source and _numbered(edge.source, children)
+    rule = tuple(target), edge.score, edge.features, edge.payload, source, edge.alignment
+    return rule, tuple(children)
 
 
-def _checked_item(item: Token | Cell | int) -> Token | Cell | int:
-    return item if isinstance(item, Cell | Marker) or type(item) is int else checked_word(item)
+def _numbered(source: Sequence[Any], children: Sequence[int]) -> tuple[Any, ...]:
+    """A cell that is used twice fills its gaps in the same order on both sides."""
+    unused: dict[int, list[int]] = {}
+    for number, child in reversed(list(enumerate(children))):
+        unused.setdefault(child, []).append(number)
+    return tuple(unused[item.index].pop() if isinstance(item, Cell) else item for item in source)
+
+
+def _filled(side: Sequence[Token | int], cells: Sequence[Cell]) -> list[Token | Cell]:
+    return [cells[item] if isinstance(item, int) else item for item in side]
+
+
+def _checked_side(side: str | Iterable[Token | Cell | int]) -> tuple[Token | Cell | int, ...]:
+    if isinstance(side, Cell):
+        raise TypeError("an edge's side is a list of words and cells; write Edge([cell])")
+    return words_of(side) if isinstance(side, str) else tuple(map(_checked_item, side))
+
+
+def _checked_item(item: Any) -> Token | Cell | int:
+    if isinstance(item, Cell | Marker) or type(item) is int:
+        return item
+    is_gap = not isinstance(item, str | bool) and isinstance(item, Integral)
+    return int(item) if is_gap else checked_word(item)
+
+
+def _gaps_in(side: Sequence[Token | Cell | int]) -> Counter[Cell | int]:
+    return Counter(item for item in side if isinstance(item, Cell | int))
+
+
+def _checked_link(
+    link: tuple[int, int], source: Sequence[object], target: Sequence[object]
+) -> tuple[int, int]:
+    start, end = (at_least(0, position, "a link's position") for position in link)
+    if start >= len(source) or end >= len(target):
+        raise InputError(f"the link {start}-{end} points outside the edge's source or target")
+    return start, end

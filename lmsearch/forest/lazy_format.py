@@ -10,13 +10,13 @@ from lmsearch.errors import InputError
 
 
 def lazy_lines(graph: Graph, root: int) -> Iterator[str]:
-    """Leaves out payloads, labels and spans, and refuses what would change a score."""
+    """Leaves out what only explains a derivation, and refuses what would change a score."""
     # The format adds no marker, so any that some sentence lacks moves to a new root.
     moved = [marker for marker in Marker if not _always_has(graph, root, marker)]
 
     @cache
     def template(rule: int) -> str:
-        target, score, features, _ = graph.rule(rule)
+        target, score, features, *_ = graph.rule(rule)
         if score:
             raise _refusal("an edge's own score, only features")
         tokens = [_token(item) for item in target if item not in moved]

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from lmsearch._fast.core import Lines
+from lmsearch._fast.core import Lines, Marker
 from lmsearch._fast.forest import Graph
 from lmsearch._util.tokens import BOS, EOS
 from lmsearch.errors import FormatError, InputError
@@ -14,7 +14,7 @@ from lmsearch.forest.conventions import Conventions, conventions_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell
 
 FORMAT = "lmsearch-forest"
-VERSION = 1
+VERSION = 2  # Version 1 has no source sides or alignments.
 
 
 def own_lines(graph: Graph, root: int | None, conventions: Conventions) -> Iterator[str]:
@@ -37,15 +37,20 @@ def _to_json(record: dict[str, Any]) -> str:
 
 
 def _edge_record(graph: Graph, rule: int) -> dict[str, Any]:
-    target, score, features, payload = graph.rule(rule)
+    target, score, features, payload, source, alignment = graph.rule(rule)
     optional = {
         "bos": BOS in target,
         "eos": EOS in target,
         "score": score,
         "features": features,
         "payload": payload is not None and _as_literal(payload),
+        "alignment": alignment,
     }
-    record = {"target": [item for item in target if item is not BOS and item is not EOS]}
+    record: dict[str, Any] = {
+        "target": [item for item in target if item is not BOS and item is not EOS]
+    }
+    if source is not None:
+        record["source"] = [[item.value] if isinstance(item, Marker) else item for item in source]
     return record | {key: value for key, value in optional.items() if value}
 
 
@@ -87,8 +92,10 @@ def _read_records(lines: Lines) -> Contents:
     header = json.loads(next(lines))
     if header.get("format") != FORMAT:
         raise lines.error("not a forest file")
-    if header["version"] != VERSION:
-        cause = f"this forest has version {header['version']}, but this release reads {VERSION}"
+    if header["version"] not in range(1, VERSION + 1):
+        cause = (
+            f"this forest has version {header['version']}, but this release reads 1 to {VERSION}"
+        )
         raise lines.error(cause + "; upgrade lmsearch")
     graph = Graph()
     bundles: list[Bundle] = []
@@ -119,7 +126,10 @@ def _read_bundle(edges: int | list[dict[str, Any]], earlier: list[Bundle]) -> Bu
 def _read_edge(record: dict[str, Any]) -> Edge:
     target = [BOS] * bool(record.get("bos")) + record["target"] + [EOS] * bool(record.get("eos"))
     payload = ast.literal_eval(record["payload"]) if "payload" in record else None
-    return Edge(target, record.get("score", 0), record.get("features"), payload)
+    source = record.get("source")
+    source = source and [Marker(*item) if isinstance(item, list) else item for item in source]
+    scores = record.get("score", 0), record.get("features")
+    return Edge(target, *scores, payload, source, record.get("alignment", ()))
 
 
 def _cell(graph: Graph, number: object) -> Cell:

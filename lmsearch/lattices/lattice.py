@@ -74,7 +74,7 @@ class Lattice:
     def to_forest(self, *, conventions: ConventionsName = "cdec") -> Forest:
         """A forest with a derivation for each path, to rescore with any search."""
         graph = Graph()
-        graph.add_cell([(((BOS,), 0.0, {}, None), ())], None, None)
+        graph.add_cell([(((BOS,), 0.0, {}, None, None, ()), ())], None, None)
         for arcs in self._nodes[1:]:
             edges = [(((0, w) if w else (0,), 0.0, f, None), (start,)) for start, w, f in arcs]
             graph.add_cell(edges, None, None)  # type: ignore[arg-type]

@@ -3,10 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any, get_args
 
-from lmsearch._util.checks import at_least, one_of
-from lmsearch._util.files import StrPath, name_of
+from lmsearch._fast.core import Lines
+from lmsearch._fast.scfg import GrammarIndex
+from lmsearch._util.checks import at_least, listed, one_of
+from lmsearch._util.files import StrPath, name_of, read_lines
 from lmsearch._util.pickles import check_version
 from lmsearch._util.tokens import Sentence, checked_word, words_of
 from lmsearch.errors import DataWarning, InputError, LimitError
@@ -16,7 +19,7 @@ from lmsearch.forest.edges import Edge
 from lmsearch.forest.forest import Forest, forest_of
 from lmsearch.lattices.graph import Incoming, summed, without_empty_steps
 from lmsearch.lattices.lattice import Lattice, nodes_of
-from lmsearch.scfg.loading import Options, Rules, read_grammar
+from lmsearch.scfg.loading import Options, Rules, read_grammar, rules_of
 from lmsearch.scfg.parsing import Constraint, Parse
 from lmsearch.scfg.tree_to_string import TreeRules
 from lmsearch.trees.simplifying import category, without_empty_elements
@@ -37,7 +40,7 @@ class Grammar:
     _rules: Rules | TreeRules
 
     def __init__(self) -> None:
-        raise TypeError("use Grammar.load(path)")
+        raise TypeError("use Grammar.load(path) or Grammar.from_rules(lines)")
 
     def __len__(self) -> int:
         """How many rules the files held, without the glue."""
@@ -71,21 +74,33 @@ class Grammar:
         `default_label` constituent that translates as itself. `goal` is a sentence's label. With
         two `threads` or more, one decompresses while another reads the rules.
         """
-        labels = (None if label is None else checked_word(label) for label in (goal, default_label))
-        glue = os.fspath(glue) if isinstance(glue, os.PathLike) else glue
-        options = Options(
-            conventions_of(format).name, glue, next(labels), next(labels), pass_through
-        )
-        paths = _listed(path)
-        rules = read_grammar(paths, options, threads=at_least(1, threads, "threads"))
-        grammar = cls._of(rules, options)
+        options, paths = _options(format, glue, goal, default_label, pass_through), _listed(path)
+        ahead = at_least(1, threads, "threads") > 1
+        files = (read_lines(path, ahead=ahead) for path in paths)
+        grammar = cls._of(read_grammar(files, options), options)
         if paths and not len(grammar):
             warnings.warn(f"{name_of(paths[0])} has no rules", DataWarning, stacklevel=2)
         return grammar
 
+    @classmethod
+    def from_rules(
+        cls,
+        rules: str | Iterable[str],
+        *,
+        format: ConventionsName = "cdec",
+        glue: bool | StrPath = True,
+        goal: str | None = None,
+        default_label: str | None = None,
+        pass_through: bool = True,
+    ) -> "Grammar":
+        """Like `load`, for rules in memory: the text of a file, or its lines."""
+        options = _options(format, glue, goal, default_label, pass_through)
+        return cls._of(read_grammar([nullcontext(_lines_of(rules))], options), options)
+
     def with_rules(self, path: Paths) -> "Grammar":
         """A grammar that also has the rules of more files, such as those for one sentence."""
-        return self._of(read_grammar(_listed(path), self._options, self._rules), self._options)
+        files = map(read_lines, _listed(path))
+        return self._of(read_grammar(files, self._options, self._rules), self._options)
 
     def parse(
         self,
@@ -151,6 +166,28 @@ class Grammar:
             edges = [Edge([], features=summed(path, *glue)) for path in wordless]
             forest.add([Edge([root]), *edges])
         return forest
+
+
+def grammar_of(index: GrammarIndex) -> Grammar:
+    """The rules that the caller has filed, with cdec's glue and pass-through."""
+    options = _options("cdec", True, None, None, True)
+    return Grammar._of(rules_of(index, options), options)
+
+
+def _options(
+    format: str, glue: bool | StrPath, goal: str | None, default: str | None, pass_through: bool
+) -> Options:
+    goal, default = (None if label is None else checked_word(label) for label in (goal, default))
+    glue = os.fspath(glue) if isinstance(glue, os.PathLike) else glue
+    return Options(conventions_of(format).name, glue, goal, default, pass_through)
+
+
+def _lines_of(rules: str | Iterable[str]) -> Lines:
+    lines = [rules] if isinstance(rules, str) else listed(rules, "rules")
+    for wrong in (line for line in lines if not isinstance(line, str)):
+        raise TypeError(f"expected a rule as text, not {wrong!r}")
+    text = "\n".join(line.removesuffix("\n") for line in lines)
+    return Lines(text.encode().splitlines(keepends=True), "the rules")
 
 
 def check_length(words: int) -> None:

@@ -2,13 +2,15 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from lmsearch._fast.core import Lines
 from lmsearch._fast.scfg import GrammarIndex
+from lmsearch._util.checks import stacklevel_of_caller
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch.errors import DataWarning, FormatError
 from lmsearch.forest.contents import SharedRules
@@ -63,22 +65,21 @@ class Rules:
 
 
 def read_grammar(
-    paths: Sequence[StrPath],
+    files: Iterable[AbstractContextManager[Lines]],
     options: Options,
     base: Rules | TreeRules | None = None,
-    threads: int = 1,
 ) -> Rules | TreeRules:
     """The rules of some files, after those of `base`, which is left as it is."""
     earlier = base if isinstance(base, Rules) else None
     index, size = _index_over(earlier)
     glue_size = len(index) - size
     tree_rules = base.for_more() if isinstance(base, TreeRules) else TreeRules()
-    for path in paths:
-        with read_lines(path, ahead=threads > 1) as lines:
+    for file in files:
+        with file as lines:
             if _has_tree_rules(lines, options):
                 tree_rules.read(lines)
             else:
-                DIALECTS[options.format].reader(lines, index, False).read()
+                _read_rules(lines, index, options, is_glue=False)
             if tree_rules.size and (len(index) > glue_size or (earlier and earlier.size)):
                 raise lines.error("tree-to-string rules cannot share a grammar with other rules")
     if tree_rules.size:
@@ -89,6 +90,11 @@ def read_grammar(
     elif options.glue and base is None:
         _read_glue(options.glue, index, options)
     return _finish(top, earlier, options)
+
+
+def rules_of(index: GrammarIndex, options: Options) -> Rules:
+    """Glues and seals an index that the caller has filled."""
+    return _finish(Layer(index, len(index)), None, options)
 
 
 def _index_over(earlier: Rules | None) -> tuple[GrammarIndex, int]:
@@ -110,9 +116,18 @@ def _has_tree_rules(lines: Lines, options: Options) -> bool:
     return options.format == "cdec" and first.startswith("(")
 
 
+def _read_rules(lines: Lines, index: GrammarIndex, options: Options, *, is_glue: bool) -> None:
+    reader = DIALECTS[options.format].reader(lines, index, is_glue)
+    reader.read()
+    if reader.unread_line:
+        cause = "what follows the features is ignored, unless it is an alignment such as 0-0 1-2"
+        place = f"{lines.path}, line {reader.unread_line}"
+        warnings.warn(f"{place}: {cause}", DataWarning, stacklevel=stacklevel_of_caller())
+
+
 def _read_glue(path: StrPath, index: GrammarIndex, options: Options) -> None:
     with read_lines(path) as lines:
-        DIALECTS[options.format].reader(lines, index, True).read()
+        _read_rules(lines, index, options, is_glue=True)
     if options.format == "cdec" and index.has_word("<s>"):
         message = f"{lines.path}: glue with <s> is Joshua's; use --format joshua"
         warnings.warn(message, DataWarning, stacklevel=2)

@@ -22,10 +22,6 @@ class Scanned(NamedTuple):
     brackets: list[list[Any]]
 
 
-def escape(word: str) -> str:
-    return word.replace("(", "-LRB-").replace(")", "-RRB-")
-
-
 def unescape(word: str) -> str:
     return _ROUND_ESCAPE.sub(lambda match: _ESCAPES[match[0]], word) if "RB-" in word else word
 

@@ -9,9 +9,9 @@ from operator import add
 from typing import NamedTuple
 
 from lmsearch._fast.core import Lines
-from lmsearch._util.tokens import words_of
+from lmsearch._util.tokens import escape_brackets, words_of
 from lmsearch.errors import InputError
-from lmsearch.trees.syntax import escape, plain, scan_trees
+from lmsearch.trees.syntax import plain, scan_trees
 
 _LABEL = re.compile(r"[^()\s]*")
 
@@ -74,7 +74,7 @@ class Tree:
         return children
 
     def __str__(self) -> str:
-        words = escape(" ".join(self.words)).split(" ")
+        words = escape_brackets(" ".join(self.words)).split(" ")
         pieces = [f"({tag} {word})" for tag, word in zip(self.tags, words, strict=True)]
         opening = [""] * len(pieces)
         for label, start, stop in self.brackets:

@@ -43,6 +43,12 @@ def test_a_stored_version_1_forest_opens(stored):
     assert contents(ls.Forest.load(stored / "v1.forest")) == contents(sample_forest())
 
 
+def test_a_stored_version_2_forest_opens(stored):
+    word, sentence = ls.Forest.load(stored / "v2.forest").cells
+    assert word.edges == [ls.Edge("the cat", -1, {"F": 2}, 7, "chat", [(0, 1)])]
+    assert sentence.edges == [ls.Edge([ls.BOS, word], source=[ls.BOS, "le", word])]
+
+
 @given(models(), forests(), weights())
 def test_a_saved_forest_is_searched_alike(tmp_path_factory, model, forest, weights):
     path = tmp_path_factory.getbasetemp() / "random.forest"
@@ -129,7 +135,7 @@ def test_a_malformed_lazy_file(write, old, new, line, cause):
 @pytest.mark.parametrize(
     ("old", "new", "line", "cause"),
     [
-        ('"version":1', '"version":2', 1, "version 2.*upgrade"),
+        ('"version":1', '"version":3', 1, "version 3.*upgrade"),
         ("lmsearch-forest", "other", 1, "not a forest"),
         ('"cells":4', '"cells":5', 5, "promises 5 cells"),
         ('"children":[0,0]', '"children":[0,2]', 4, "cycle"),

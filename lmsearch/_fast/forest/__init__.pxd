@@ -1,3 +1,4 @@
+include "rule_notes.pxd"
 include "rules.pxd"
 include "features.pxd"
 include "markers.pxd"

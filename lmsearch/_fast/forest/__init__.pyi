@@ -7,13 +7,22 @@ from typing_extensions import Self, disjoint_base
 
 from lmsearch._fast.core import Lines, Marker
 
-_Description = tuple[tuple[str | Marker | int, ...], float, Mapping[str, float], Any]
+_Side = tuple[str | Marker | int, ...]
+_Alignment = tuple[tuple[int, int], ...]
+_Description = tuple[_Side, float, Mapping[str, float], Any, _Side | None, _Alignment]
+_Application = tuple[RuleTable, float, tuple[tuple[str, float], ...]]
 
 @disjoint_base
 class RuleTable:
     def __len__(self) -> int: ...
     def append(
-        self, target: tuple[Any, ...], score: float, features: Mapping[str, float], payload: Any
+        self,
+        target: tuple[Any, ...],
+        score: float,
+        features: Mapping[str, float],
+        payload: Any,
+        source: tuple[Any, ...] | None,
+        alignment: _Alignment,
     ) -> None: ...
     def describe(self, rule: int) -> _Description: ...
 
@@ -28,7 +37,7 @@ class Graph:
     def __len__(self) -> int: ...
     def add_cell(
         self,
-        bundles: list[tuple[RuleTable | _Description, tuple[int, ...]]],
+        bundles: list[tuple[_Application | _Description, tuple[int, ...]]],
         label: str | None,
         span: tuple[int, int] | None,
         check_markers: bool = True,

@@ -1,5 +1,6 @@
 """Hypergraphs and their rules. Nothing here knows of a model."""
 
+include "rule_notes.pyx"
 include "rules.pyx"
 include "graph.pyx"
 include "outline.pyx"

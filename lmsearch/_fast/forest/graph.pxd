@@ -26,7 +26,7 @@ cdef class Graph:
     cdef vector[Index] children
     cdef vector[char] markers  # By cell, as far as they have been needed.
     cdef Words labels
-    cdef dict imported  # A rule table -> where its copy is in `table`.
+    cdef dict imported  # A rule table, with what is added to each rule -> its copy in `table`.
     cdef public size_t readers  # Searches under way. Growing would move the arrays beneath them.
     cdef readonly size_t edge_count
 
@@ -35,8 +35,8 @@ cdef class Graph:
     cdef Py_ssize_t finish_cell(self, Index label, Range span) except -1 nogil
     cdef int check_markers(self) except -1
     cdef char markers_of(self, Range bundles) noexcept
-    cdef int add_described(self, rules, tuple children) except -1
-    cdef Range import_rules(self, RuleTable source) except *
+    cdef int add_described(self, tuple rules, tuple children) except -1
+    cdef Range import_rules(self, RuleTable source, double score, tuple features) except *
     cdef int mark_reachable(self, Index root, vector[char]& reachable) except -1 nogil
     cdef tuple annotation_of(self, Index cell)
 

@@ -34,7 +34,11 @@ cdef class Graph:
         self.edge_count = state["edge_count"]
 
     def add_cell(self, list bundles not None, str label, tuple span, bint check_markers=True):
-        """Each bundle is `(rules, children)`: a RuleTable or one rule's description, and cells."""
+        """Each bundle is `(rules, children)`.
+
+        `rules` is one rule's description, or a RuleTable with a score and (name, value) pairs to
+        add to each of its rules.
+        """
         if self.readers:
             raise InputError("a forest cannot grow while it is being searched")
         self.begin_cell()
@@ -136,34 +140,36 @@ cdef class Graph:
             )
         return found
 
-    cdef int add_described(self, rules, tuple children) except -1:
+    cdef int add_described(self, tuple rules, tuple children) except -1:
         cdef vector[Index] cells
         cdef Range own
         for child in children:
             cells.push_back(child)
             self.cells.at(cells.back())
-        if isinstance(rules, RuleTable):
-            own = self.import_rules(rules)
+        if isinstance(rules[0], RuleTable):
+            own = self.import_rules(rules[0], rules[1], rules[2])
         else:
-            target, score, features, payload = rules
-            own.begin = self.table.add(target, score, features, payload)
+            target, score, features, payload, source, alignment = rules
+            own.begin = self.table.add(target, score, features, payload, source, alignment)
             own.end = own.begin + 1
         return self.add_bundle(own, cells.data(), cells.size())
 
-    cdef Range import_rules(self, RuleTable source) except *:
-        """Copies a table's rules the first time that they are used."""
+    cdef Range import_rules(self, RuleTable source, double score, tuple features) except *:
+        """Copies a table's rules the first time that they are used with these additions."""
         cdef Renumbering renumbering
         cdef Index rule
         cdef Index begin = self.table.rules.size()
-        if source not in self.imported:
-            renumbering.words.reset(source.words.size())
-            renumbering.features.reset(source.feature_names.size())
+        key = source, score, features
+        if key not in self.imported:
+            renumbering.reset()
+            added = dict(features)
             for rule in range(source.rules.size()):
-                self.table.copy(source, rule, &renumbering)
+                self.table.copy_draft(source, rule, &renumbering)
+                self.table.finish_with(source.rules[rule].score + score, added)
             for rule, payload in source.payloads.items():
                 self.table.set_payload(begin + rule, payload)
-            self.imported[source] = begin
-        begin = self.imported[source]
+            self.imported[key] = begin
+        begin = self.imported[key]
         return Range(begin, begin + source.rules.size())
 
     cdef int mark_reachable(self, Index root, vector[char]& reachable) except -1 nogil:

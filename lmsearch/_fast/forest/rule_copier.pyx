@@ -12,8 +12,7 @@ cdef class RuleCopier:
         self.outline, self.graph = outline, graph
         self.renumberings.resize(outline.tables.size())
         for table in range(outline.tables.size()):
-            self.renumberings[table].words.reset(0)
-            self.renumberings[table].features.reset(0)
+            self.renumberings[table].reset()
 
     cdef Py_ssize_t copy_rule(self, Index rule, Origin origin) except -1 nogil:
         cdef Renumbering* own = &self.renumberings[OWN_TABLE]

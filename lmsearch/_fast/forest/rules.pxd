@@ -1,4 +1,5 @@
 from libc.stdint cimport int32_t
+from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ..core cimport Index, PairMap, Range, Text, Words
@@ -20,6 +21,12 @@ cdef cppclass Renumbering:
     # From one table's numbers to another's. The second half of each key is unused.
     PairMap words
     PairMap features
+    PairMap notes
+
+    inline int reset() except -1 nogil:
+        this.words.reset(0)
+        this.features.reset(0)
+        return this.notes.reset(0)
 
 
 cdef class RuleTable:
@@ -29,16 +36,27 @@ cdef class RuleTable:
     cdef vector[Token] tokens
     cdef vector[Index] feature_numbers
     cdef vector[double] feature_values
+    cdef vector[RuleNotes] notes  # By rule.
+    cdef Words note_texts
     cdef Rule draft  # The rule being written.
+    cdef RuleNotes draft_notes
     cdef dict payloads  # By rule, for those that have one.
     cdef bint has_payloads
 
     cdef int begin(self) except -1 nogil
     cdef int put_word(self, Text word) except -1 nogil
     cdef int put_feature(self, Text name, double value) except -1 nogil
+    cdef int put_source(self, const string& side) except -1 nogil
+    cdef int put_alignment(self, const WordLink* links, size_t count) except -1 nogil
     cdef Py_ssize_t finish(self, double score) except -1 nogil
-    cdef Py_ssize_t add(self, tuple target, double score, features, payload) except -1
+    cdef Py_ssize_t add(
+        self, tuple target, double score, features, payload=*, tuple source=*, tuple alignment=*
+    ) except -1
+    cdef Py_ssize_t finish_with(self, double score, features) except -1
     cdef Py_ssize_t copy(
+        self, RuleTable source, Index rule, Renumbering* renumbering
+    ) except -1 nogil
+    cdef int copy_draft(
         self, RuleTable source, Index rule, Renumbering* renumbering
     ) except -1 nogil
     cdef int copy_features(
@@ -48,6 +66,8 @@ cdef class RuleTable:
     cdef RuleTable clone(self)
     cdef tuple target_of(self, Index rule)
     cdef dict features_of(self, Index rule)
+    cdef tuple source_of(self, Index rule)
+    cdef tuple alignment_of(self, Index rule)
 
 
 cdef inline bint is_gap(Token token) noexcept nogil:

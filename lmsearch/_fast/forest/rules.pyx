@@ -31,6 +31,8 @@ cdef class RuleTable:
             "feature_numbers": pack(self.feature_numbers),
             "feature_values": pack(self.feature_values),
             "payloads": self.payloads,
+            "notes": pack(self.notes),
+            "note_texts": pack_words(&self.note_texts),
         }
 
     def __setstate__(self, dict state):
@@ -40,20 +42,26 @@ cdef class RuleTable:
         unpack(self.tokens, state["tokens"])
         unpack(self.feature_numbers, state["feature_numbers"])
         unpack(self.feature_values, state["feature_values"])
+        unpack(self.notes, state.get("notes", b""))
+        self.notes.resize(self.rules.size(), RuleNotes(NONE, NONE))
+        unpack_words(&self.note_texts, state.get("note_texts", []))
         self.payloads = state["payloads"]
         self.has_payloads = bool(self.payloads)
 
-    def append(self, tuple target not None, double score, features, payload):
-        """Adds a rule whose target holds words, markers, and integers for gaps."""
-        self.add(target, score, features, payload)
+    def append(self, tuple target not None, double score, features, payload, source, alignment):
+        """Adds a rule whose sides hold words, markers, and integers for gaps."""
+        self.add(target, score, features, payload, source, alignment)
 
     def describe(self, Index rule):
         """The arguments of `append` that give this rule."""
         score = self.rules.at(rule).score
-        return self.target_of(rule), score, self.features_of(rule), self.payloads.get(rule)
+        scored = self.target_of(rule), score, self.features_of(rule)
+        return *scored, self.payloads.get(rule), self.source_of(rule), self.alignment_of(rule)
 
     cdef int begin(self) except -1 nogil:
         self.feature_numbers.resize(self.feature_values.size())  # Even after a failure.
+        self.notes.resize(self.rules.size())
+        self.draft_notes = RuleNotes(NONE, NONE)
         self.draft.tokens.begin = self.tokens.size()
         self.draft.features.begin = self.feature_values.size()
         return 0
@@ -67,15 +75,33 @@ cdef class RuleTable:
         self.feature_values.push_back(value)
         return 0
 
+    cdef int put_source(self, const string& side) except -1 nogil:
+        """`add_source_word` and `add_source_gap` write a side."""
+        self.draft_notes.source = self.note_texts.add(Text(side.data(), side.data() + side.size()))
+        return 0
+
+    cdef int put_alignment(self, const WordLink* links, size_t count) except -1 nogil:
+        if count:
+            self.draft_notes.alignment = self.note_texts.add(
+                Text(<const char*>links, <const char*>(links + count))
+            )
+        return 0
+
     cdef Py_ssize_t finish(self, double score) except -1 nogil:
         cdef Index rule = as_index(self.rules.size())
         self.draft.tokens.end = as_index(self.tokens.size())
         self.draft.features.end = as_index(self.feature_values.size())
         self.draft.score = score
+        self.notes.push_back(self.draft_notes)
         self.rules.push_back(self.draft)
         return rule
 
-    cdef Py_ssize_t add(self, tuple target, double score, features, payload) except -1:
+    cdef Py_ssize_t add(
+        self, tuple target, double score, features, payload=None, tuple source=None,
+        tuple alignment=()
+    ) except -1:
+        cdef vector[WordLink] links
+        cdef string side
         self.begin()
         for item in target:
             if isinstance(item, str):
@@ -84,12 +110,20 @@ cdef class RuleTable:
                 self.tokens.push_back(gap_token(item))
             else:
                 self.tokens.push_back(<Token>MARKERS.index(item))
-        for name, value in features.items():
-            self.put_feature(text_of(name), value)
-        cdef Index rule = self.finish(score)
+        if source is not None:
+            pack_source(source, &side)
+            pack_links(alignment, &links)
+            self.put_source(side)
+            self.put_alignment(links.data(), links.size())
+        cdef Index rule = self.finish_with(score, features)
         if payload is not None:
             self.set_payload(rule, payload)
         return rule
+
+    cdef Py_ssize_t finish_with(self, double score, features) except -1:
+        for name, value in features.items():
+            self.put_feature(text_of(name), value)
+        return self.finish(score)
 
     cdef int set_payload(self, Index rule, payload) except -1:
         self.payloads[rule] = payload
@@ -100,7 +134,15 @@ cdef class RuleTable:
         self, RuleTable source, Index rule, Renumbering* renumbering
     ) except -1 nogil:
         """Adds another table's rule, less its payload."""
+        self.copy_draft(source, rule, renumbering)
+        return self.finish(source.rules[rule].score)
+
+    cdef int copy_draft(
+        self, RuleTable source, Index rule, Renumbering* renumbering
+    ) except -1 nogil:
+        """Begins a rule with all that another has but its score."""
         cdef Rule original = source.rules[rule]
+        cdef RuleNotes notes = source.notes[rule]
         cdef Index position
         cdef Token token
         self.begin()
@@ -109,8 +151,15 @@ cdef class RuleTable:
             if not is_gap(token):
                 token = renumber(token, &source.words, &self.words, &renumbering.words)
             self.tokens.push_back(token)
-        self.copy_features(source, rule, renumbering)
-        return self.finish(original.score)
+        if notes.source != NONE:
+            self.draft_notes.source = renumber(
+                notes.source, &source.note_texts, &self.note_texts, &renumbering.notes
+            )
+        if notes.alignment != NONE:
+            self.draft_notes.alignment = renumber(
+                notes.alignment, &source.note_texts, &self.note_texts, &renumbering.notes
+            )
+        return self.copy_features(source, rule, renumbering)
 
     cdef int copy_features(
         self, RuleTable source, Index rule, Renumbering* renumbering
@@ -132,7 +181,9 @@ cdef class RuleTable:
         cdef RuleTable twin = RuleTable()
         twin.words.add_all(&self.words)
         twin.feature_names.add_all(&self.feature_names)
+        twin.note_texts.add_all(&self.note_texts)
         assign(twin.rules, self.rules)
+        assign(twin.notes, self.notes)
         assign(twin.tokens, self.tokens)
         assign(twin.feature_numbers, self.feature_numbers)
         assign(twin.feature_values, self.feature_values)
@@ -162,6 +213,14 @@ cdef class RuleTable:
             value = self.feature_values[position]
             values[name] = values[name] + value if name in values else value
         return values
+
+    cdef tuple source_of(self, Index rule):
+        cdef Index note = self.notes[rule].source
+        return None if note == NONE else unpack_source(self.note_texts.spelling(note))
+
+    cdef tuple alignment_of(self, Index rule):
+        cdef Index note = self.notes[rule].alignment
+        return () if note == NONE else unpack_links(self.note_texts.spelling(note))
 
 
 cdef inline Py_ssize_t renumber(

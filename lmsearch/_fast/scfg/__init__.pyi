@@ -35,6 +35,7 @@ class GrammarIndex:
 
 @disjoint_base
 class RuleReader:
+    unread_line: int
     def __new__(cls, lines: Lines, grammar: GrammarIndex, is_glue: bool) -> Self: ...
     def read(self) -> None: ...
 

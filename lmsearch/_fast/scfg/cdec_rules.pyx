@@ -1,4 +1,4 @@
-"""Reads cdec's and Joshua's rules: `[LABEL] ||| source ||| target ||| features ||| ignored`."""
+"""Reads cdec's and Joshua's rules: `[LABEL] ||| source ||| target ||| features ||| alignment`."""
 
 from libc.string cimport memchr
 from libcpp.vector cimport vector
@@ -20,7 +20,7 @@ from ..core cimport (
     take_short_decimal,
     take_token,
 )
-from ..forest cimport parse_value, split_feature
+from ..forest cimport WordLink, parse_value, split_feature
 
 import re
 
@@ -43,6 +43,8 @@ cdef class CdecReader(RuleReader):
         self.read_target()
         self.check_gaps()
         self.read_features()
+        if not self.read_alignment():
+            self.unread_line = self.unread_line or self.lines.number
         return True
 
     cdef bint skip_same_opening(self) noexcept nogil:
@@ -187,6 +189,22 @@ cdef class CdecReader(RuleReader):
         else:
             self.put_bare(position, sign * value)
         return not is_named
+
+    cdef bint read_alignment(self) except -1 nogil:
+        """False if the rest of the line is anything else, which those decoders ignore."""
+        cdef size_t targets = self.table.tokens.size() - self.table.draft.tokens.begin
+        cdef size_t source, target
+        cdef Text token
+        self.links.clear()
+        while next_in_field(self, &token):
+            if not split_link(token, &source, &target):
+                return False
+            if source >= self.source.size() or target >= targets:
+                return False
+            if not is_label(self.source[source]):
+                self.links.push_back(WordLink(source, target))
+        self.table.put_alignment(self.links.data(), self.links.size())
+        return not take_token(&self.rest, &token)
 
     cdef str bare_name(self, size_t position):
         return f"PhraseModel_{position}"

@@ -1,3 +1,4 @@
+from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ..core cimport Index, PairMap, Range, Words
@@ -41,11 +42,17 @@ cdef class GrammarIndex:
     cdef vector[Index] demands
     cdef vector[Index] group_of_rule
     cdef vector[Index] label_ranks  # A unary rule's label ranks above its gap's.
+    cdef string side  # Scratch for `note_source`.
     cdef readonly dict unary_rules  # (label, the gap's label) -> the first place with one.
 
+    cdef Py_ssize_t file_rule(
+        self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
+    ) except -1 nogil
+    cdef int file_sibling(self) except -1 nogil
     cdef Py_ssize_t group_for(
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
     ) except -1 nogil
+    cdef int note_source(self, vector[Symbol]& source) except -1 nogil
     cdef int note_unary(self, Index label, Index gap, lines) except -1
     cdef Py_ssize_t add_path(self, Index node, vector[Symbol]& source) except -1 nogil
     cdef int add_group(self, Index node, vector[Index]& signature) except -1 nogil
@@ -63,6 +70,10 @@ cdef inline Symbol label_symbol(Index label) noexcept nogil:
 
 cdef inline bint is_label(Symbol symbol) noexcept nogil:
     return symbol % 2
+
+
+cdef inline Index word_of(Symbol symbol) noexcept nogil:
+    return symbol // 2
 
 
 cdef inline Index label_of(Symbol symbol) noexcept nogil:

@@ -15,7 +15,7 @@ from ..core cimport (
     unpack_pairs,
     unpack_words,
 )
-from ..forest cimport Rule
+from ..forest cimport Rule, RuleNotes, add_source_gap, add_source_word
 
 import numpy as np
 
@@ -122,8 +122,8 @@ cdef class GrammarIndex:
             else:
                 spelling = " " + item.value
                 symbols.push_back(word_symbol(self.source_words.add(text_of(spelling))))
-        self.table.add(target, 0, features, None)
-        self.group_of_rule.push_back(self.group_for(signature, symbols, True, None))
+        self.table.add(target, 0, features)
+        self.file_rule(signature, symbols, True, None)
 
     def drop_glue(self):
         """Puts the rules from `add_glue` out of reach, under a new and empty root."""
@@ -168,10 +168,42 @@ cdef class GrammarIndex:
         assign(twin.group_of_rule, self.group_of_rule)
         return twin
 
+    cdef Py_ssize_t file_rule(
+        self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
+    ) except -1 nogil:
+        """Files the table's last rule under its source side, and returns its group.
+
+        `signature` is its label, and then any demands. `lines` is the file that it is in, or None.
+        """
+        self.group_of_rule.push_back(self.group_for(signature, source, is_glue, lines))
+        self.note_source(source)
+        return self.group_of_rule.back()
+
+    cdef int file_sibling(self) except -1 nogil:
+        """`file_rule` for one with the signature and source side of the rule before it."""
+        cdef Index rule = self.group_of_rule.size()
+        cdef Index group = self.group_of_rule.back()
+        self.group_of_rule.push_back(group)
+        self.table.notes[rule].source = self.table.notes[rule - 1].source
+        return 0
+
+    cdef int note_source(self, vector[Symbol]& source) except -1 nogil:
+        cdef Index gaps = 0
+        cdef Symbol symbol
+        self.side.clear()
+        for symbol in source:
+            if is_label(symbol):
+                add_source_gap(&self.side, gaps)
+                gaps += 1
+            else:
+                add_source_word(&self.side, self.source_words.spelling(word_of(symbol)))
+        self.table.put_source(self.side)
+        self.table.notes[self.table.notes.size() - 1].source = self.table.draft_notes.source
+        return 0
+
     cdef Py_ssize_t group_for(
         self, vector[Index]& signature, vector[Symbol]& source, bint is_glue, lines
     ) except -1 nogil:
-        """Finds or adds a rule's group. `signature` is its label, and then any demands."""
         cdef Index node = self.add_path(self.glue_root if is_glue else MAIN_ROOT, source)
         cdef const char* start = <const char*>signature.data()
         cdef Index kind = self.signatures.add(Text(start, start + signature.size() * sizeof(Index)))
@@ -218,6 +250,7 @@ cdef class GrammarIndex:
     cdef int sort_rules(self) except -1:
         """A counting sort by group, which keeps the order of the file within each."""
         cdef vector[Rule] rules
+        cdef vector[RuleNotes] notes
         cdef vector[Index] sizes
         cdef Index group, rule
         cdef Index start = 0
@@ -228,11 +261,14 @@ cdef class GrammarIndex:
             self.groups[group].rules = Range(start, start)
             start += sizes[group]
         rules.resize(start)
+        notes.resize(start)
         for rule in range(start):
             group = self.group_of_rule[rule]
             rules[self.groups[group].rules.end] = self.table.rules[rule]
+            notes[self.groups[group].rules.end] = self.table.notes[rule]
             self.groups[group].rules.end += 1
         self.table.rules.swap(rules)
+        self.table.notes.swap(notes)
         for group in range(self.groups.size()):
             for rule in range(self.groups[group].rules.begin, self.groups[group].rules.end):
                 self.group_of_rule[rule] = group

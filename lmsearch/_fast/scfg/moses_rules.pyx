@@ -14,11 +14,10 @@ from ..core cimport (
     inside,
     is_bracketed,
     literal,
-    parse_count,
     quoted,
     size_of,
 )
-from ..forest cimport parse_value
+from ..forest cimport WordLink, parse_value
 
 cdef double LOWEST_SCORE = -100
 
@@ -124,6 +123,7 @@ cdef class MosesReader(RuleReader):
     cdef int read_alignment(self) except -1 nogil:
         cdef Text token
         cdef size_t source, target
+        self.links.clear()
         self.target_gaps.clear()
         self.target_gaps.resize(self.target_tokens.size())
         while next_in_field(self, &token):
@@ -132,7 +132,9 @@ cdef class MosesReader(RuleReader):
             if source >= self.source_gaps.size() or target >= self.target_gaps.size():
                 raise self.lines.error(f"the link {quoted(token)} points outside the rule")
             self.target_gaps[target] = self.target_gaps[target] or self.source_gaps[source]
-        return 0
+            if not self.source_gaps[source]:
+                self.links.push_back(WordLink(source, target))
+        return self.table.put_alignment(self.links.data(), self.links.size())
 
     cdef int read_target(self) except -1 nogil:
         cdef Text token, source_label, target_label
@@ -175,12 +177,3 @@ cdef inline bint split_moses_gap(Text token, Text* source_label, Text* target_la
     source_label[0] = Text(token.start + 1, second - 1)
     target_label[0] = Text(second + 1, token.end - 1)
     return True
-
-
-cdef inline bint split_link(Text token, size_t* source, size_t* target) noexcept nogil:
-    cdef const char* dash = find_last(token, c"-")
-    return (
-        dash != NULL
-        and parse_count(Text(token.start, dash), source)
-        and parse_count(Text(dash + 1, token.end), target)
-    )

@@ -48,9 +48,11 @@ cdef class ParseInput:
             for layer, index in enumerate(self.indexes):
                 arc.words[layer] = index.source_words.find(text_of(spelling))
             if spelling is token and self.pass_through_label != NONE:
-                arc.pass_through = self.table.add((token,), 0, pass_through_features, None)
+                arc.pass_through = self.table.add(
+                    (token,), 0, pass_through_features, None, (token,), ((0, 0),)
+                )
             if features:
-                arc.extra = self.table.add((), 0, features, None)
+                arc.extra = self.table.add((), 0, features)
             self.arcs.push_back(arc)
         self.nodes.push_back(LatticeNode(Range(first, self.arcs.size()), position, 0, NONE))
 
@@ -59,8 +61,8 @@ cdef class ParseInput:
         cdef Index span
         self.has_tree = True
         self.forbid_crossing = forbid_crossing
-        self.match_extra = self.table.add((), 0, match_features, None)
-        self.cross_extra = self.table.add((), 0, cross_features, None)
+        self.match_extra = self.table.add((), 0, match_features)
+        self.cross_extra = self.table.add((), 0, cross_features)
         for label, start, stop in brackets:
             span = self.spans.setdefault(start, stop, self.spans.count)
             self.span_labels.setdefault(span, self.top.labels.find(text_of(label)), 0)

@@ -1,7 +1,7 @@
 from libcpp.vector cimport vector
 
 from ..core cimport Index, Lines, Text, equals, take_token
-from ..forest cimport RuleTable
+from ..forest cimport RuleTable, WordLink
 
 
 cdef struct SourceGap:
@@ -19,6 +19,8 @@ cdef class RuleReader:
     cdef vector[Index] signature  # The rule's label, and then any demands.
     cdef vector[Symbol] source
     cdef vector[SourceGap] gaps
+    cdef vector[WordLink] links
+    cdef readonly size_t unread_line  # The first with a field that no rule can keep, or 0.
     cdef Index group  # Of the rules with this signature and source side; NONE until one is filed.
     cdef vector[Index] bare_features  # Their numbers in the table, by position.
 

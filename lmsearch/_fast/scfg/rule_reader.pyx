@@ -2,7 +2,7 @@
 
 from libc.string cimport memchr
 
-from ..core cimport NONE, literal, quoted, same_text, size_of, text_of
+from ..core cimport NONE, find_last, literal, parse_count, quoted, same_text, size_of, text_of
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, MAX_ARITY, gap_token
 
 cdef enum:
@@ -40,15 +40,16 @@ cdef class RuleReader:
             return 0
         self.table.finish(0)
         if self.group == NONE:
-            self.group = self.grammar.group_for(
+            self.group = self.grammar.file_rule(
                 self.signature, self.source, self.is_glue, self.lines
             )
-        self.grammar.group_of_rule.push_back(self.group)
-        return 0
+            return 0
+        return self.grammar.file_sibling()
 
     cdef int make_room(self) except -1 nogil:
         """Room that is not filled costs no time, but each doubling copies into fresh pages."""
         self.table.rules.reserve(LEAP * self.table.rules.size())
+        self.table.notes.reserve(LEAP * self.table.notes.size())
         self.table.tokens.reserve(LEAP * self.table.tokens.size())
         self.table.feature_numbers.reserve(LEAP * self.table.feature_numbers.size())
         self.table.feature_values.reserve(LEAP * self.table.feature_values.size())
@@ -135,3 +136,12 @@ cdef class RuleReader:
             if self.table.tokens[index] == BOS_TOKEN or self.table.tokens[index - 1] == EOS_TOKEN:
                 raise self.lines.error("<s> can only start a target side, and </s> end it")
         return 0
+
+
+cdef inline bint split_link(Text token, size_t* source, size_t* target) noexcept nogil:
+    cdef const char* dash = find_last(token, c"-")
+    return (
+        dash != NULL
+        and parse_count(Text(token.start, dash), source)
+        and parse_count(Text(dash + 1, token.end), target)
+    )

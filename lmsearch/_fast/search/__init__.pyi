@@ -7,7 +7,7 @@ from typing_extensions import Self, disjoint_base
 
 from lmsearch._fast.forest import Deficits, Graph, RuleRanking, RuleTable
 from lmsearch._fast.lm import FragmentScorer, Store, _State
-from lmsearch.forest.derivation import StepRecord
+from lmsearch.forest.derivation import RuleRecord, StepRecord
 
 WIDE_ARITY: int
 
@@ -130,4 +130,6 @@ class Ranker:
 
 def read_out(
     ranker: Ranker, derivation: int
-) -> tuple[tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...]]: ...
+) -> tuple[
+    tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...], tuple[RuleRecord, ...]
+]: ...

@@ -8,7 +8,7 @@ from ..lm cimport State, empty_state
 
 
 def read_out(Ranker ranker not None, Index derivation):
-    """The words, score and features, and `(target, payload, label, span)` per edge in preorder."""
+    """The fields of a `Derivation`."""
     cdef Space space = ranker.space
     cdef RuleTable table = space.graph.table
     cdef Derivations derivations = ranker.derivations
@@ -16,9 +16,9 @@ def read_out(Ranker ranker not None, Index derivation):
     cdef Backpointer backpointer = space.beams.backpointers[top]
     cdef bint is_sentence = backpointer.rule == NONE
     cdef Token token
-    cdef Index index
+    cdef Index index, rule
     derivations.walk(derivation)
-    words, steps = [], []
+    words, steps, rules = [], [], []
     for token in derivations.tokens:
         if token >= FIRST_WORD_TOKEN:
             words.append(str_of(table.words.spelling(token)))
@@ -28,13 +28,15 @@ def read_out(Ranker ranker not None, Index derivation):
             (table.target_of(backpointer.rule), table.payloads.get(backpointer.rule))
             + space.graph.annotation_of(backpointer.cell)
         )
+        rule = backpointer.rule
+        rules.append((table.source_of(rule), table.alignment_of(rule), table.features_of(rule)))
     features = edge_features(space, derivations.preorder)
     for name, value in computed_features(space, derivations.tokens, is_sentence).items():
         features[name] = features.get(name, 0.0) + value
     if space.features is not None:
         backpointers = list(derivations.preorder) + [top] * is_sentence
         add_stateful_features(space, backpointers, features)
-    return tuple(words), derivations.all[derivation].score, features, tuple(steps)
+    return tuple(words), derivations.all[derivation].score, features, tuple(steps), tuple(rules)
 
 
 cdef dict edge_features(Space space, vector[Index]& backpointers):
