@@ -22,6 +22,7 @@ from lmsearch.lm.estimation.discounts import OrderSummary
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.fragments import Fragment, State
 from lmsearch.lm.loading import load
+from lmsearch.lm.mapped import MappedModel
 from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.predictions import WordScore
@@ -57,6 +58,7 @@ __all__ = [
     "Lattice",
     "LeftToRight",
     "LimitError",
+    "MappedModel",
     "MissingExtraError",
     "Mixture",
     "OrderSummary",

@@ -2,6 +2,7 @@
 
 from lmsearch.forest.edges import AppliedBundle
 from lmsearch.lm.backends import BlackBoxBackend, NgramBackend, NgramEntry
+from lmsearch.lm.neural import NeuralBackend
 from lmsearch.search.cell_seam import CellStrategy, Grid, Hypothesis, Revealed, Rule, Scorer
 from lmsearch.search.features import Feature
 from lmsearch.search.forest_seam import Driver, ForestStrategy
@@ -15,6 +16,7 @@ __all__ = [
     "ForestStrategy",
     "Grid",
     "Hypothesis",
+    "NeuralBackend",
     "NgramBackend",
     "NgramEntry",
     "Revealed",

@@ -134,6 +134,10 @@ OBJECTS = {
     "LanguageModel-trie": (lambda: model(store="trie"), scores),
     "LanguageModel-mapped": (lambda: model(mmap=True), scores),
     "LanguageModel-backend": (lambda: ls.LanguageModel(dictionary()), scores),
+    "MappedModel": (
+        lambda: ls.MappedModel(model(), {"a": "the", "dog": "cat"}),
+        lambda mapped: (mapped.score("a dog the"), "dog" in mapped),
+    ),
     "Mixture": (lambda: ls.Mixture([model(), model(rest="upper")], [1, 3]), scores),
     "Lattice": (
         lambda: ls.Lattice([(0, 1, "the", {"F": 1}), (1, 2, None), (1, 2, "cat")], 0, 2),

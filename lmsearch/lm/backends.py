@@ -63,7 +63,7 @@ class CheckedBackend:
         if not callable(getattr(backend, method, None)) or not hasattr(backend, "order"):
             raise TypeError(
                 f"{backend!r} is not a backend, which has `order` and either `logprob` or "
-                "`lookup`; to read a model file, use ls.load"
+                "`lookup`, or else `start` and `extend`; to read a model file, use ls.load"
             )
         self.backend = backend
         self._method = method_name(backend, method)

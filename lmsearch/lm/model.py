@@ -37,6 +37,7 @@ from lmsearch.errors import InputError
 from lmsearch.lm.backends import Backend, CheckedBackend
 from lmsearch.lm.fragments import Fragment, State, fingerprint_of
 from lmsearch.lm.model_files import write_model
+from lmsearch.lm.neural import NeuralBackend, NeuralSource, is_neural
 from lmsearch.lm.predictions import Scores, WordScore, best_words
 from lmsearch.lm.sources import ModelSource, OwnStore, unpickled
 
@@ -47,10 +48,13 @@ class LanguageModel:
     Any number of threads can share one.
     """
 
-    def __init__(self, backend: Backend) -> None:
-        self._source: ModelSource = CheckedBackend(backend)
+    def __init__(self, backend: Backend | NeuralBackend) -> None:
+        check = NeuralSource if is_neural(backend) else CheckedBackend
+        self._source: ModelSource = check(backend)
 
     def __repr__(self) -> str:
+        if neural := neural_of(self):
+            return f"<LanguageModel over the neural {type(neural.backend).__name__}>"
         return f"<LanguageModel of order {self.order} with {self.rest} rest costs>"
 
     def __getstate__(self) -> tuple[Any, str | None]:
@@ -81,6 +85,8 @@ class LanguageModel:
 
     def __contains__(self, word: str) -> bool:
         """Whether the model knows a word. It does not know `<unk>`, `<s>` or `</s>` as words."""
+        if neural := neural_of(self):
+            return isinstance(word, str) and neural.knows(str.__str__(word))
         return isinstance(word, str) and self._store.word_number(str.__str__(word)) != UNKNOWN
 
     def save(self, path: StrPath) -> None:
@@ -89,6 +95,8 @@ class LanguageModel:
 
     def score(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> float:
         """The sentence's log10 probability, after `<s>` and with `</s>` unless told otherwise."""
+        if isinstance(self._source, NeuralSource):
+            return self._source.score_all([words_of(sentence)], bos, eos)[0]
         return self._scorer(bos, eos).score(text_of(sentence))
 
     def score_batch(
@@ -97,6 +105,8 @@ class LanguageModel:
         """Each sentence's `score`, as an array."""
 
         def score_some(texts: tuple[str, ...]) -> Scores:
+            if neural := neural_of(self):
+                return np.array(neural.score_all(list(map(words_of, texts)), bos, eos))
             return self._scorer(bos, eos).totals(texts)["score"]
 
         workers = workers_for(at_least(1, threads, "threads"))
@@ -182,8 +192,12 @@ class LanguageModel:
 
 
 def model_of(store: Store, mapped_path: str | None = None) -> LanguageModel:
+    return model_over(OwnStore(store, mapped_path))
+
+
+def model_over(source: ModelSource) -> LanguageModel:
     lm = LanguageModel.__new__(LanguageModel)
-    lm._source = OwnStore(store, mapped_path)
+    lm._source = source
     return lm
 
 
@@ -191,6 +205,11 @@ def source_of(lm: LanguageModel) -> ModelSource:
     if not isinstance(lm, LanguageModel):
         raise TypeError(f"expected a model from ls.load or ls.LanguageModel, not {lm!r}")
     return lm._source
+
+
+def neural_of(lm: LanguageModel) -> NeuralSource | None:
+    source = source_of(lm)
+    return source if isinstance(source, NeuralSource) else None
 
 
 def store_of(lm: LanguageModel, *, numbered: bool = False, per_word: bool = False) -> Store:

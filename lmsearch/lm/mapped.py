@@ -1,0 +1,80 @@
+"""A model that sees words through a map, as a model of word classes does."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsearch._fast.core import split_words
+from lmsearch._fast.lm import SPECIAL_WORDS, Vocabulary
+from lmsearch._util.files import StrPath, read_lines
+from lmsearch._util.tokens import Sentence, checked_word, words_of
+from lmsearch.lm.model import LanguageModel, store_of
+from lmsearch.lm.neural import UNKNOWN_WORD
+
+
+class WordMap(NamedTuple):
+    """The map as search reads it."""
+
+    words: Vocabulary
+    classes: Vocabulary
+    class_of: NDArray[np.uint32]  # By word.
+
+
+class MappedModel:
+    """An n-gram model of classes, which scores words as their classes.
+
+    `classes` is a mapping, or a file of `word class` lines. A word that it lacks is unknown, unless
+    `<unk>` has a class.
+    """
+
+    def __init__(self, model: LanguageModel, classes: Mapping[str, str | int] | StrPath) -> None:
+        store_of(model)  # It refuses what is no n-gram model.
+        given = _read_classes(classes) if isinstance(classes, str | os.PathLike) else classes
+        self.model = model
+        self._classes = {checked_word(w): checked_word(str(c)) for w, c in dict(given).items()}
+
+    def __repr__(self) -> str:
+        return f"<MappedModel of {len(self._classes):,} words>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MappedModel, (self.model, self._classes)
+
+    def __contains__(self, word: str) -> bool:
+        """Whether the model knows the word's class."""
+        return self._class_of(word) in self.model
+
+    def score(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> float:
+        """The log10 probability of the words' classes."""
+        return self.model.score(map(self._class_of, words_of(sentence)), bos=bos, eos=eos)
+
+    def _class_of(self, word: str) -> str:
+        is_listed = word in self._classes and word not in SPECIAL_WORDS
+        return self._classes.get(word if is_listed else UNKNOWN_WORD, UNKNOWN_WORD)
+
+    @cached_property
+    def _word_map(self) -> WordMap:
+        words, classes = Vocabulary.of(self._classes), Vocabulary.of(self._classes.values())
+        numbers = [classes.find(self._class_of(word)) for word in words]
+        return WordMap(words, classes, np.array(numbers, np.uint32))
+
+
+def word_map_of(model: MappedModel) -> WordMap:
+    return model._word_map
+
+
+def _read_classes(path: StrPath) -> dict[str, str]:
+    classes: dict[str, str] = {}
+    with read_lines(path) as lines:
+        for fields in filter(None, map(split_words, lines)):
+            if len(fields) != 2:
+                raise lines.unexpected("a word and its class")
+            word, name = fields
+            if classes.setdefault(word, name) != name:
+                raise lines.error(f"the word {word!r} already has the class {classes[word]!r}")
+        if not classes:
+            raise lines.error("the file has no words; expected lines of a word and its class")
+    return classes
