@@ -76,7 +76,7 @@ class Lattice:
         graph = Graph()
         graph.add_cell([(((BOS,), 0.0, {}, None, None, ()), ())], None, None)
         for arcs in self._nodes[1:]:
-            edges = [(((0, w) if w else (0,), 0.0, f, None), (start,)) for start, w, f in arcs]
+            edges = [(((0, w) if w else (0,), 0.0, f, None, None, ()), (n,)) for n, w, f in arcs]
             graph.add_cell(edges, None, None)  # type: ignore[arg-type]
         return forest_of(Contents(graph, conventions_of(conventions)))
 
