@@ -20,6 +20,7 @@ COMPILER_FLAGS = [
 ]
 if sys.platform == "darwin":  # Apple's libc++ has `std::to_chars` for floats from this release on.
     os.environ.setdefault("MACOSX_DEPLOYMENT_TARGET", "13.3")
+INCLUDE = ["lmsearch/include"]  # The C interface, which we compile against as its callers do.
 DIRECTIVES = {"language_level": 3, "cdivision": True, "auto_pickle": False, "autotestdict": False}
 
 
@@ -35,6 +36,7 @@ def extensions() -> list[Extension]:
             f"lmsearch._fast.{folder.name}",
             [(folder / "__init__.pyx").as_posix()],
             language="c++",
+            include_dirs=INCLUDE,
             extra_compile_args=COMPILER_FLAGS,
         )
         for folder in sorted(folders, key=source_bytes, reverse=True)
@@ -44,7 +46,11 @@ def extensions() -> list[Extension]:
 if __name__ == "__main__":  # Cython's worker processes may import this file.
     cores = os.cpu_count() or 1
     modules = cythonize(
-        extensions(), build_dir="build/cython", compiler_directives=DIRECTIVES, nthreads=cores
+        extensions(),
+        build_dir="build/cython",
+        compiler_directives=DIRECTIVES,
+        include_path=INCLUDE,
+        nthreads=cores,
     )
     for module in modules:
         # Only now, or pickles would name each class by a module that cannot be imported.

@@ -1,5 +1,6 @@
 """The names of the top-level package."""
 
+from lmsearch._c_interface import get_include
 from lmsearch._util.tokens import BOS, EOS
 from lmsearch._version import __version__
 from lmsearch.comparison.running import compare
@@ -73,5 +74,6 @@ __all__ = [
     "compare",
     "decode",
     "estimate",
+    "get_include",
     "load",
 ]

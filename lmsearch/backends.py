@@ -12,8 +12,9 @@ from lmsearch._util.tokens import words_of
 from lmsearch.errors import InputError
 from lmsearch.lm.arpa import UNLISTED_PROB
 from lmsearch.lm.backends import Ngram, NgramEntry
+from lmsearch.lm.causal import Transformers
 
-__all__ = ["Dictionary", "KenLM"]
+__all__ = ["Dictionary", "KenLM", "Transformers"]
 
 
 class Dictionary:

@@ -4,7 +4,7 @@ from lmsearch.forest.edges import AppliedBundle
 from lmsearch.lm.backends import BlackBoxBackend, NgramBackend, NgramEntry
 from lmsearch.lm.neural import NeuralBackend
 from lmsearch.search.cell_seam import CellStrategy, Grid, Hypothesis, Revealed, Rule, Scorer
-from lmsearch.search.features import Feature
+from lmsearch.search.features import Feature, PlacedEdge
 from lmsearch.search.forest_seam import Driver, ForestStrategy
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "NeuralBackend",
     "NgramBackend",
     "NgramEntry",
+    "PlacedEdge",
     "Revealed",
     "Rule",
     "Scorer",

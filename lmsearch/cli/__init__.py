@@ -11,7 +11,7 @@ from importlib import import_module
 from types import ModuleType
 
 from lmsearch._version import __version__
-from lmsearch.cli.console import report
+from lmsearch.cli.console import report, warn_once
 from lmsearch.errors import DataWarning, Error
 
 COMMANDS = ("demo", "decode", "compare", "estimate", "convert", "interpolate", "score", "parser")
@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
-            warnings.showwarning = lambda message, *_, **__: report("warning", message)
+            warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
             options.run(options)
     except KeyboardInterrupt:
         return SIGNAL_EXIT_BASE + signal.SIGINT

@@ -62,4 +62,6 @@ class _Task:
 def _absolute(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_absolute, value))
+    if hasattr(value, "absolute"):
+        return value.absolute()
     return os.path.abspath(value) if isinstance(value, str) else value

@@ -9,15 +9,23 @@ from lmsearch._util.files import read_lines
 from lmsearch._util.progress import Advance, progress_bar
 from lmsearch.cli.console import emit, report
 from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
-from lmsearch.cli.options import add_lower_models, add_model, positive_or_none
+from lmsearch.cli.models import (
+    add_models,
+    check_models,
+    load_features,
+    load_first,
+    load_others,
+    models_under,
+)
+from lmsearch.cli.options import add_lower_models, positive_or_none
 from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name
 from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
 from lmsearch.comparison.plot import plot_format
-from lmsearch.comparison.running import DEFAULT_BEAMS, compare
+from lmsearch.comparison.running import DEFAULT_BEAMS, compare, row_name
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.forest import Forest
-from lmsearch.lm.loading import load
 from lmsearch.lm.rest import RestKind
+from lmsearch.search.scoring import Models
 
 SUMMARY = "Run several searches, beams and rest costs, and compare time with accuracy."
 EXAMPLE = (
@@ -29,7 +37,7 @@ SWITCH = {"on": (True,), "off": (False,), "both": (True, False)}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_model(parser)
+    add_models(parser)
     add_lower_models(parser)
     add_grammar(parser)
     add_source(parser)
@@ -58,6 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    check_models(options)
     if options.plot:
         plot_format(options.plot)
     weights, total = weights_of(options), count_jobs(options)
@@ -68,22 +77,30 @@ def run(options: argparse.Namespace) -> None:
         if path and total not in (None, len(column)):
             raise InputError(f"{path} has {len(column)} lines for {total} sentences")
     jobs, make_forest = jobs_of(options), ForestMaker(options)
-    models = [
-        load(options.lm, rest=rest, lower=options.lower if rest in (None, "lower") else ())
-        for rest in options.rest
-    ]
+    models, features = _alternatives(options), load_features(options)
     with progress_bar("sentences", total) as advance:
         comparison = compare(
-            *(_forests(jobs, make_forest, advance), {lm.rest: lm for lm in models}, weights),
+            *(_forests(jobs, make_forest, advance), models, weights),
             *(searches, options.beam),
             minimize=SWITCH[options.minimize],
             recombine=SWITCH[options.recombine],
             references=references,
             best_scores=best_scores,
+            features=features,
         )
     emit(f"{comparison}\n")
     if options.plot:
         comparison.plot(options.plot)
+
+
+def _alternatives(options: argparse.Namespace) -> dict[str, Models]:
+    """The models with each kind of rest costs for the first."""
+    alternatives, others = {}, load_others(options)
+    for rest in options.rest:
+        first = load_first(options, rest, options.lower if rest in (None, "lower") else ())
+        name = rest or row_name(next(iter(first.values()), None))
+        alternatives[name] = models_under(options.format, {**first, **others})
+    return alternatives
 
 
 def _forests(jobs: Iterable[Job], make_forest: ForestMaker, advance: Advance) -> Iterator[Forest]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import lru_cache
 
 from lmsearch._util.progress import Advance, progress_bar
 
@@ -15,6 +16,12 @@ def emit(text: str) -> None:
 
 def report(kind: str, message: object) -> None:
     print(f"lmsearch: {kind}: {message}", file=sys.stderr)
+
+
+@lru_cache(maxsize=4096)
+def warn_once(message: str) -> None:
+    """Each sentence can give cause for the same warning."""
+    report("warning", message)
 
 
 def progress(unit: str, count_total: Callable[[], int | None]) -> AbstractContextManager[Advance]:

@@ -8,9 +8,17 @@ from typing import Any
 from lmsearch._util.streams import map_in_order
 from lmsearch.cli.console import progress
 from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
+from lmsearch.cli.models import (
+    Loaded,
+    add_models,
+    check_models,
+    load_features,
+    load_first,
+    load_others,
+    models_under,
+)
 from lmsearch.cli.options import (
     add_lower_models,
-    add_model,
     add_rest_kind,
     positive,
     positive_or_none,
@@ -23,22 +31,24 @@ from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.lm import loading
-from lmsearch.lm.model import LanguageModel
-from lmsearch.search.adapters import Strategy
-from lmsearch.search.decoding import decode
+from lmsearch.search.adapters import as_search
+from lmsearch.search.decoding import complaints_about, scoring_for
+from lmsearch.search.features import Feature
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM
+from lmsearch.search.protocol import Search
+from lmsearch.search.protocol import run as run_search
 from lmsearch.search.result import check_list_size
 from lmsearch.search.strategies import DEFAULT_BEAM
+from lmsearch.search.task import Task
 
 SUMMARY = "Translate sentences or lattices with a grammar, or search lattices or saved forests."
 EXAMPLE = "lmsearch decode --lm de.arpa.gz --weights weights --grammar rules.gz < test.en"
 
-FILE_OPTIONS = ("lm", "lower", "weights", "grammar", "glue", "parser")
+FILE_OPTIONS = ("lm", "word_map", "lower", "weights", "grammar", "glue", "parser")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_model(parser)
+    add_models(parser)
     add_rest_kind(parser)
     add_lower_models(parser)
     add_grammar(parser)
@@ -68,6 +78,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     check_list_size(options.kbest or 1)
+    check_models(options)
     jobs = jobs_of(options)
     if options.scheduler:
         outputs = run_tasks(load, options, FILE_OPTIONS, jobs)
@@ -84,19 +95,30 @@ def load(options: argparse.Namespace) -> Callable[[Job], Output]:
     search = find_search(options.search)(getattr(options, "beam", usual_beam(options.search)))
     makers: list[Callable[[], Any]] = [
         lambda: ForestMaker(options, options.threads),
-        lambda: loading.load(options.lm, rest=options.rest, lower=options.lower),
+        lambda: {**load_first(options, options.rest, options.lower), **load_others(options)},
     ]
-    make_forest, lm = map_in_order(lambda make: make(), makers, options.threads)
+    features = load_features(options)
+    make_forest, models = map_in_order(lambda make: make(), makers, options.threads)
     switches = {"minimize": not options.no_minimize, "recombine": not options.no_recombine}
-    return _Decoder(make_forest, lm, weights, search, switches, options.kbest, options.unique)
+    return _Decoder(
+        make_forest,
+        models,
+        features,
+        weights,
+        as_search(search),
+        switches,
+        options.kbest,
+        options.unique,
+    )
 
 
 @dataclass(frozen=True)
 class _Decoder:
     make_forest: ForestMaker
-    lm: LanguageModel
+    models: Loaded
+    features: list[Feature]
     weights: Weights
-    search: Strategy
+    search: Search
     switches: dict[str, Any]
     kbest: int | None
     unique: bool
@@ -104,7 +126,11 @@ class _Decoder:
     def __call__(self, job: Job) -> Output:
         try:
             forest = self.make_forest(job)
-            result = decode(forest, self.lm, self.weights, self.search, **self.switches)
+            lm = models_under(forest.conventions, self.models)
+            task = Task(
+                forest, scoring_for(forest, lm, self.weights, self.features), **self.switches
+            )
+            result = run_search(self.search, task)
             derivations = result.kbest(self.kbest or 1, self.unique)
         except LimitError as error:
             return self._empty_record(job, error)
@@ -112,7 +138,7 @@ class _Decoder:
             return self._empty_record(job, "no parse")
         lines = (_kbest_line(job.number, found) for found in derivations)
         text = "".join(lines) if self.kbest else derivations[0].text + "\n"
-        return Output(text, self._unweighted(job))
+        return Output(text, [*complaints_about(task, result), *self._unweighted(job)])
 
     def _unweighted(self, job: Job) -> list[str]:
         arcs = job.source.arcs if isinstance(job.source, Lattice) else []

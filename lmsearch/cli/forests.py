@@ -1,14 +1,14 @@
 """Turns a command's jobs into forests, with the grammar and the parser that its options name."""
 
 import argparse
-import warnings
 from pathlib import Path
 from typing import get_args
 
 from lmsearch._util.tokens import words_of
 from lmsearch.cli.options import DEVICES, positive_or_none
+from lmsearch.cli.plugins import is_plugin
 from lmsearch.cli.sources import Job
-from lmsearch.errors import DataWarning, InputError
+from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
@@ -40,21 +40,16 @@ def add_grammar(parser: argparse.ArgumentParser) -> None:
     add("--default-label", metavar="LABEL", help="the label of a word that is passed through")
     add("--no-pass-through", action="store_true", help="add no rules that copy a word")
     add("--parser", metavar="MODEL", help="a parser, to make each sentence's source tree")
-    add("--device", help=f"for the parser: {DEVICES}")
+    add("--device", help=f"for a parser or a neural model: {DEVICES}")
     add("--constraint", choices=get_args(Constraint), help="how trees steer rules (default: hard)")
 
 
 def weights_of(options: argparse.Namespace) -> Weights:
-    weights, conventions = (
-        Weights.load(options.weights, format=options.format),
-        conventions_of(options.format),
-    )
-    if mismatch := conventions.mismatch(weights):
-        if not options.forests:  # Each forest has conventions of its own.
-            raise InputError(f"{options.weights}: {mismatch}")
-    elif conventions.model not in weights:
-        cause = f"has no {conventions.model} weight, so the model is ignored"
-        warnings.warn(f"{options.weights} {cause}", DataWarning, stacklevel=1)
+    weights = Weights.load(options.weights, format=options.format)
+    mismatch = conventions_of(options.format).mismatch(weights)
+    is_needed = any(name is None for name, _ in options.lm)
+    if mismatch and is_needed and not options.forests:  # Each forest has conventions of its own.
+        raise InputError(f"{options.weights}: {mismatch}")
     return weights
 
 
@@ -69,8 +64,8 @@ class ForestMaker:
             self._parser = Parser.load(options.parser, device=options.device)
             if self._parser.settings.tag_size:
                 raise InputError(f"{options.parser} needs tags, so parse first and give --trees")
-        elif options.device:
-            raise InputError("--device is for the parser, so it needs --parser")
+        elif options.device and not any(is_plugin(source) for _, source in options.lm):
+            raise InputError("--device is for a network, so it needs --parser or a neural --lm")
         self._grammar = Grammar.load(
             options.grammar or (),
             format=options.format,

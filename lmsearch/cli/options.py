@@ -39,8 +39,15 @@ def count_input(path: str) -> int | None:
         return sum(map(len, lines.batches()))
 
 
+class _Once(argparse.Action):
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        if getattr(options, self.dest) is not None:
+            parser.error(f"this command takes {flag} only once")
+        setattr(options, self.dest, value)
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lm", required=True, help="the language model, an ARPA or .lms file")
+    parser.add_argument("--lm", required=True, action=_Once, help="the language model")
 
 
 def add_rest_kind(parser: argparse.ArgumentParser) -> None:

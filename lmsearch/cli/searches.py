@@ -1,11 +1,8 @@
 """Searches by name: ours, and a class of the user's."""
 
 import argparse
-import inspect
-import os
-import pkgutil
-import sys
 
+from lmsearch.cli.plugins import find_class, takes
 from lmsearch.comparison.running import MakeSearch
 from lmsearch.errors import InputError
 from lmsearch.search.coarse_to_fine import DEFAULT_SPAN_BEAM, CoarseToFine
@@ -41,13 +38,7 @@ def usual_beam(name: str) -> int:
 def find_search(name: str) -> MakeSearch:
     if name in SEARCHES:
         return SEARCHES[name]
-    sys.path.append(os.getcwd())  # Last, so that a stray file hides no installed module.
-    try:
-        make: MakeSearch = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot load the search {name}: {error}") from None
-    try:
-        inspect.signature(make).bind(DEFAULT_BEAM)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be a class or a function that takes a beam") from None
+    make: MakeSearch = find_class(name, "search")
+    if not takes(make, DEFAULT_BEAM):
+        raise InputError(f"{name} must be a class or a function that takes a beam")
     return make

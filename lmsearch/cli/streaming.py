@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lmsearch._util.files import read_lines
 from lmsearch.cli.cluster import map_on_cluster
-from lmsearch.cli.console import emit, progress, report
+from lmsearch.cli.console import emit, progress, warn_once
 from lmsearch.cli.options import count_input
 from lmsearch.cli.work import Load, Output
 
@@ -51,7 +51,7 @@ def run_tasks(
 
 def write(output: Output) -> None:
     for warning in output.warnings:
-        report("warning", warning)
+        warn_once(warning)
     emit(output.text)
 
 

@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from statistics import fmean
+from typing import Any
 
-from lmsearch._util.checks import finite
+from lmsearch._util.checks import finite, listed
 from lmsearch._util.extras import import_extra
 from lmsearch.comparison.table import Comparison, Row
 from lmsearch.errors import InputError
 from lmsearch.forest.forest import Forest
-from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model import LanguageModel, neural_of
 from lmsearch.search.adapters import Strategy
 from lmsearch.search.decoding import decode
+from lmsearch.search.features import Feature
+from lmsearch.search.scoring import Models
 from lmsearch.search.strategies import CubePruning, Incremental
 
 MakeSearch = Callable[[int | None], Strategy]
@@ -27,7 +30,8 @@ class _Run:
     strategy: Strategy
     beam: int | None
     model: str
-    lm: LanguageModel
+    lm: Models
+    features: Sequence[Feature]
     minimize: bool
     recombine: bool
     seconds: float = 0.0
@@ -37,7 +41,7 @@ class _Run:
 
     def add(self, forest: Forest, weights: Mapping[str, float]) -> None:
         switches = {"minimize": self.minimize, "recombine": self.recombine}
-        result = decode(forest, self.lm, weights, self.strategy, features=(), **switches)
+        result = decode(forest, self.lm, weights, self.strategy, features=self.features, **switches)
         self.seconds += result.stats.seconds
         self.pops += result.stats.pops
         self.scores.append(result.best.score if result.best else None)
@@ -46,7 +50,7 @@ class _Run:
 
 def compare(
     forests: Iterable[Forest],
-    lm: LanguageModel | Mapping[str, LanguageModel],
+    lm: Models | Mapping[str, Models],
     weights: Mapping[str, float],
     searches: Mapping[str, MakeSearch] | Iterable[MakeSearch] = (Incremental, CubePruning),
     beams: Iterable[int | None] = DEFAULT_BEAMS,
@@ -55,17 +59,19 @@ def compare(
     recombine: Iterable[bool] = (True,),
     references: Sequence[str] | None = None,
     best_scores: Sequence[float] | None = None,
+    features: Iterable[Feature] = (),
 ) -> Comparison:
     """Decodes the forests with every combination of a search, a model, the switches and a beam.
 
-    A search is a class or function that takes a beam. Several models, by name, compare rest costs.
+    A search is a class or function that takes a beam. `lm` is what `decode` takes, or a mapping of
+    those to compare. A mapping is one set of models if a key is the name of a weight.
     A search error is a score more than 0.002 below the best of any run and of `best_scores`.
     """
     bleu = None if references is None else import_extra("sacrebleu", "bleu").BLEU
-    models = lm if isinstance(lm, Mapping) else {lm.rest: lm}
+    models, stateful = _alternatives(lm, weights), listed(features, "features")
     settings = product(_named(searches).items(), models.items(), minimize, recombine, beams)
     runs = [
-        _Run(name, make(beam), beam, *model, minimized, recombined)
+        _Run(name, make(beam), beam, *model, stateful, minimized, recombined)
         for (name, make), model, minimized, recombined, beam in settings
     ]
     if not runs:
@@ -94,14 +100,26 @@ def compare(
     )
 
 
+def row_name(lm: object) -> str:
+    return lm.rest if isinstance(lm, LanguageModel) and not neural_of(lm) else "-"
+
+
+def _alternatives(lm: Any, weights: Mapping[str, float]) -> Mapping[str, Models]:
+    """Each by the name of its rows."""
+    if not isinstance(lm, Mapping):
+        return {row_name(lm): lm}
+    is_one_set = any(name in weights and not isinstance(lm[name], Mapping) for name in lm)
+    return {" + ".join(lm): lm} if is_one_set else lm
+
+
 def _named(searches: Mapping[str, MakeSearch] | Iterable[MakeSearch]) -> Mapping[str, MakeSearch]:
     if isinstance(searches, Mapping):
         return searches
-    listed = list(searches)
-    if not all(map(callable, listed)):
+    makers = list(searches)
+    if not all(map(callable, makers)):
         raise TypeError("a search to compare takes a beam, like ls.Incremental; do not call it")
-    named = {getattr(make, "__name__", repr(make)): make for make in listed}
-    if len(named) < len(listed):
+    named = {getattr(make, "__name__", repr(make)): make for make in makers}
+    if len(named) < len(makers):
         raise InputError("two searches have the same name; pass a mapping from names to searches")
     return named
 

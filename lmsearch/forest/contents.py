@@ -40,6 +40,10 @@ class Unbuilt(Protocol):
     def is_of_lattice(self) -> bool:
         """Whether it translates several sources, whose estimates compare poorly."""
 
+    @property
+    def own_table(self) -> RuleTable:
+        """The rules that its input adds to the shared ones."""
+
     def outline(self) -> Outline:
         """Of every derivation."""
 
@@ -54,6 +58,7 @@ class Contents:
         self.conventions, self.chosen_root = conventions, chosen_root
         # It has the graph's derivations, so whoever changes the graph or the root must drop it.
         self.unbuilt = None if isinstance(source, Graph) else source
+        self.has_all_features = True  # Whether its tables name all that its like can have.
         self._built = {"graph": source} if isinstance(source, Graph) else {}
 
     @property
@@ -73,6 +78,13 @@ class Contents:
         if not len(self.graph):
             raise InputError("this forest has no cells")
         return len(self.graph) - 1 if self.chosen_root is None else self.chosen_root
+
+    @property
+    def tables(self) -> list[RuleTable]:
+        """Those of its rules, and of the rest of their grammar."""
+        if self.unbuilt is None:
+            return [self.graph.table]
+        return [self.unbuilt.own_table, *(rules.table for rules in self.unbuilt.shared)]
 
     def ready_outline(self) -> Outline | None:
         """Of every derivation, unless that would take a parse."""

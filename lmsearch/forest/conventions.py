@@ -17,22 +17,17 @@ class Conventions:
     name: ConventionsName
     model: str
     model_scale: float  # From log10.
-    unknown_words: str
+    unknown_suffix: str  # After a model's name, it names the count of the words that it lacks.
     word_penalty: str
     per_word: float
     count_markers: bool
 
-    def model_weight(self, weights: Mapping[str, float]) -> float:
-        """What one log10 of the model's score is worth."""
-        return weights.get(self.model, 0.0) * self.model_scale
+    def model_features(self, name: str, log_prob: float, unknown: int) -> dict[str, float]:
+        return {name: log_prob * self.model_scale, name + self.unknown_suffix: float(unknown)}
 
-    def features(self, log_prob: float, words: int, unknown: int, markers: int) -> dict[str, float]:
+    def length_features(self, words: int, markers: int) -> dict[str, float]:
         counted = words + markers * self.count_markers
-        return {
-            self.model: log_prob * self.model_scale,
-            self.unknown_words: float(unknown),
-            self.word_penalty: counted * self.per_word if counted else 0.0,
-        }
+        return {self.word_penalty: counted * self.per_word if counted else 0.0}
 
     def mismatch(self, weights: Mapping[str, float]) -> str | None:
         """A message, if the weights were made for another decoder's feature names."""
@@ -47,11 +42,9 @@ class Conventions:
 
 
 CONVENTIONS = {
-    "cdec": Conventions(
-        "cdec", "LanguageModel", 1.0, "LanguageModel_OOV", "WordPenalty", -1 / LN_10, False
-    ),
-    "joshua": Conventions("joshua", "lm_0", 1.0, "lm_0_oov", "WordPenalty", -1 / LN_10, True),
-    "moses": Conventions("moses", "LM0", LN_10, "LM0_oov", "WordPenalty0", -1.0, True),
+    "cdec": Conventions("cdec", "LanguageModel", 1.0, "_OOV", "WordPenalty", -1 / LN_10, False),
+    "joshua": Conventions("joshua", "lm_0", 1.0, "_oov", "WordPenalty", -1 / LN_10, True),
+    "moses": Conventions("moses", "LM0", LN_10, "_oov", "WordPenalty0", -1.0, True),
 }
 
 

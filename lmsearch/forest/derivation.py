@@ -41,16 +41,17 @@ class Derivation:
         for step, rule in reversed(list(zip_longest(self._steps, self._rules))):
             target, payload, label, span = step
             source, links, features = rule or (None, (), {})
-            steps = {item: built.pop() for item in target if isinstance(item, int)}
-            sides = _filled(target, steps), None if source is None else _filled(source, steps)
-            built.append(Step(sides[0], payload, label, span, sides[1], links, features))
+            filled = tuple(built.pop() if isinstance(item, int) else item for item in target)
+            steps = dict(zip(target, filled, strict=True))
+            side = (
+                None
+                if source is None
+                else tuple(steps[i] if isinstance(i, int) else i for i in source)
+            )
+            built.append(Step(filled, payload, label, span, side, links, features))
         return built[0]
 
     @property
     def alignment(self) -> Alignment:
         """The (source position, target position) of each link that its rules have, in order."""
         return alignment_of(self.tree)
-
-
-def _filled(side: Side, steps: Mapping[int, Step]) -> tuple[Token | Step, ...]:
-    return tuple(steps[item] if isinstance(item, int) else item for item in side)

@@ -196,17 +196,17 @@ def _describe(graph: Graph, edge: Edge | AppliedBundle) -> tuple[Any, tuple[int,
         else:
             target.append(len(children))
             children.append(index_in(graph, item))
-    source = edge.source and _numbered(edge.source, children)
+    source = edge.source and with_gaps(edge.source, [Cell(graph, child) for child in children])
     rule = tuple(target), edge.score, edge.features, edge.payload, source, edge.alignment
     return rule, tuple(children)
 
 
-def _numbered(source: Sequence[Any], children: Sequence[int]) -> tuple[Any, ...]:
-    """A cell that is used twice fills its gaps in the same order on both sides."""
-    unused: dict[int, list[int]] = {}
+def with_gaps(side: Sequence[Any], children: Sequence[Cell]) -> tuple[Any, ...]:
+    """Numbers in place of cells. One that is used twice fills its gaps in the order given."""
+    unused: dict[Cell, list[int]] = {}
     for number, child in reversed(list(enumerate(children))):
         unused.setdefault(child, []).append(number)
-    return tuple(unused[item.index].pop() if isinstance(item, Cell) else item for item in source)
+    return tuple(unused[item].pop() if isinstance(item, Cell) else item for item in side)
 
 
 def _filled(side: Sequence[Token | int], cells: Sequence[Cell]) -> list[Token | Cell]:

@@ -1,6 +1,7 @@
 """The backend seam: what a model written in Python answers, and the checks on its answers."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -52,6 +53,20 @@ class NgramBackend(Protocol):
 Backend = BlackBoxBackend | NgramBackend
 
 
+class StoreBackend(ABC):
+    """A backend that search can ask without going through Python."""
+
+    @abstractmethod
+    def open_store(self) -> Store:
+        """For one search or query."""
+
+
+def check_order(order: int, what: str) -> int:
+    if at_least(1, order, what) > MAX_ORDER:
+        raise LimitError(f"the order is above the limit of {MAX_ORDER}")
+    return int(order)
+
+
 class CheckedBackend:
     """Asks either kind of backend in one way, and checks what it answers."""
 
@@ -67,9 +82,7 @@ class CheckedBackend:
             )
         self.backend = backend
         self._method = method_name(backend, method)
-        self._order = at_least(1, backend.order, method_name(backend, "order"))
-        if self._order > MAX_ORDER:
-            raise LimitError(f"the order is above the limit of {MAX_ORDER}")
+        self._order = check_order(backend.order, method_name(backend, "order"))
         words: Iterable[str] | None = getattr(backend, "vocabulary", None)
         self._vocabulary = None if words is None else Vocabulary.of(map(checked_word, words))
         self._fingerprint = int.from_bytes(os.urandom(4), "little")
@@ -78,7 +91,10 @@ class CheckedBackend:
         return self, None
 
     def open(self) -> Store:
-        store = BackendStore(self, self._order, self._vocabulary)
+        if isinstance(self.backend, StoreBackend):
+            store = self.backend.open_store()
+        else:
+            store = BackendStore(self, self._order, self._vocabulary)
         store.fingerprint = self._fingerprint
         return store
 

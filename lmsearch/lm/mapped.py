@@ -1,7 +1,7 @@
 """A model that sees words through a map, as a model of word classes does."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from lmsearch._fast.core import split_words
 from lmsearch._fast.lm import SPECIAL_WORDS, Vocabulary
 from lmsearch._util.files import StrPath, read_lines
-from lmsearch._util.tokens import Sentence, checked_word, words_of
+from lmsearch._util.tokens import Sentence, Token, checked_word, words_of
+from lmsearch.lm.fragments import Fragment
 from lmsearch.lm.model import LanguageModel, store_of
 from lmsearch.lm.neural import UNKNOWN_WORD
 
@@ -50,6 +51,14 @@ class MappedModel:
     def score(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> float:
         """The log10 probability of the words' classes."""
         return self.model.score(map(self._class_of, words_of(sentence)), bos=bos, eos=eos)
+
+    def fragment(self, words: str | Iterable[Token]) -> Fragment:
+        """As the model's own, but of words. Its state holds their classes."""
+        tokens = words_of(words) if isinstance(words, str) else words
+        return self.model.fragment(self._class_of(t) if isinstance(t, str) else t for t in tokens)
+
+    def join(self, *fragments: Fragment) -> Fragment:
+        return self.model.join(*fragments)
 
     def _class_of(self, word: str) -> str:
         is_listed = word in self._classes and word not in SPECIAL_WORDS

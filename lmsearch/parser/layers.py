@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional
 
-from lmsearch.parser.devices import lstm_precision
+from lmsearch.parser.precision import lstm_precision
 
 
 def lock_dropout(states: Tensor, rate: float, training: bool) -> Tensor:

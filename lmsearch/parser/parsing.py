@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from lmsearch._util.devices import choose_device, memory_errors
 from lmsearch._util.files import StrPath
 from lmsearch._util.tokens import Sentence, words_of
 from lmsearch.errors import InputError, LimitError
 from lmsearch.parser.batches import Words, cut_up, make_batch
-from lmsearch.parser.devices import choose_device, memory_errors, precision
 from lmsearch.parser.network import Network
+from lmsearch.parser.precision import precision
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import load_network, save_network
 from lmsearch.trees.binary import split_chain

@@ -10,8 +10,8 @@ from lmsearch._util.progress import Advance
 from lmsearch.errors import InputError
 from lmsearch.parser.batches import Target, Words, cut_up, make_batch
 from lmsearch.parser.checkpoints import Progress
-from lmsearch.parser.devices import precision
 from lmsearch.parser.network import Network
+from lmsearch.parser.precision import precision
 from lmsearch.trees.tree import Tree
 
 WARM_UP = 0.04  # As a share of training.

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import torch
 
+from lmsearch._util.devices import choose_device, memory_errors
 from lmsearch._util.files import StrPath
 from lmsearch._util.progress import progress_bar
 from lmsearch.errors import InputError
@@ -22,7 +23,6 @@ from lmsearch.parser.checkpoints import (
     restore,
     save_checkpoint,
 )
-from lmsearch.parser.devices import choose_device, memory_errors
 from lmsearch.parser.lexicon import Lexicon
 from lmsearch.parser.network import Network
 from lmsearch.parser.parsing import Parser, check_length, parser_of

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import lmsearch as ls
+from lmsearch.readable.models import Prefix
 from lmsearch.readable.target_trie import SILENT, Node, TargetTries
 
 # As shares of the width: for words with their true scores, for an edge's deficit in its cell, and
@@ -38,7 +39,7 @@ class Earley:
 
     def search(self, root: ls.Cell) -> Item | None:
         """The best whole sentence, unless the width loses them all."""
-        self.scans: list[tuple[ls.Fragment | None, Item]] = []
+        self.scans: list[tuple[Prefix | None, Item]] = []
         self.cutoff = self.tries.inside[root] - self.width
         self.begin_prefix(None)
         self.calls[root] = Call(root, self.tries.inside[root])
@@ -51,18 +52,18 @@ class Earley:
                 self.predict()
         return self.best
 
-    def next_step(self) -> list[tuple[ls.Fragment | None, list[Item]]]:
+    def next_step(self) -> list[tuple[Prefix | None, list[Item]]]:
         """The best of the scanned items, grouped by their prefixes' right states."""
         scans = sorted(self.scans, key=lambda scan: -scan[1].forward)[: self.beam]
         self.scans, top = [], scans[0][1].forward
         self.cutoff = max(top, self.best.forward if self.best else top) - self.width
-        groups: dict[object, tuple[ls.Fragment | None, list[Item]]] = {}
+        groups: dict[object, tuple[Prefix | None, list[Item]]] = {}
         for prefix, item in scans:
             if item.forward >= top - SCAN_SHARE * self.width:
-                groups.setdefault(prefix and prefix.state.right, (prefix, []))[1].append(item)
+                groups.setdefault(prefix and prefix.context, (prefix, []))[1].append(item)
         return list(groups.values())
 
-    def begin_prefix(self, prefix: ls.Fragment | None) -> None:
+    def begin_prefix(self, prefix: Prefix | None) -> None:
         self.prefix = prefix  # None until the first token.
         self.calls: dict[ls.Cell, Call] = {}
         self.completed: dict[ls.Cell, dict[Call, Item]] = defaultdict(dict)
@@ -119,16 +120,13 @@ class Earley:
                 self.completed[call.cell][call] = max(rival, done, key=lambda item: item.forward)
 
     def end_sentence(self, done: Item) -> None:
-        has_ended = self.prefix and self.prefix.state.right[-1:] == (ls.EOS,)
+        has_ended = self.prefix and self.prefix.has_ended
         whole = done._replace(forward=done.forward + (0 if has_ended else self.after(ls.EOS)[1]))
         if self.best is None or whole.forward > self.best.forward:
             self.best = whole
 
-    def after(self, token: Any) -> tuple[ls.Fragment | None, float]:
+    def after(self, token: Any) -> tuple[Prefix | None, float]:
         """The prefix with one more token, and that token's weighted score."""
-        if token == SILENT:
-            return self.prefix, 0.0
-        lm, start = self.tries.lm, self.tries.lm.fragment([ls.BOS])
-        longer = start if token is ls.BOS else lm.join(self.prefix or start, lm.fragment([token]))
-        gain = longer.score - (self.prefix.score if self.prefix else 0)
-        return longer, self.tries.model_weight * gain
+        return (
+            (self.prefix, 0.0) if token == SILENT else self.tries.models.after(self.prefix, token)
+        )

@@ -22,7 +22,7 @@ class LeftToRight:
         if tries.inside[forest.root] == -math.inf:
             return
         width = math.inf if self.beam is None else 0.6 + 0.07 * math.log(self.beam) ** 2
-        width *= abs(tries.model_weight) or 1
+        width *= sum(map(abs, tries.models.scales)) or 1
         while not (best := Earley(tries, width, self.beam).search(forest.root)):
             width *= 2
         cells: dict[int, ls.Cell] = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import lmsearch as ls
-from lmsearch.forest.conventions import conventions_of
+from lmsearch.readable.models import Models
 from lmsearch.seams import Driver
 
 BONUS = 0.55  # What the first word of a run usually gains from its context, in log10.
@@ -21,23 +21,15 @@ class Node:
 
 
 class TargetTries:
-    """Markers pay no word penalty here, since every sentence has the same two."""
-
     def __init__(self, forest: ls.Forest, driver: Driver) -> None:
-        self.lm, self.weights = driver.lm, driver.weights
-        self.conventions = conventions_of(forest.conventions)
-        self.model_weight = self.conventions.model_weight(self.weights)
+        self.models, self.weights = Models(forest, driver), driver.weights
         self.inside: dict[ls.Cell, float] = {}
         for cell in forest.cells:
             self.inside[cell] = max(map(self.estimate, cell.edges), default=-math.inf)
 
     def estimate(self, edge: ls.Edge) -> float:
         words = [item for item in edge.target if isinstance(item, str)]
-        unknown = sum(word not in self.lm for word in words)
-        features = [
-            *edge.features.items(),
-            *self.conventions.features(0, len(words), unknown, 0).items(),
-        ]
+        features = [*edge.features.items(), *self.models.penalties(words).items()]
         score = edge.score + sum(self.weights.get(name, 0) * value for name, value in features)
         score += sum(self.inside[item] for item in edge.target if isinstance(item, ls.Cell))
         return score + sum(estimate for _, estimate in self.symbols(edge))
@@ -46,17 +38,15 @@ class TargetTries:
         """Each token and cell, with what the token adds to the score of its run of words."""
         symbols: list[tuple[object, float]] = []
         run: list[Any] = []
-        before = -BONUS
+        before = bonus = -BONUS * sum(self.models.scales)
         for item in edge.target:
             if isinstance(item, ls.Cell | int):
                 symbols.append((item, 0.0))
-                run, before = [], -BONUS
+                run, before = [], bonus
             else:
                 run.append(item)
-                after = self.lm.fragment(run).score
-                symbols.append(
-                    (item, 0.0 if item is ls.BOS else self.model_weight * (after - before))
-                )
+                after = self.models.score(run)
+                symbols.append((item, 0.0 if item is ls.BOS else after - before))
                 before = after
         return symbols or [(SILENT, 0.0)]
 

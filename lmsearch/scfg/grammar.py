@@ -16,7 +16,7 @@ from lmsearch.errors import DataWarning, InputError, LimitError
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import Edge
-from lmsearch.forest.forest import Forest, forest_of
+from lmsearch.forest.forest import Forest, contents_of, forest_of
 from lmsearch.lattices.graph import Incoming, summed, without_empty_steps
 from lmsearch.lattices.lattice import Lattice, nodes_of
 from lmsearch.scfg.loading import Options, Rules, read_grammar, rules_of
@@ -119,6 +119,18 @@ class Grammar:
         if constraint is not None:
             one_of(get_args(Constraint), constraint, "the constraint")
         span = MAX_LATTICE_NODES if max_span is None else at_least(1, max_span, "max_span")
+        forest = self._translate(sentence, span, tree, constraint)
+        # One that is built already holds only the rules that its own sentence uses.
+        contents_of(forest).has_all_features = contents_of(forest).unbuilt is not None
+        return forest
+
+    def _translate(
+        self,
+        sentence: Sentence | Lattice,
+        span: int,
+        tree: Tree | str | None,
+        constraint: Constraint | None,
+    ) -> Forest:
         if isinstance(sentence, Lattice):
             if tree is not None:
                 raise InputError("a tree belongs to one sentence, so a lattice cannot have one")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from lmsearch._fast.forest import Outline
+from lmsearch._fast.forest import Outline, RuleTable
 from lmsearch._fast.scfg import ParseInput, parse
 from lmsearch._util.tokens import BOS, EOS
 from lmsearch.forest.contents import RankAll
@@ -43,6 +43,10 @@ class Parse:
     @property
     def is_parsed(self) -> bool:
         return self._whole is not None
+
+    @property
+    def own_table(self) -> RuleTable:
+        return self._input.table
 
     def outline(self) -> Outline:
         return self._whole or parse(self._input)

@@ -16,7 +16,7 @@ from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.protocol import Search, run, start
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result, is_empty, result_at
-from lmsearch.search.session import Session
+from lmsearch.search.session import Session, refuse_neural
 from lmsearch.search.strategies import Incremental, check_beam
 from lmsearch.search.task import Task
 
@@ -59,6 +59,7 @@ class CoarseToFine(Search):
 
     def _run(self, task: Task) -> Result:
         started = time.perf_counter()
+        refuse_neural(task.scoring)
         if self.beam is not None and (plan := plan_search(task, self.beam)):
             session = task.session(plan.graph)
             session.seconds = time.perf_counter() - started
@@ -83,15 +84,15 @@ class CoarseToFine(Search):
 
 def plan_search(task: Task, beam: int) -> Plan | None:
     """None if the whole forest should be searched."""
-    unit, beam = task.unit, min(beam, MOST_POPS)
+    unit, beam = task.scoring.unit, min(beam, MOST_POPS)
     if not unit:
         return None
     first_pass = FirstPass(task, beam, make_estimates)
     if first_pass.is_whole and first_pass.outline.graph.edge_count <= SMALL_FOREST:
         return None
-    width = unit * (WIDTH if task.lm.rest == "lower" else ROUGH_WIDTH) * np.log(beam) ** 2
+    width = unit * (WIDTH if task.scoring.has_good_rests else ROUGH_WIDTH) * np.log(beam) ** 2
     with first_pass.reading():
-        estimates = first_pass.inside()
+        estimates = first_pass.inside(task.scoring.start_features())
         if estimates is None:
             return None
         estimates.find_deficits()

@@ -1,32 +1,35 @@
 """The two ways to run a strategy: over a whole forest, or one cell at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import repeat
 
 from lmsearch._fast.forest import Graph
+from lmsearch._fast.search import CellSearch
 from lmsearch._util.checks import listed
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest, contents_of
-from lmsearch.lm.model import LanguageModel, source_of, store_of
 from lmsearch.search.adapters import Strategy, as_search
 from lmsearch.search.cell_seam import Hypothesis
 from lmsearch.search.default import Default
 from lmsearch.search.features import Feature
-from lmsearch.search.protocol import run, start
+from lmsearch.search.protocol import run, start, with_beam
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
-from lmsearch.search.result import Result, result_at
-from lmsearch.search.session import Session
+from lmsearch.search.result import Result, result_at, session_of
+from lmsearch.search.scoring import Models, Scoring
+from lmsearch.search.session import Session, refuse_neural
 from lmsearch.search.strategies import Incremental
 from lmsearch.search.task import Task
+from lmsearch.search.weight_checks import unmatched_weights, unweighted_models, warn_of
 from lmsearch.search.weight_lookup import WeightLookup
 
 
 def decode(
     forest: Forest,
-    lm: LanguageModel,
+    lm: Models,
     weights: Mapping[str, float],
     search: Strategy | None = None,
     *,
@@ -36,14 +39,27 @@ def decode(
 ) -> Result:
     """Searches a forest for the derivations with the highest weighted score.
 
-    By default it picks the search that suits the forest. `features` are stateful features of
-    yours. `minimize` and `recombine` switch off state minimization and recombination, which changes
-    what a beam holds but no derivation's score.
+    `lm` is a model, a mapping from the names of features to models, or None. By default it picks
+    the search that suits the forest. `features` are stateful features of yours. `minimize` and
+    `recombine` switch off state minimization and recombination, which changes what a beam holds
+    but no derivation's score.
     """
-    contents_of(forest), source_of(lm)  # They refuse what is no forest or no model.
-    checked, stateful = WeightLookup(weights), listed(features, "features")
-    chosen = Default() if search is None else as_search(search)
-    return run(chosen, Task(forest, lm, checked, stateful, minimize, recombine))
+    task = Task(forest, scoring_for(forest, lm, weights, features), minimize, recombine)
+    result = run(Default() if search is None else as_search(search), task)
+    warn_of(complaints_about(task, result))
+    return result
+
+
+def scoring_for(
+    forest: Forest, lm: Models, weights: Mapping[str, float], features: Iterable[Feature] = ()
+) -> Scoring:
+    return Scoring(lm, WeightLookup(weights), features, contents_of(forest).conventions)
+
+
+def complaints_about(task: Task, result: Result) -> list[str]:
+    scored, contents = session_of(result).scored_names, task.contents
+    unmatched = unmatched_weights(task.scoring, contents.tables, scored, contents.has_all_features)
+    return unweighted_models(task.scoring) + unmatched
 
 
 class Chart:
@@ -54,7 +70,7 @@ class Chart:
 
     def __init__(
         self,
-        lm: LanguageModel,
+        lm: Models,
         weights: Mapping[str, float],
         search: AnyCellStrategy | None = None,
         *,
@@ -65,14 +81,13 @@ class Chart:
         conventions: ConventionsName = "cdec",
     ) -> None:
         self._graph = Graph()
-        scoring = conventions_of(conventions, count_markers)
-        switches = {"minimize": minimize, "recombine": recombine}
-        self._session = Session(
-            self._graph, lm, store_of(lm), WeightLookup(weights), features, scoring, **switches
-        )
-        self._search = start(
-            as_bottom_up(Incremental() if search is None else search), self._session
-        )
+        names = conventions_of(conventions, count_markers)
+        scoring = Scoring(lm, WeightLookup(weights), features, names)
+        refuse_neural(scoring)
+        self._session = Session(self._graph, scoring, minimize=minimize, recombine=recombine)
+        self._search = as_bottom_up(Incremental() if search is None else search)
+        self._started(None)  # It checks a strategy's beam.
+        warn_of(unweighted_models(scoring))
 
     def fill(
         self,
@@ -80,9 +95,10 @@ class Chart:
         *,
         label: str | None = None,
         span: Span | None = None,
+        beam: int | None = None,
     ) -> Cell:
-        """Makes a cell from competing edges, and searches it."""
-        return self.fill_many([edges], labels=[label], spans=[span])[0]
+        """Makes a cell from competing edges, and searches it: with `beam`, or the search's own."""
+        return self.fill_many([edges], labels=[label], spans=[span], beam=beam)[0]
 
     def fill_many(
         self,
@@ -90,6 +106,7 @@ class Chart:
         *,
         labels: Iterable[str | None] | None = None,
         spans: Iterable[Span | None] | None = None,
+        beam: int | None = None,
     ) -> list[Cell]:
         """`fill` for each of some cells that are not each other's children, in one call."""
         given = [listed(edges, "edges") for edges in cells]  # A generator may itself fill cells.
@@ -97,9 +114,9 @@ class Chart:
         if any(len(column) != len(given) for column in notes):
             raise InputError(f"expected a label and a span for each of {len(given)} cells")
         with self._session.turn():
-            first = len(self._graph)
+            first, search = len(self._graph), self._started(beam)
             made = [add_cell(self._graph, *cell) for cell in zip(given, *notes, strict=True)]
-            self._search.fill_cells(first, len(self._graph))
+            search.fill_cells(first, len(self._graph))
         return made
 
     def hypotheses(self, cell: Cell) -> tuple[Hypothesis, ...]:
@@ -115,4 +132,17 @@ class Chart:
 
     def finish(self, root: Cell) -> Result:
         """Takes a cell's hypotheses as whole sentences. The chart can still be filled further."""
-        return result_at(self._session, index_in(self._graph, root))
+        session, tables = self._session, [self._graph.table]
+        result = result_at(session, index_in(self._graph, root))
+        warn_of(unmatched_weights(session.scoring, tables, session.scored_names, True))
+        return result
+
+    def _started(self, beam: int | None) -> CellSearch:
+        return start(self._search if beam is None else with_beam(self._search, beam), self._session)
+
+
+def parts_of(chart: Chart) -> tuple[Session, Callable[[], CellSearch]]:
+    """What the C interface drives."""
+    if not isinstance(chart, Chart):
+        raise TypeError(f"expected an ls.Chart, not {chart!r}")
+    return chart._session, partial(chart._started, None)

@@ -20,7 +20,7 @@ from lmsearch.search.left_to_right import (
     search_left_to_right,
 )
 from lmsearch.search.protocol import Search, run
-from lmsearch.search.result import Result, best_of, widening
+from lmsearch.search.result import Result, best_of, session_of, widening
 from lmsearch.search.strategies import Exhaustive, Incremental, check_beam
 from lmsearch.search.task import Task
 
@@ -36,6 +36,7 @@ LEAST_EDGES_PER_WORD = 400  # With fewer, too few derivations share a prefix for
 MOST_ORDERINGS = 0.25  # Of the edges. With more, word order is nearly free, and any search errs.
 MOST_DOUBT = 6.0  # In log10 of the model's score: the overshoot, and then the crowding.
 CROWDING_DOUBT = 10.0  # If every step fills the beam.
+MOST_SURPRISE = 1.0  # In the same unit: what stateful features may add to an edge's estimate.
 
 
 @dataclass(frozen=True)
@@ -46,22 +47,40 @@ class Default(Search):
         check_beam(self.beam)
 
     def _run(self, task: Task) -> Result:
+        if task.scoring.neural:  # No other search can take them.
+            result = run(LeftToRight(self.beam), task)
+            if self.beam is None or task.scoring.features:
+                return result
+            return widening(result, partial(_search_wider, task.frozen(), self.beam))
         if self.beam is None:
             return run(Incremental(None), task)
-        if task.features:  # The estimates know nothing of them.
-            return run(Incremental(), task)
         outline = task.contents.ready_outline()
         if outline is None:  # So many labels that the parse costs more than any search.
             result = run(CoarseToFine(self.beam), task)
+        else:
+            result = _search(task, outline, self.beam)
+        if task.scoring.features:
+            return _allowing_for_features(result, task, self.beam)
+        if outline is None:
             return widening(result, partial(_search_wider, task.frozen(), self.beam))
-        result, reach = _search(task, outline, self.beam), REACH * limits_of(task, self.beam).width
+        reach = REACH * limits_of(task, self.beam).width
         return widening(result, partial(_search_evenly, task.frozen(), self.beam), reach)
+
+
+def _allowing_for_features(first: Result, task: Task, beam: int) -> Result:
+    """Features can reject nearly everything, so a short list is not widened without end."""
+    features = session_of(first).space.features
+    evenly = partial(run, Incremental(math.ceil(beam * CELL_BEAM_SHARE)), task.frozen())
+    if first.exact or (features and features.surprise <= MOST_SURPRISE * task.scoring.unit):
+        return widening(first, evenly, REACH * limits_of(task, beam).width)
+    return best_of(first, evenly())
 
 
 def _search(task: Task, outline: Outline, beam: int) -> Result:
     shape = survey(outline)
     edges, words = shape["edges"], shape["words"]
-    if shape["exhaustive_pops"] <= beam + CHEAP_POPS_PER_EDGE * edges:
+    has_no_states = not task.scoring.models and not task.scoring.features
+    if has_no_states or shape["exhaustive_pops"] <= beam + CHEAP_POPS_PER_EDGE * edges:
         return run(Exhaustive(), task)
     unbuilt = task.contents.unbuilt
     if shape["most_arity"] <= 1 or (unbuilt is not None and unbuilt.is_of_lattice):
@@ -74,7 +93,8 @@ def _search(task: Task, outline: Outline, beam: int) -> Result:
         return run(CoarseToFine(beam), task)
     else:
         first, overshoot, crowding = search_left_to_right(task, limits_of(task, beam))
-        if not task.unit or overshoot / task.unit + CROWDING_DOUBT * crowding <= MOST_DOUBT:
+        unit = task.scoring.unit
+        if not unit or overshoot / unit + CROWDING_DOUBT * crowding <= MOST_DOUBT:
             return first
     return first if first.exact else best_of(first, run(CoarseToFine(beam), task))
 

@@ -5,27 +5,33 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
+from weakref import ref
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import Deficits, Outline, RuleTable
 from lmsearch._fast.lm import Store
-from lmsearch._fast.search import RuleScores
+from lmsearch._fast.search import FeatureSet, RuleScores
 from lmsearch.forest.contents import SharedRules
-from lmsearch.forest.conventions import Conventions
-from lmsearch.lm.model import source_of
+from lmsearch.search.features import has_estimates
+from lmsearch.search.scoring import Model, Scoring
 from lmsearch.search.task import Task
 from lmsearch.search.weight_lookup import WeightLookup
 
-Estimator = Callable[[RuleTable, Store, WeightLookup, Conventions], RuleScores]
+Estimator = Callable[[RuleTable, Store, Scoring, FeatureSet | None], RuleScores]
+
+
+class _NoModel:
+    """What the estimates of a search without models are kept under."""
 
 
 @dataclass(frozen=True)
 class SharedEstimates:
-    """Of a grammar's rules, for all the sentences that share a model and weights."""
+    """Of a grammar's rules, for all the sentences that share their models and weights."""
 
     scores: RuleScores
+    models: list[ref[Model]]
     weights: WeightLookup
     # A forked child starts afresh: another thread may have held the lock, half way through a rule.
     process: int = field(default_factory=os.getpid)
@@ -42,7 +48,8 @@ class FirstPass:
 
     def __init__(self, task: Task, most_labels: int, estimator: Estimator) -> None:
         self._task, self._estimator, contents = task, estimator, task.contents
-        unbuilt = contents.unbuilt
+        # A feature's estimates are its own search's, and so cannot be kept with the grammar.
+        unbuilt = None if has_estimates(task.scoring.features) else contents.unbuilt
         self._shared = (
             [self._shared_estimates(rules) for rules in unbuilt.shared] if unbuilt else []
         )
@@ -62,9 +69,9 @@ class FirstPass:
         finally:
             self.outline.graph.readers -= 1
 
-    def inside(self) -> Deficits | None:
+    def inside(self, features: FeatureSet | None) -> Deficits | None:
         """The pass as far as the inside scores. None if the root has no derivation."""
-        own = self._estimates(self.outline.graph.table)
+        own = self._estimates(self.outline.graph.table, features)
         deficits = Deficits(self.outline, (own, *(shared.scores for shared in self._shared)))
         with ExitStack() as locks:
             for shared in self._shared:
@@ -72,16 +79,23 @@ class FirstPass:
             deficits.rank_rules()
         return deficits if deficits.find_inside() else None
 
-    def _estimates(self, table: RuleTable) -> RuleScores:
-        task = self._task
-        return self._estimator(table, task.store, task.weights, task.contents.conventions)
+    def _estimates(self, table: RuleTable, features: FeatureSet | None) -> RuleScores:
+        scoring = self._task.scoring
+        return self._estimator(table, scoring.open_store(), scoring, features)
 
     def _shared_estimates(self, rules: SharedRules) -> SharedEstimates:
-        lm, weights = self._task.lm, self._task.weights
-        kept: dict[Estimator, SharedEstimates] = {}
-        if source_of(lm).is_fixed:
-            kept = rules.memo.setdefault(lm, kept)
-        shared = kept.get(self._estimator)
-        if not shared or shared.process != os.getpid() or not shared.weights.agrees_with(weights):
-            shared = kept[self._estimator] = SharedEstimates(self._estimates(rules.table), weights)
+        scoring = self._task.scoring
+        models = list(scoring.ngrams.values())
+        key = self._estimator, tuple(scoring.ngrams), tuple(scoring.neural)
+        kept: dict[object, SharedEstimates] = {}
+        if scoring.is_fixed:
+            kept = rules.memo.setdefault(models[0] if models else _NoModel, kept)
+        shared, references = kept.get(key), list(map(ref, models))
+        if (
+            not shared
+            or (shared.process, shared.models) != (os.getpid(), references)
+            or not shared.weights.agrees_with(scoring.weights)
+        ):
+            scores = self._estimates(rules.table, None)
+            shared = kept[key] = SharedEstimates(scores, references, scoring.weights)
         return shared

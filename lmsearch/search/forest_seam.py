@@ -9,11 +9,11 @@ from typing import Protocol
 from lmsearch.errors import InputError
 from lmsearch.forest.edges import Cell, index_in
 from lmsearch.forest.forest import Forest
-from lmsearch.lm.model import LanguageModel
 from lmsearch.search.cell_seam import Hypothesis
 from lmsearch.search.protocol import Search, start
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result, result_at
+from lmsearch.search.scoring import Models
 from lmsearch.search.session import Session
 from lmsearch.search.task import Task
 
@@ -22,8 +22,8 @@ class Driver:
     """Fills a forest's cells for a forest strategy. A cell that is never filled is pruned."""
 
     def __init__(self, session: Session) -> None:
-        self.lm: LanguageModel = session.lm
-        self.weights: Mapping[str, float] = MappingProxyType(session.weights)
+        self.lm: Models = session.scoring.lm
+        self.weights: Mapping[str, float] = MappingProxyType(session.scoring.weights)
         self._session = session
         self._filled: set[int] = set()
         self._thread: int | None = threading.get_ident()

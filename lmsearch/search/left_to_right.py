@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from lmsearch._fast.forest import Graph
 from lmsearch._fast.search import LeftToRightSearch, make_word_estimates
-from lmsearch.errors import InputError
 from lmsearch.search.first_pass import FirstPass
+from lmsearch.search.neural_prefixes import NeuralPrefixes
 from lmsearch.search.protocol import Search
 from lmsearch.search.result import Result
 from lmsearch.search.strategies import check_beam
@@ -24,6 +24,7 @@ WIDTH_GROWTH = 0.07  # Times ln(beam) squared, is added to that.
 ROUGHNESS = 1.15  # Widens it for the poorer estimates of other rest costs than lower-order ones.
 BONUS = 0.55  # What the first word of a run usually gains from its context.
 FLOOR_SHARE = 1 / 20  # Of the beam: steps that keep fewer items are widened.
+NEURAL_SHARE = 1 / 30  # Of the beam: the most words that neural models score in a step.
 
 _estimates = partial(make_word_estimates, bonus=BONUS)
 
@@ -46,8 +47,8 @@ def limits_of(task: Task, beam: int | None) -> Limits:
     if beam is None:
         return Limits(None, 0, math.inf)
     width = LEAST_WIDTH + WIDTH_GROWTH * math.log(beam) ** 2
-    width *= 1 if task.lm.rest == "lower" else ROUGHNESS
-    return Limits(beam, math.ceil(min(beam, sys.maxsize) * FLOOR_SHARE), task.unit * width)
+    width *= 1 if task.scoring.has_good_rests else ROUGHNESS
+    return Limits(beam, math.ceil(min(beam, sys.maxsize) * FLOOR_SHARE), task.scoring.unit * width)
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ class LeftToRight(Search):
     """Builds the output a word at a time, so that the model always has its whole context.
 
     `beam` is the most items that one output position keeps. A wider beam also keeps items that lie
-    further behind the best. It needs the whole forest, and takes no stateful features.
+    further behind the best. Neural models score a thirtieth as many words. It needs the whole
+    forest.
     """
 
     beam: int | None = DEFAULT_STEP_BEAM
@@ -68,19 +70,20 @@ class LeftToRight(Search):
 
 
 def search_left_to_right(task: Task, limits: Limits) -> Outcome:
-    if task.features:
-        raise InputError(
-            "left-to-right search cannot take stateful features, whose states are built from the "
-            "bottom up; leave out `search`, or use ls.Incremental"
-        )
-    started, session = time.perf_counter(), task.session(Graph())
+    started, session = time.perf_counter(), task.session(Graph(), is_bottom_up=False)
     first_pass = FirstPass(task, min(limits.beam or sys.maxsize, sys.maxsize), _estimates)
     goal, signs = None, []
     with first_pass.reading():
-        if inside := first_pass.inside():
+        if inside := first_pass.inside(session.space.features):
             search = LeftToRightSearch(session.space, inside, *limits)
+            if task.scoring.neural:
+                session.neural = NeuralPrefixes(task.scoring)
+                most = limits.beam and math.ceil(min(limits.beam, sys.maxsize) * NEURAL_SHARE)
+                search.use_neural(session.neural, most)
             session.lazy_beams = writer = search.run()
             goal, signs = writer.sentences, [search.overshoot, search.capped_steps / search.steps]
+    if session.neural:
+        session.neural.forget_states()
     session.space.has_pruned |= first_pass.outline.is_pruned
     session.seconds = time.perf_counter() - started
     return Outcome(Result(session, goal), *signs)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 from lmsearch._fast.search import CellSearch, OpenSearch, Space
 from lmsearch._util.checks import at_least, method_name
@@ -32,6 +32,7 @@ class PythonSearch(BottomUp):
     """Equal to another only over the very same object, which need not be hashable."""
 
     strategy: CellStrategy
+    beam: int | None = None  # How many hypotheses to take, in place of the strategy's own beam.
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, PythonSearch) and other.strategy is self.strategy
@@ -40,11 +41,21 @@ class PythonSearch(BottomUp):
         return id(self.strategy)
 
     def _start(self, session: Session) -> CellSearch:
-        return session.cell_search(None, _open_search, self, session.beams)
+        search = session.cell_search(None, _open_search, self, session.beams)
+        cast(OpenSearch, search).fill_cell.beam = self.beam or _beam_of(self.strategy)
+        return search
+
+    def _with_beam(self, beam: int) -> BottomUp:
+        return PythonSearch(self.strategy, beam)
 
 
 def _open_search(space: Space, search: PythonSearch, beams: BeamViews) -> CellSearch:
     return OpenSearch(space, _CellFiller(search.strategy, beams))
+
+
+def _beam_of(strategy: CellStrategy) -> int | None:
+    beam = getattr(strategy, "beam", None)
+    return None if beam is None else at_least(1, beam, method_name(strategy, "beam"))
 
 
 class _CellFiller:
@@ -53,8 +64,7 @@ class _CellFiller:
     def __init__(self, strategy: CellStrategy, beams: BeamViews) -> None:
         self._strategy, self._beams = strategy, beams
         self._method = method_name(strategy, "fill")
-        beam = getattr(strategy, "beam", None)
-        self._beam = None if beam is None else at_least(1, beam, method_name(strategy, "beam"))
+        self.beam: int | None = None
         self._rules: dict[range, tuple[Rule, ...]] = {}
         self._memo: dict[Any, Any] = {}
 
@@ -72,7 +82,7 @@ class _CellFiller:
             pops = 0
             for hypothesis in hypotheses:
                 pops += filling.keep(hypothesis, self._method)
-                if pops == self._beam:
+                if pops == self.beam:
                     break
         finally:
             filling.close()

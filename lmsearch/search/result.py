@@ -85,6 +85,10 @@ def check_list_size(k: int) -> int:
     return k
 
 
+def session_of(result: Result) -> Session:
+    return result._session
+
+
 def is_empty(result: Result) -> bool:
     """Like `result.best is None`, but it reads out no derivation."""
     return result._goal is None

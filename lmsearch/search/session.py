@@ -2,52 +2,40 @@
 
 import threading
 import time
-import warnings
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 
 from lmsearch._fast.forest import Graph
-from lmsearch._fast.lm import Store
 from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Space, read_out
-from lmsearch._util.checks import stacklevel_of_caller
-from lmsearch.errors import DataWarning, InputError
-from lmsearch.forest.conventions import Conventions
+from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
-from lmsearch.lm.model import LanguageModel
 from lmsearch.search.beam_views import BeamViews
-from lmsearch.search.features import Feature, Features
-from lmsearch.search.weight_lookup import WeightLookup
+from lmsearch.search.neural_prefixes import NeuralPrefixes
+from lmsearch.search.scoring import Scoring
 
 
 class Session:
     """Lets one call at a time into a space, whose arrays move as they grow."""
 
-    def __init__(
-        self,
-        graph: Graph,
-        lm: LanguageModel,
-        store: Store,
-        weights: WeightLookup,
-        features: Iterable[Feature],
-        conventions: Conventions,
-        *,
-        minimize: bool,
-        recombine: bool,
-    ) -> None:
+    def __init__(self, graph: Graph, scoring: Scoring, *, minimize: bool, recombine: bool) -> None:
         started = time.perf_counter()
-        self.graph, self.lm, self.weights = graph, lm, weights
-        if mismatch := conventions.mismatch(self.weights):
-            warnings.warn(mismatch, DataWarning, stacklevel=stacklevel_of_caller())
-        stateful = Features(features, graph, self.weights, conventions.features(0, 0, 0, 0)) or None
-        self.space = Space(graph, store, self.weights, stateful, conventions, minimize, recombine)
+        self.graph, self.scoring = graph, scoring
+        store = scoring.open_store()
+        self.space = Space(graph, store, scoring, scoring.start_features(), minimize, recombine)
         self.seconds = time.perf_counter() - started
         self.lazy_beams = LazyBeams()
+        self.neural: NeuralPrefixes | None = None
         self._fingerprint = store.fingerprint
         self._lock = threading.RLock()
         self._busy = False
         self._searches: dict[object, CellSearch] = {}
+
+    @property
+    def scored_names(self) -> list[str]:
+        """All that its stateful features have given values for."""
+        return self.space.features.values.names if self.space.features else []
 
     @cached_property
     def beams(self) -> BeamViews:
@@ -84,5 +72,16 @@ class Session:
                 found = ranker.find(hypothesis, rank)
                 if found is None:
                     return
-                derivation = Derivation(*read_out(ranker, found))
-            yield derivation
+                words, score, features, steps, rules = read_out(ranker, found)
+            if self.neural:
+                features |= self.neural.features(words)
+            yield Derivation(words, score, features, steps, rules)
+
+
+def refuse_neural(scoring: Scoring) -> None:
+    """For the searches that work from the bottom up."""
+    for name in scoring.neural:
+        raise InputError(
+            f"the neural model {name} needs each word's whole prefix, which a bottom-up search "
+            "does not know; use ls.decode with the default search or ls.LeftToRight"
+        )

@@ -24,6 +24,9 @@ class Incremental(BottomUp):
     def _start(self, session: Session) -> CellSearch:
         return session.cell_search(self.beam, IncrementalSearch)
 
+    def _with_beam(self, beam: int) -> BottomUp:
+        return Incremental(beam)
+
 
 @dataclass(frozen=True)
 class CubePruning(BottomUp):
@@ -40,6 +43,9 @@ class CubePruning(BottomUp):
     def _start(self, session: Session) -> CellSearch:
         return session.cell_search(self.beam, CubeSearch, self.score_on == "push")
 
+    def _with_beam(self, beam: int) -> BottomUp:
+        return CubePruning(beam, self.score_on)
+
 
 @dataclass(frozen=True)
 class Exhaustive(BottomUp):
@@ -49,6 +55,9 @@ class Exhaustive(BottomUp):
 
     def _start(self, session: Session) -> CellSearch:
         return session.cell_search(None, ExhaustiveSearch)
+
+    def _with_beam(self, beam: int) -> BottomUp:
+        raise InputError("exhaustive search takes no beam")
 
 
 def check_beam(beam: int | None) -> None:

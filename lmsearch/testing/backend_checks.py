@@ -8,7 +8,9 @@ from typing import Any
 from lmsearch._util.tokens import BOS, EOS, Sentence, Token
 from lmsearch.errors import InputError
 from lmsearch.lm.backends import Backend, Ngram, NgramBackend
-from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model import LanguageModel, neural_of
+from lmsearch.lm.neural import NeuralBackend
+from lmsearch.testing.neural_checks import neural_problems
 from lmsearch.testing.oracles import SentenceModel
 from lmsearch.testing.samples import UNKNOWN_WORD, Words, sample_sentences, show
 
@@ -18,7 +20,7 @@ MOST_GUESSES = 50_000
 
 
 def check_backend(
-    backend: Backend,
+    backend: Backend | NeuralBackend,
     *,
     text: Iterable[Sentence] | None = None,
     reference: SentenceModel | None = None,
@@ -30,21 +32,29 @@ def check_backend(
     With `reference`, its sentence scores must equal that model's. With `normalized`, its
     distributions must sum to 1. It raises `AssertionError` with the shortest counterexample found.
     """
-    lm = LanguageModel(backend)
-    sentences = sample_sentences(lm, text, random.Random(seed))
+    lm, chance = LanguageModel(backend), random.Random(seed)
+    if neural := neural_of(lm):
+        problems = neural_problems(neural, text, reference, normalized, chance)
+    else:
+        problems = _problems(backend, lm, sample_sentences(lm, text, chance), reference, normalized)
+    for problem in problems:
+        raise AssertionError(f"{type(backend).__name__}: {problem}")
+
+
+def _problems(
+    backend: Any,
+    lm: LanguageModel,
+    sentences: list[Words],
+    reference: SentenceModel | None,
+    normalized: bool,
+) -> Iterator[str]:
     known = [tuple(word if word in lm else UNKNOWN_WORD for word in words) for words in sentences]
     pieces = _pieces(known, lm.order + 1)
     ngrams = _pieces([("<s>", *words, "</s>") for words in known], lm.order + 2)
-    problems: list[Iterator[str]] = [
-        _ngram_problems(backend, ngrams)  # type: ignore[arg-type]
-        if hasattr(backend, "lookup")
-        else _black_box_problems(backend, ngrams),
-        _score_problems(lm, pieces + known, reference),
-        _sum_problems(lm, pieces[:: len(pieces) // MOST_SUMS + 1] if normalized else []),
-    ]
-    for found in problems:
-        for problem in found:
-            raise AssertionError(f"{type(backend).__name__}: {problem}")
+    check_entries = _ngram_problems if hasattr(backend, "lookup") else _black_box_problems
+    yield from check_entries(backend, ngrams)
+    yield from _score_problems(lm, pieces + known, reference)
+    yield from _sum_problems(lm, pieces[:: len(pieces) // MOST_SUMS + 1] if normalized else [])
 
 
 def _pieces(sentences: Iterable[Words], longest: int) -> list[Words]:

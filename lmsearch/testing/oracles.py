@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Protocol
+from typing import Protocol
 
 from lmsearch._util.tokens import Sentence
 from lmsearch.errors import LimitError
 from lmsearch.forest.conventions import Conventions, ConventionsName, conventions_of
-from lmsearch.forest.derivation import Derivation, StepRecord
-from lmsearch.forest.edges import Cell, Edge
+from lmsearch.forest.derivation import Derivation, RuleRecord, StepRecord
+from lmsearch.forest.edges import Cell, Edge, with_gaps
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.forest.weights import Weights
 
@@ -23,6 +23,9 @@ class SentenceModel(Protocol):
     def __contains__(self, word: str) -> bool: ...
 
 
+SentenceModels = SentenceModel | Mapping[str, SentenceModel] | None
+
+
 @dataclass(frozen=True)
 class _Partial:
     words: tuple[str, ...]
@@ -31,7 +34,7 @@ class _Partial:
 
 
 def brute_force(
-    forest: Forest, lm: SentenceModel, weights: Mapping[str, float], *, unique: bool = False
+    forest: Forest, lm: SentenceModels, weights: Mapping[str, float], *, unique: bool = False
 ) -> list[Derivation]:
     """Every derivation of a forest, best first, each scored as a whole sentence.
 
@@ -50,7 +53,8 @@ def brute_force(
             for name, value in edge.features.items():
                 features[name] = features.get(name, 0.0) + value
         score = Weights(weights).dot(features) + sum(edge.score for edge in partial.edges)
-        derivations.append(Derivation(partial.words, score, features, partial.steps))
+        rules = tuple(map(_record_of, partial.edges))
+        derivations.append(Derivation(partial.words, score, features, partial.steps, rules))
     derivations.sort(key=lambda derivation: -derivation.score)
     if unique:
         best_of: dict[tuple[str, ...], Derivation] = {}
@@ -60,7 +64,7 @@ def brute_force(
 
 def rescore(
     derivation: Derivation,
-    lm: SentenceModel,
+    lm: SentenceModels,
     weights: Mapping[str, float],
     *,
     count_markers: bool | None = None,
@@ -74,18 +78,25 @@ def rescore(
     return Weights(weights).dot({**derivation.features, **computed})
 
 
-def _computed(words: Sequence[str], lm: SentenceModel, names: Conventions) -> dict[str, float]:
-    return {
-        names.model: lm.score(words) * names.model_scale,
-        names.unknown_words: float(sum(word not in lm for word in words)),
-        names.word_penalty: (len(words) + 2 * names.count_markers) * names.per_word,
-    }
+def _computed(words: Sequence[str], lm: SentenceModels, names: Conventions) -> dict[str, float]:
+    models = lm if isinstance(lm, Mapping) else {} if lm is None else {names.model: lm}
+    features = {}
+    for name, model in models.items():
+        features[name] = model.score(words) * names.model_scale
+        features[name + names.unknown_suffix] = float(sum(word not in model for word in words))
+    return features | {names.word_penalty: (len(words) + 2 * names.count_markers) * names.per_word}
+
+
+def _record_of(edge: Edge) -> RuleRecord:
+    children = [item for item in edge.target if isinstance(item, Cell)]
+    source = None if edge.source is None else with_gaps(edge.source, children)
+    return source, edge.alignment, edge.features
 
 
 def _expand(cell: Cell) -> Iterator[_Partial]:
     for edge in cell.edges:
         children = [item for item in edge.target if isinstance(item, Cell)]
-        shape: tuple[Any, ...] = tuple(0 if isinstance(i, Cell) else i for i in edge.target)
+        shape = with_gaps(edge.target, children)
         for choice in product(*map(_expand, children)):
             below = iter(choice)
             words: list[str] = []

@@ -31,27 +31,36 @@ def check_recombination(
     *,
     text: Iterable[Sentence] | None = None,
     seed: int = 0,
+    left_to_right: bool = False,
 ) -> None:
     """Checks that fragments with equal `state_of` get equal corrections in every context.
 
     It cuts fragments from `text`, or from sentences drawn from the model, and varies them by a
     word. It raises `AssertionError` with the smallest counterexample that it can find.
+
+    With `left_to_right`, as in a phrase-based decoder, the words start a sentence, and only words
+    after them are tried.
     """
     model = lm if isinstance(lm, LanguageModel) else LanguageModel(lm)
     chance = random.Random(seed)
-    law = _Law(model, state_of)
-    contexts = _fragments(sample_sentences(model, text, chance), model.order, chance)
+    law = _Law(model, state_of, (BOS,) if left_to_right else ())
+    sentences = sample_sentences(model, text, chance)
+    contexts = (_prefixes if left_to_right else _fragments)(sentences, model.order, chance)
     for one, other in _pairs(law, contexts, chance):
         seen_in = [*contexts[one][:MOST_CONTEXTS], *contexts[other][:MOST_CONTEXTS]]
         for before, after in [*seen_in, ((BOS,), (EOS,))]:
-            for case in (Case(one, other, b, a) for b, a in product((before, ()), (after, ()))):
+            befores = [()] if left_to_right else [before, ()]
+            for case in (Case(one, other, b, a) for b, a in product(befores, (after, ()))):
                 if law.is_broken(case):
                     raise AssertionError(law.describe(_shrink(law, case)))
 
 
 class _Law:
-    def __init__(self, lm: LanguageModel, state_of: Callable[[Words], Hashable]) -> None:
-        self.fragment = cache(lm.fragment)
+    def __init__(
+        self, lm: LanguageModel, state_of: Callable[[Words], Hashable], start: tuple[Token, ...]
+    ) -> None:
+        """`start` comes before the words of every fragment that has a state."""
+        self.fragment, self.start = cache(lm.fragment), start
         self._state_of = cache(state_of)
 
     def state_of(self, words: Words) -> Hashable:
@@ -67,7 +76,7 @@ class _Law:
         return [
             self.fragment((*case.before, *words, *case.after)).score
             - sum(self.fragment(piece).score for piece in (case.before, words, case.after))
-            for words in (case.one, case.other)
+            for words in ((*self.start, *case.one), (*self.start, *case.other))
         ]
 
     def is_broken(self, case: Case) -> bool:
@@ -81,7 +90,7 @@ class _Law:
         return (
             "two fragments have equal states, but different corrections in one context\n"
             f"  state:   {self.state_of(case.one)!r}\n"
-            f"  context: {show([*case.before, '___', *case.after])}\n"
+            f"  context: {show([*self.start, *case.before, '___', *case.after])}\n"
             f"  fragment {show(case.one)} gets the correction {one:+.4f}\n"
             f"  fragment {show(case.other)} gets the correction {other:+.4f}"
         )
@@ -104,6 +113,20 @@ def _fragments(
     return contexts
 
 
+def _prefixes(
+    sentences: list[Words], order: int, chance: random.Random
+) -> dict[Words, list[Context]]:
+    """The same for the starts of sentences. Any fragment can be one, and is nearer to `<s>`."""
+    vocabulary = [UNKNOWN_WORD, *chain.from_iterable(sentences)]
+    contexts = _fragments(sentences, order, chance)
+    for words in sentences:
+        for stop in range(2 * order + 1, len(words) + 1):
+            after: tuple[Token, ...] = (*words[stop:], EOS)
+            for prefix in _variations(words[:stop], vocabulary, chance):
+                contexts.setdefault(prefix, []).append(((), after[:order]))
+    return contexts
+
+
 def _variations(words: Words, vocabulary: list[str], chance: random.Random) -> Iterator[Words]:
     yield words
     for position in range(len(words) + 1):
@@ -121,7 +144,7 @@ def _pairs(
         groups.setdefault(law.state_of(words), []).append(words)
     pairs = [(group[0], other) for group in groups.values() for other in group[1:]]
     chance.shuffle(pairs)
-    pairs.sort(key=lambda pair: law.fragment(pair[0]).state == law.fragment(pair[1]).state)
+    pairs.sort(key=lambda pair: -len({law.fragment(law.start + words).state for words in pair}))
     return pairs[:MOST_PAIRS]
 
 

@@ -26,6 +26,10 @@ def sample_sentences(
         if store_of(lm).vocabulary is None:
             raise InputError("this model has no `vocabulary` to draw from, so pass `text=`")
         return [_draw_sentence(lm, chance) for _ in range(SENTENCES)]
+    return sample_text(text, chance)
+
+
+def sample_text(text: Iterable[Sentence], chance: random.Random) -> list[Words]:
     if isinstance(text, str):
         raise TypeError("expected several sentences, not one string; pass a file's lines")
     sentences = [words[:LONGEST] for words in map(words_of, text) if words]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lmsearch._util.tokens import BOS, EOS, Token
 from lmsearch.forest.edges import AppliedBundle, Bundle, Cell, Edge
-from lmsearch.forest.forest import Forest
+from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.testing.models import WORDS
 
 Bracketing = tuple[Token, ...] | list["Bracketing"]
@@ -72,6 +72,7 @@ def forests(
     on some derivations. Each edge's payload is a number of its own.
     """
     forest = Forest(count_markers=draw(st.booleans()))
+    contents_of(forest).has_all_features = False  # Or a weight that it has no use for would warn.
     built: list[_Built] = []
     size = draw(st.integers(1, max_cells))
     for index in range(size):

@@ -13,9 +13,9 @@ from lmsearch._fast.search import make_estimates
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import contents_of, forest_of
 from lmsearch.search import coarse_to_fine
+from lmsearch.search.decoding import scoring_for
 from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.task import Task
-from lmsearch.search.weight_lookup import WeightLookup
 from lmsearch.testing import brute_force, check_search, forests, models, rescore, weights
 
 
@@ -48,8 +48,8 @@ def test_a_margin_keeps_the_derivations_within_it(forest, model, weights, margin
         }
 
     everything = estimates_in(forest)
-    task = Task(forest, lm, WeightLookup(weights), (), True, True)
-    deficits = FirstPass(task, 1, make_estimates).inside()
+    task = Task(forest, scoring_for(forest, lm, weights))
+    deficits = FirstPass(task, 1, make_estimates).inside(None)
     assert (deficits is None) == (not everything)
     if everything:
         deficits.find_deficits()

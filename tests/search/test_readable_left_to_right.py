@@ -11,9 +11,9 @@ import lmsearch as ls
 from lmsearch import readable
 from lmsearch.readable.earley import Earley
 from lmsearch.readable.target_trie import TargetTries
+from lmsearch.search.decoding import scoring_for
 from lmsearch.search.left_to_right import Limits, search_left_to_right
 from lmsearch.search.task import Task
-from lmsearch.search.weight_lookup import WeightLookup
 from lmsearch.testing import brute_force, forests, models, weights
 
 WEIGHTS = {"LanguageModel": 0.8, "WordPenalty": -1.5}
@@ -55,7 +55,7 @@ def test_the_compiled_search_makes_the_same_errors(toy, rest):
         forest, width = tangled_forest(random, words), random.uniform(1, 3)
         tries = TargetTries(forest, SimpleNamespace(lm=lm, weights=WEIGHTS))
         if plain := Earley(tries, width).search(forest.root):  # Otherwise the width must grow.
-            task = Task(forest, lm, WeightLookup(WEIGHTS), (), True, True)
+            task = Task(forest, scoring_for(forest, lm, WEIGHTS))
             found = search_left_to_right(task, Limits(None, 0, width)).result.best.score
             assert found == approx(plain.forward, abs=1e-4)
             compared += 1

@@ -177,3 +177,17 @@ def test_the_shipped_backends_and_full_state_pass_on_a_real_model(entries, toy, 
 def test_an_unhashable_state_is_named(toy_lm):
     with pytest.raises(TypeError, match="state_of returned the unhashable"):
         check_recombination(toy_lm, list)
+
+
+def test_a_phrase_based_state_is_right_only_from_left_to_right(toy_lm):
+    def last_two(words):
+        return ("<s>", *words)[-2:]
+
+    check_recombination(toy_lm, last_two, left_to_right=True)
+    check_recombination(
+        toy_lm, lambda words: toy_lm.fragment([ls.BOS, *words]).state.right, left_to_right=True
+    )
+    with pytest.raises(AssertionError):
+        check_recombination(toy_lm, last_two)
+    with pytest.raises(AssertionError, match=r'context: "<s> ___ \S+"'):
+        check_recombination(toy_lm, lambda words: words[-1:], left_to_right=True)

@@ -33,8 +33,8 @@ cdef class Graph:
     cdef int begin_cell(self) except -1 nogil
     cdef int add_bundle(self, Range rules, const Index* children, size_t arity) except -1 nogil
     cdef Py_ssize_t finish_cell(self, Index label, Range span) except -1 nogil
-    cdef int check_markers(self) except -1
-    cdef char markers_of(self, Range bundles) noexcept
+    cdef int check_markers(self) except -1 nogil
+    cdef char markers_of(self, Range bundles) noexcept nogil
     cdef int add_described(self, tuple rules, tuple children) except -1
     cdef Range import_rules(self, RuleTable source, double score, tuple features) except *
     cdef int mark_reachable(self, Index root, vector[char]& reachable) except -1 nogil

@@ -117,19 +117,20 @@ cdef class Graph:
             self.edge_count += self.bundles[index].rules.end - self.bundles[index].rules.begin
         return cell
 
-    cdef int check_markers(self) except -1:
+    cdef int check_markers(self) except -1 nogil:
         """Of the cell that is being added."""
         cdef Index begin = 0 if self.cells.empty() else self.cells.back().bundles.end
         while self.markers.size() < self.cells.size():
             self.markers.push_back(self.markers_of(self.cells[self.markers.size()].bundles))
         if self.markers_of(Range(begin, self.bundles.size())) & MISPLACED:
-            raise InputError(
-                "a cell that can start with ls.BOS must come first in an edge, and one that can "
-                "end with ls.EOS must come last"
-            )
+            with gil:
+                raise InputError(
+                    "a cell that can start with ls.BOS must come first in an edge, and one that "
+                    "can end with ls.EOS must come last"
+                )
         return 0
 
-    cdef char markers_of(self, Range bundles) noexcept:
+    cdef char markers_of(self, Range bundles) noexcept nogil:
         cdef const Index* children
         cdef char found = 0
         cdef Index index

@@ -52,6 +52,14 @@ cdef class RuleTable:
         """Adds a rule whose sides hold words, markers, and integers for gaps."""
         self.add(target, score, features, payload, source, alignment)
 
+    def has_feature(self, str name not None):
+        return self.feature_names.find(text_of(name)) != NONE
+
+    def features(self, size_t most):
+        """The names of the first features that its rules were given."""
+        count = min(most, self.feature_names.size())
+        return [str_of(self.feature_names.spelling(number)) for number in range(count)]
+
     def describe(self, Index rule):
         """The arguments of `append` that give this rule."""
         score = self.rules.at(rule).score

@@ -49,6 +49,7 @@ class MosesReader(RuleReader): ...
 
 @final
 class ParseInput:
+    table: RuleTable
     def __new__(
         cls, indexes: tuple[GrammarIndex, ...], has_own_glue: bool, max_span: int, goal: str
     ) -> Self: ...

@@ -33,7 +33,7 @@ cdef class ParseInput:
     cdef tuple indexes
     cdef GrammarIndex top  # The last of those, which knows every label.
     cdef vector[Layer] layers
-    cdef RuleTable table  # The rules that belong to this input alone.
+    cdef readonly RuleTable table  # The rules that belong to this input alone.
     cdef vector[LatticeNode] nodes  # Every arc leads to a later one.
     cdef vector[Arc] arcs
     cdef Index max_span

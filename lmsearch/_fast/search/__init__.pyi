@@ -1,22 +1,76 @@
 from collections.abc import Callable, Mapping, Sequence
-from typing import final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self, disjoint_base
 
 from lmsearch._fast.forest import Deficits, Graph, RuleRanking, RuleTable
-from lmsearch._fast.lm import FragmentScorer, Store, _State
+from lmsearch._fast.lm import FragmentScorer, Store, Vocabulary, _State
 from lmsearch.forest.derivation import RuleRecord, StepRecord
 
 WIDE_ARITY: int
+C_VERSION: int
+
+@final
+class Member:
+    store: Store
+    def __new__(
+        cls, store: Store, share: float, unknown_weight: float, word_map: object
+    ) -> Self: ...
+
+@final
+class JointStore(Store):
+    members: tuple[Member, ...]
+    def __new__(cls, members: tuple[Member, ...]) -> Self: ...
+
+@final
+class FeatureValues:
+    names: list[str]
+    def __new__(cls, weights: Mapping[str, float], reserved: Sequence[str]) -> Self: ...
+
+@disjoint_base
+class FeatureCaller: ...
+
+@disjoint_base
+class EdgeView:
+    @property
+    def target(self) -> tuple[Any, ...]: ...
+    @property
+    def source(self) -> tuple[Any, ...] | None: ...
+    @property
+    def alignment(self) -> tuple[tuple[int, int], ...]: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def payload(self) -> Any: ...
+    @property
+    def features(self) -> Mapping[str, float]: ...
+    @property
+    def label(self) -> str | None: ...
+    @property
+    def span(self) -> tuple[int, int] | None: ...
+
+@final
+class PythonCaller(FeatureCaller):
+    def __new__(
+        cls, feature: object, values: FeatureValues, edge_type: type[EdgeView], checks: object
+    ) -> Self: ...
+
+@final
+class FeatureSet:
+    values: FeatureValues
+    callers: tuple[FeatureCaller, ...]
+    has_estimates: bool
+    surprise: float
+    def __new__(cls, values: FeatureValues, callers: tuple[FeatureCaller, ...]) -> Self: ...
 
 @disjoint_base
 class RuleScores(RuleRanking):
     def rank_all(self, starts: NDArray[np.uint32]) -> None: ...
 
 def make_estimates(
-    table: RuleTable, store: Store, weights: Mapping[str, float], conventions: object
+    table: RuleTable, store: Store, scoring: object, features: FeatureSet | None
 ) -> RuleScores: ...
 
 @final
@@ -32,13 +86,13 @@ class Space:
     scorer: FragmentScorer
     beams: Beams
     has_pruned: bool
+    features: FeatureSet | None
     def __new__(
         cls,
         graph: Graph,
         store: Store,
-        weights: Mapping[str, float],
-        features: object,
-        conventions: object,
+        scoring: object,
+        features: FeatureSet | None,
         minimize: bool,
         recombine: bool,
     ) -> Self: ...
@@ -77,6 +131,7 @@ class IncrementalSearch(CellSearch): ...
 
 @final
 class OpenSearch(CellSearch):
+    fill_cell: Any
     def __new__(
         cls,
         space: Space,
@@ -94,7 +149,7 @@ class WideEdges: ...
 class WordEstimates(RuleScores): ...
 
 def make_word_estimates(
-    table: RuleTable, store: Store, weights: Mapping[str, float], conventions: object, bonus: float
+    table: RuleTable, store: Store, scoring: object, features: FeatureSet | None, bonus: float
 ) -> WordEstimates: ...
 
 @final
@@ -111,6 +166,9 @@ class ChartWriter(LazyBeams):
     sentences: int
 
 @final
+class NeuralStep: ...
+
+@final
 class LeftToRightSearch:
     steps: int
     capped_steps: int
@@ -118,6 +176,7 @@ class LeftToRightSearch:
     def __new__(
         cls, space: Space, inside: Deficits, beam: int | None, floor: int, width: float
     ) -> Self: ...
+    def use_neural(self, prefixes: object, most_pairs: int | None) -> None: ...
     def run(self) -> ChartWriter: ...
 
 @final
@@ -133,3 +192,32 @@ def read_out(
 ) -> tuple[
     tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...], tuple[RuleRecord, ...]
 ]: ...
+
+class CallbackFailure(Exception): ...
+
+@final
+class CompiledFeature:
+    names: tuple[str, ...]
+    @property
+    def name(self) -> str: ...
+    @property
+    def has_estimate(self) -> bool: ...
+
+@final
+class CompiledCaller(FeatureCaller):
+    def __new__(cls, feature: CompiledFeature, values: FeatureValues) -> Self: ...
+
+@final
+class CompiledLookup:
+    order: int
+    words: tuple[str, ...]
+    def ask(self, ngram: Sequence[Any]) -> tuple[float, float, float, bool, bool] | None: ...
+
+@final
+class CompiledStore(Store):
+    def __new__(cls, source: CompiledLookup, vocabulary: Vocabulary) -> Self: ...
+
+@final
+class OpenChart: ...
+
+def c_table(hooks: object) -> object: ...

@@ -5,7 +5,6 @@ from ..forest cimport Token
 from ..lm cimport State
 
 cdef enum:
-    NO_FEATURE_STATE = 0
     NO_RUN = 0  # The run of no words.
 
 # One way to make a hypothesis from others, which are its tails.
@@ -33,6 +32,7 @@ cdef class Beams:
     cdef vector[Hypothesis] hypotheses  # Each beam is a range of these, best first.
     cdef vector[Backpointer] backpointers
     cdef vector[Index] tails
+    cdef vector[Index] outcomes  # By backpointer, as far as the last that features have scored.
     cdef vector[Range] runs  # In `run_tokens`.
     cdef vector[Token] run_tokens
     cdef PairMap by_state  # For the beam being filled.
@@ -49,6 +49,7 @@ cdef class Beams:
     cdef int attach(
         self, Index hypothesis, Backpointer backpointer, const Index* tails
     ) except -1 nogil
+    cdef int note_outcome(self, Index outcome) except -1 nogil
     cdef Py_ssize_t add_run(self, const Token* tokens, size_t count) except -1 nogil
     cdef Range finish(self) noexcept nogil
 

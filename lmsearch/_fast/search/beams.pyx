@@ -28,6 +28,7 @@ cdef class Beams:
         self.hypotheses.resize(self.first)
         self.backpointers.resize(self.first_backpointer)
         self.tails.resize(self.first_tail)
+        self.outcomes.resize(min(self.outcomes.size(), self.backpointers.size()))
         self.by_feature_state.reset(0)
         return self.by_state.reset(min(expected, <size_t>MOST_EXPECTED_HYPOTHESES))
 
@@ -61,6 +62,13 @@ cdef class Beams:
         made.backpointers = as_index(self.backpointers.size())
         made.score = max(made.score, backpointer.score)
         self.backpointers.push_back(backpointer)
+        return 0
+
+    cdef int note_outcome(self, Index outcome) except -1 nogil:
+        """Of the latest backpointer. It is NONE if there are no features."""
+        if outcome != NONE:
+            self.outcomes.resize(self.backpointers.size() - 1, NONE)
+            self.outcomes.push_back(outcome)
         return 0
 
     cdef Py_ssize_t add_run(self, const Token* tokens, size_t count) except -1 nogil:

@@ -39,6 +39,7 @@ cdef class ChartWriter(LazyBeams):
             tail = self.hypothesis(goal.item)
             way = make_backpointer(goal.score, NONE, NONE, 1, NO_RUN)
             self.beams.attach(self.sentences, way, &tail)
+            self.beams.note_outcome(goal.outcome)
         self.beams.pops = chart.links.size()
         self.beams.recombinations = chart.links.size() - chart.items.size()
 
@@ -81,6 +82,8 @@ cdef class ChartWriter(LazyBeams):
                 tails[way.arity] = self.hypothesis(link.by)
                 way.arity += 1
             self.beams.attach(hypothesis, way, tails)
+            if index < self.chart.outcomes.size():
+                self.beams.note_outcome(self.chart.outcomes[index])
             index = link.next
         return 0
 
@@ -88,7 +91,7 @@ cdef class ChartWriter(LazyBeams):
         cdef TargetEdge edge = self.trie.edges[self.trie.nodes[end].symbol]
         cdef Origin origin = origin_of(self.trie.outline, edge.bundle)
         if self.copies.get(0, end) == NONE:
-            self.copies.setdefault(0, end, self.copier.copy_rule(edge.rest.word, origin))
+            self.copies.setdefault(0, end, self.copier.copy_rule(edge.rest.rule, origin))
         return self.copies.get(0, end)
 
     cdef Py_ssize_t run_at(self, Index node) except -1 nogil:

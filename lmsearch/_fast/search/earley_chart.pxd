@@ -1,6 +1,6 @@
 from libcpp.vector cimport vector
 
-from ..core cimport Heap, Index, Interrupts
+from ..core cimport Heap, Index, Interrupts, PairMap
 
 # Every score here is a *forward* score: that of the prefix, plus the best estimate of all that the
 # sentence still needs. So any two in a step compare.
@@ -19,12 +19,14 @@ cdef struct Link:
     Index by  # The complete item of a cell, or NONE for a token. For a complete item, an end node.
     Index next  # Another link of the same item, or NONE.
 
-# A cell, started after one prefix.
+# A cell, started after one prefix. For its *variants*, see chart_features.pyx.
 cdef struct Call:
     double forward  # That of its best caller.
     Index cell
     Index callers  # NONE for the root's.
     Index complete_item  # Its latest, which may be at an earlier prefix.
+    Index varied  # The call that it is a variant of, or NONE.
+    Index feature_state  # What it adds to that.
 
 # An item that waits for a call, and what it becomes then.
 cdef struct Caller:
@@ -45,6 +47,8 @@ cdef struct Scan:
 cdef struct Goal:
     double score
     Index item
+    Index outcome  # Of the stateful features, or NONE.
+    Index extension  # For neural models: the end of the sentence, after its prefix.
 
 # The lengths of the chart's arrays, to go back to.
 cdef struct Mark:
@@ -62,6 +66,10 @@ cdef class EarleyChart:
     cdef vector[Scan] scans  # For the next step.
     cdef double best_goal
     cdef StepBounds bounds
+    cdef FeatureSet features  # Or None.
+    cdef PairMap variants  # By call and feature state. It may hold some that were undone.
+    cdef vector[Index] outcomes  # By link, as far as the last that ends an edge.
+    cdef vector[Index] child_states  # Scratch.
     # The rest is for the prefix in hand.
     cdef Index first_item, first_call
     # A hash table of its *rivals*: the items that are not the first at their node. Any item before
@@ -81,6 +89,7 @@ cdef class EarleyChart:
     cdef void begin_prefix(self, Index context) noexcept nogil
     cdef int complete(self) except -1 nogil
     cdef int advance_callers(self, Index item) except -1 nogil
+    cdef int add_goal(self, Index item) except -1 nogil
     cdef int predict(self) except -1 nogil
     cdef int visit_new_items(self) except -1 nogil
     cdef int visit(self, double forward, Index node, Index call, Index item) except -1 nogil

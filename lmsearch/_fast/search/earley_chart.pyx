@@ -19,6 +19,8 @@ cdef enum:
 cdef class EarleyChart:
     def __cinit__(self, TargetTrie trie not None):
         self.trie, self.tokens = trie, trie.tokens
+        self.features = trie.tokens.space.features
+        self.variants.reset(0)
         self.slots.resize(FIRST_SLOTS, NONE)
         self.call_of.resize(trie.by_cell.size(), NONE)
         self.best_goal = -INFINITY
@@ -49,6 +51,7 @@ cdef class EarleyChart:
         self.calls.resize(mark.calls)
         self.callers.resize(mark.callers)
         self.goals.resize(mark.goals)
+        self.outcomes.resize(min(self.outcomes.size(), mark.links))
         self.slots.assign(self.slots.size(), NONE)
         return 0
 
@@ -57,7 +60,7 @@ cdef class EarleyChart:
         cdef Index root = self.trie.outline.root
         self.begin_prefix(NONE)
         self.new_calls.push(root, self.calls.size(), 0)
-        self.calls.push_back(Call(self.trie.inside.inside[root], root, NONE, NONE))
+        self.calls.push_back(make_call(self.trie.inside.inside[root], root))
         return self.predict()
 
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil:
@@ -98,16 +101,31 @@ cdef class EarleyChart:
         cdef double gain = complete.forward - self.calls[complete.call].forward
         cdef const Caller* caller
         cdef double forward
+        cdef Index call
         if index == NONE:
-            self.goals.push_back(Goal(complete.forward + self.tokens.closing_score(), item))
-            self.best_goal = max(self.best_goal, self.goals.back().score)
+            self.add_goal(item)
         self.tick()
         while index != NONE:
             caller = &self.callers[index]
             forward = caller.forward + gain
             if admits(&self.bounds, forward):
-                reach(self, caller.node, caller.call, Link(forward, caller.before, item, NONE))
+                call = caller.call
+                if self.features is not None:
+                    call = variant_of(self, call, self.calls[complete.call].feature_state)
+                reach(self, caller.node, call, Link(forward, caller.before, item, NONE))
             index = caller.next
+        return 0
+
+    cdef int add_goal(self, Index item) except -1 nogil:
+        cdef Goal goal = Goal(self.items[item].forward, item, NONE, NONE)
+        if self.features is not None:
+            goal.outcome = self.features.finish(self.calls[self.items[item].call].feature_state)
+            if goal.outcome == REJECTED:
+                return 0
+            goal.score += self.features.outcomes[goal.outcome].score
+        goal.score += self.tokens.closing_score(&goal.extension)
+        self.goals.push_back(goal)
+        self.best_goal = max(self.best_goal, goal.score)
         return 0
 
     cdef int predict(self) except -1 nogil:
@@ -135,6 +153,7 @@ cdef class EarleyChart:
         cdef double ceiling = forward + self.trie.nodes[node].deficit
         cdef double deficit = deficit_to_read(&self.bounds, ceiling, self.trie.unread_deficit[cell])
         cdef Index child
+        cdef Link link
         if deficit >= 0:
             self.trie.read_edges(cell, deficit)
         note_cut(&self.bounds, ceiling - self.trie.unread_deficit[cell])
@@ -151,7 +170,11 @@ cdef class EarleyChart:
             child = nodes[child].sibling
         child = nodes[node].children[<int>BY_END]
         while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
-            reach_end(self, call, Link(ceiling - nodes[child].deficit, item, child, NONE))
+            link = Link(ceiling - nodes[child].deficit, item, child, NONE)
+            if self.features is None:
+                reach_end(self, call, link)
+            else:
+                reach_end_with_features(self, call, link)
             child = nodes[child].sibling
         return 0
 
@@ -190,12 +213,25 @@ cdef class EarleyChart:
     ) except -1 nogil:
         cdef Index cell = self.trie.nodes[node].symbol
         cdef Index called = self.call_of[cell]
-        if not self.first_call <= called < self.calls.size() or self.calls[called].cell != cell:
+        if not is_call_of(self, called, cell):
             called = self.call_of[cell] = self.calls.size()
-            self.calls.push_back(Call(forward, cell, NONE, NONE))
+            self.calls.push_back(make_call(forward, cell))
             self.new_calls.push(cell, called, 0)
         cdef Call* made = &self.calls[called]
         append(self.callers, Caller(forward, item, node, call, made.callers))
         made.callers = self.callers.size() - 1
         made.forward = max(made.forward, forward)
         return 0
+
+
+cdef inline Call make_call(double forward, Index cell) noexcept nogil:
+    return Call(forward, cell, NONE, NONE, NONE, NO_FEATURE_STATE)
+
+
+cdef inline bint is_call_of(EarleyChart chart, Index call, Index cell) noexcept nogil:
+    """At the prefix in hand. Notes of a call are never cleared, so it may be earlier, or undone."""
+    return (
+        chart.first_call <= call < chart.calls.size()
+        and chart.calls[call].cell == cell
+        and chart.calls[call].varied == NONE
+    )

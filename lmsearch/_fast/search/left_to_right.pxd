@@ -6,6 +6,7 @@ from ..core cimport Index, PairMap
 cdef class LeftToRightSearch:
     cdef Space space
     cdef EarleyChart chart
+    cdef NeuralStep neural_step  # Or None.
     cdef size_t beam, floor
     cdef size_t recent_scans  # A running mean over the steps.
     cdef double width

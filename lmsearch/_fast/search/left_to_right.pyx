@@ -26,7 +26,7 @@ cdef class LeftToRightSearch:
 
     def __cinit__(self, Space space not None, Deficits inside not None, beam, floor, double width):
         self.space, self.highest = space, -INFINITY
-        self.chart = EarleyChart(TargetTrie(inside, NextTokens(space)))
+        self.chart = EarleyChart(TargetTrie(inside, NextTokens(space, inside.outline)))
         self.beam = SIZE_MAX if beam is None else min(beam, SIZE_MAX)
         self.floor = min(floor, self.beam)
         self.width = max(width, TINY_WIDTH)
@@ -35,6 +35,11 @@ cdef class LeftToRightSearch:
     def overshoot(self):
         """How far the estimates ever promised more than the best sentence kept."""
         return self.highest - self.chart.best_goal
+
+    def use_neural(self, prefixes, most_pairs):
+        """Each step then scores at most `most_pairs` words with a `NeuralPrefixes`."""
+        most = SIZE_MAX if most_pairs is None else min(most_pairs, SIZE_MAX)
+        self.neural_step = NeuralStep(self.chart, prefixes, most)
 
     def run(self):
         """A writer whose `sentences` is the hypothesis for all that was found."""
@@ -52,12 +57,14 @@ cdef class LeftToRightSearch:
             self.steps += 1
             if self.steps == MANY_STEPS:
                 check_size(largest_size(self.chart.trie.inside))
+            if self.chart.scans.size() > self.beam:
+                width = min(width, self.keep_best_scans())
+            if self.neural_step is not None:
+                self.neural_step.rescore()
             if self.chart.scans.empty():
                 return 0
             best = self.chart.bounds.best_scan
             self.highest = max(self.highest, best)
-            if self.chart.scans.size() > self.beam:
-                width = min(width, self.keep_best_scans())
             width = min(max(self.width, width / WIDENING), width * WIDENING)
             self.group_by_prefix()
 

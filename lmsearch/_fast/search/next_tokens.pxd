@@ -1,7 +1,7 @@
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, PairMap, Word, append
-from ..forest cimport Token
+from ..forest cimport Outline, Token
 from ..lm cimport BatchMatcher, WordAfter
 
 # A token that the search has met in the forest.
@@ -16,11 +16,24 @@ cdef struct MetToken:
 # What follows when a token is put after a prefix.
 cdef struct Answer:
     double score  # Weighted.
-    Index context  # The right state after it.
+    Index context  # The right state after it. With neural models, its Extension instead.
+
+# With neural models, only equal words make equal prefixes, and contexts are numbers of these.
+cdef struct NeuralContext:
+    Index prefix  # As the neural models number it.
+    Index right  # The n-gram models' state.
+
+# A token, or the end of the sentence, after a prefix.
+cdef struct Extension:
+    double log_prob  # The n-gram models', which stands in for the neural ones' until they score.
+    Index prefix
+    Index token  # NONE for the end.
+    Index right  # The n-gram models' state after it.
 
 
 cdef class NextTokens:
     cdef Space space
+    cdef Outline outline
     cdef BatchMatcher matcher
     cdef double weight
     cdef vector[MetToken] by_number
@@ -29,12 +42,19 @@ cdef class NextTokens:
     cdef Index serial
     cdef vector[WordAfter] requests  # Of one step.
     cdef vector[Answer] answers  # By request.
+    cdef bint is_neural  # The rest is for neural models.
+    cdef vector[NeuralContext] neural_contexts
+    cdef Index prefix  # The one in hand.
+    cdef vector[Extension] extensions  # Of one step.
+    cdef vector[Index] extension_of  # By request.
 
     cdef Py_ssize_t add(self, Index table, const TargetSymbol* symbol) except -1 nogil
     cdef void move_to(self, Index context) noexcept nogil
     cdef int answer_all(self) except -1 nogil
-    cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil
-    cdef double closing_score(self) except? -1 nogil
+    cdef double answer_alone(self, const WordAfter* request, Answer* answer) except? -1 nogil
+    cdef void note_answer(self, size_t request, double score) noexcept nogil
+    cdef double closing_score(self, Index* extension) except? -1 nogil
+    cdef int add_extension(self, Index token) except -1 nogil
 
 
 cdef inline Py_ssize_t token_number(
@@ -50,4 +70,6 @@ cdef inline Py_ssize_t request_token(NextTokens tokens, Index number) except -1 
     if token.serial != tokens.serial:
         token.serial, token.request = tokens.serial, tokens.requests.size()
         append(tokens.requests, WordAfter(tokens.context, token.word, token.unigram))
+        if tokens.is_neural:
+            tokens.add_extension(number)
     return token.request

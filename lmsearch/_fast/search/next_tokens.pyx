@@ -2,7 +2,7 @@
 
 cimport cython
 
-from ..forest cimport BOS_TOKEN, EOS_TOKEN
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, RuleTable
 from ..lm cimport (
     ANCHORED,
     MAX_GRAMS,
@@ -24,46 +24,58 @@ cdef enum:
 
 @cython.final
 cdef class NextTokens:
-    def __cinit__(self, Space space not None):
-        self.space, self.matcher = space, BatchMatcher(space.scorer)
+    def __cinit__(self, Space space not None, Outline outline not None):
+        self.space, self.outline, self.matcher = space, outline, BatchMatcher(space.scorer)
         self.weight = space.rules.computed.language_model
         self.numbers.reset(EXPECTED_TOKENS)
         space.scorer.matches.reserve(EXPECTED_QUERIES)
 
     cdef Py_ssize_t add(self, Index table, const TargetSymbol* symbol) except -1 nogil:
-        cdef Index unigram = NO_WORDS
+        cdef MetToken met = MetToken(symbol.token, table, NONE, NO_WORDS, 0, 0)
         if symbol.token != SILENT_TOKEN:
-            unigram = match(self.space.scorer, NO_WORDS, symbol.word)
-        self.by_number.push_back(MetToken(symbol.token, table, symbol.word, unigram, 0, 0))
+            met.word = word_in(
+                self.space.scorer.store, <RuleTable>self.outline.tables[table], met.token
+            )
+            met.unigram = match(self.space.scorer, NO_WORDS, met.word)
+        self.by_number.push_back(met)
         return self.numbers.setdefault(table, symbol.token, self.by_number.size() - 1)
 
     cdef void move_to(self, Index context) noexcept nogil:
         self.serial += 1
         self.context = context
+        if self.is_neural and context != NONE:
+            self.prefix = self.neural_contexts[context].prefix
+            self.context = self.neural_contexts[context].right
 
     cdef int answer_all(self) except -1 nogil:
         cdef WordAfter* request
+        cdef double score
         cdef size_t i
         self.answers.resize(self.requests.size())
         for i in range(self.requests.size()):
             request = &self.requests[i]
             self.answers[i].context = UNANSWERED
             if request.context == NONE or request.word == NONE or request.word == SENTENCE_START:
-                self.answer_alone(request, &self.answers[i])
+                self.note_answer(i, self.answer_alone(request, &self.answers[i]))
                 request[0] = WordAfter(NO_WORDS, UNKNOWN, NO_WORDS)  # Which matches nothing longer.
         self.matcher.match_all(self.requests.data(), self.requests.size())
         for i in range(self.requests.size()):
             request = &self.requests[i]
             if self.answers[i].context == UNANSWERED:
+                score = log_prob(self.space.scorer, request.context, request.matched)
                 self.answers[i] = Answer(
-                    self.weight * log_prob(self.space.scorer, request.context, request.matched),
-                    self.space.scorer.grams[request.matched].context,
+                    self.weight * score, self.space.scorer.grams[request.matched].context
                 )
+                self.note_answer(i, score)
         self.requests.clear()
+        self.extension_of.clear()
         return 0
 
-    cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil:
-        """For a silent token, a start marker, or the first word of a sentence that has none."""
+    cdef double answer_alone(self, const WordAfter* request, Answer* answer) except? -1 nogil:
+        """For a silent token, a start marker, or the first word of a sentence that has none.
+
+        It returns the model's own score.
+        """
         cdef Tally tally = Tally(0, 0, 0, 0)
         cdef State state = state_after(request.context)
         if request.word == NONE:
@@ -75,9 +87,16 @@ cdef class NextTokens:
             self.space.rules.append(&state, BOS_TOKEN, &tally)
             self.space.scorer.append(&state, request.word, &tally.log_prob)
         answer[0] = Answer(self.space.rules.weigh(&tally), state.right)
-        return 0
+        return tally.log_prob
 
-    cdef double closing_score(self) except? -1 nogil:
+    cdef void note_answer(self, size_t request, double score) noexcept nogil:
+        cdef Extension* extension
+        if self.is_neural:
+            extension = &self.extensions[self.extension_of[request]]
+            extension.log_prob, extension.right = score, self.answers[request].context
+            self.answers[request].context = self.extension_of[request]
+
+    cdef double closing_score(self, Index* extension) except? -1 nogil:
         """What the markers that the prefix lacks add, if it is a whole sentence."""
         cdef Tally tally = Tally(0, 0, 0, 0)
         cdef State state = state_after(self.context)
@@ -85,7 +104,15 @@ cdef class NextTokens:
             self.space.rules.append(&state, BOS_TOKEN, &tally)
         if state.right != self.space.scorer.sentence_end:
             self.space.rules.append(&state, EOS_TOKEN, &tally)
+        if self.is_neural:
+            extension[0] = self.extensions.size()
+            self.extensions.push_back(Extension(tally.log_prob, self.prefix, NONE, NONE))
         return self.space.rules.weigh(&tally)
+
+    cdef int add_extension(self, Index token) except -1 nogil:
+        self.extension_of.push_back(self.extensions.size())
+        self.extensions.push_back(Extension(0, self.prefix, token, NONE))
+        return 0
 
 
 cdef inline State state_after(Index context) noexcept nogil:

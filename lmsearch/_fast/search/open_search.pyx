@@ -28,7 +28,7 @@ cdef class OpenSearch(CellSearch):
     That returns whether it tried every rule over every combination of hypotheses.
     """
 
-    cdef object fill_cell
+    cdef readonly object fill_cell
 
     def __cinit__(self, Space space, fill_cell):
         self.fill_cell = fill_cell

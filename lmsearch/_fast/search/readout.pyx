@@ -2,41 +2,46 @@
 
 from libcpp.vector cimport vector
 
-from ..core cimport NONE, Index, Range, str_of
+from ..core cimport NONE, Index, Range, Word, str_of
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, FIRST_WORD_TOKEN, RuleTable, Token
-from ..lm cimport State, empty_state
+from ..lm cimport UNKNOWN, FragmentScorer, State, empty_state
+
+cdef enum:
+    SENTENCE_GRAMS = 128
 
 
 def read_out(Ranker ranker not None, Index derivation):
-    """The fields of a `Derivation`."""
+    """The fields of a `Derivation`, less the features of any neural models."""
     cdef Space space = ranker.space
     cdef RuleTable table = space.graph.table
     cdef Derivations derivations = ranker.derivations
     cdef Index top = derivations.all.at(derivation).backpointer
-    cdef Backpointer backpointer = space.beams.backpointers[top]
-    cdef bint is_sentence = backpointer.rule == NONE
-    cdef Token token
-    cdef Index index, rule
+    cdef double score = derivations.all[derivation].score
+    cdef Token t
     derivations.walk(derivation)
-    words, steps, rules = [], [], []
-    for token in derivations.tokens:
-        if token >= FIRST_WORD_TOKEN:
-            words.append(str_of(table.words.spelling(token)))
-    for index in derivations.preorder:
-        backpointer = space.beams.backpointers[index]
-        steps.append(
-            (table.target_of(backpointer.rule), table.payloads.get(backpointer.rule))
-            + space.graph.annotation_of(backpointer.cell)
-        )
-        rule = backpointer.rule
-        rules.append((table.source_of(rule), table.alignment_of(rule), table.features_of(rule)))
+    words = [str_of(table.words.spelling(t)) for t in derivations.tokens if t >= FIRST_WORD_TOKEN]
+    steps, rules = describe_steps(space, derivations.preorder)
     features = edge_features(space, derivations.preorder)
-    for name, value in computed_features(space, derivations.tokens, is_sentence).items():
+    if space.beams.backpointers[top].rule == NONE:
+        add_missing_markers(derivations.tokens)
+        derivations.preorder.push_back(top)
+    for name, value in computed_features(space, derivations.tokens, &score).items():
         features[name] = features.get(name, 0.0) + value
     if space.features is not None:
-        backpointers = list(derivations.preorder) + [top] * is_sentence
-        add_stateful_features(space, backpointers, features)
-    return tuple(words), derivations.all[derivation].score, features, tuple(steps), tuple(rules)
+        add_stateful_features(space, derivations.preorder, features)
+    return tuple(words), score, features, steps, rules
+
+
+cdef tuple describe_steps(Space space, vector[Index]& backpointers):
+    cdef RuleTable table = space.graph.table
+    cdef Index index, rule
+    steps, rules = [], []
+    for index in backpointers:
+        rule = space.beams.backpointers[index].rule
+        label, span = space.graph.annotation_of(space.beams.backpointers[index].cell)
+        steps.append((table.target_of(rule), table.payloads.get(rule), label, span))
+        rules.append((table.source_of(rule), table.alignment_of(rule), table.features_of(rule)))
+    return tuple(steps), tuple(rules)
 
 
 cdef dict edge_features(Space space, vector[Index]& backpointers):
@@ -52,26 +57,63 @@ cdef dict edge_features(Space space, vector[Index]& backpointers):
     return {str_of(table.feature_names.spelling(n)): totals[n] for n in sorted(totals)}
 
 
-cdef int add_stateful_features(Space space, list backpointers, dict totals) except -1:
-    cdef const Backpointer* way
-    for index in backpointers:
-        way = &space.beams.backpointers[index]
-        outcome = space.feature_outcome(way, space.beams.tails.data() + way.tails)
-        for name, value in outcome.values.items():
-            totals[name] = totals.get(name, 0.0) + value
+cdef int add_missing_markers(vector[Token]& tokens) except -1:
+    if tokens.empty() or tokens.back() != EOS_TOKEN:
+        tokens.push_back(EOS_TOKEN)
+    if tokens.front() != BOS_TOKEN:
+        tokens.insert(tokens.begin(), <Token>BOS_TOKEN)
     return 0
 
 
-cdef dict computed_features(Space space, vector[Token]& tokens, bint is_sentence):
-    cdef State state = empty_state()
-    cdef Tally tally = Tally(0, 0, 0, 0)
+cdef int add_stateful_features(Space space, vector[Index]& backpointers, dict totals) except -1:
+    """Each feature's own name is always there, and any other only if it has a value."""
+    cdef FeatureValues values = space.features.values
+    cdef Index backpointer, position
+    cdef Range own
+    for name in space.scoring.feature_names:
+        totals.setdefault(name, 0.0)
+    for backpointer in backpointers:
+        own = space.features.outcomes[space.beams.outcomes[backpointer]].values
+        for position in range(own.begin, own.end):
+            name = values.names[values.all[position].name]
+            totals[name] = totals.get(name, 0.0) + values.all[position].value
+    return 0
+
+
+cdef dict computed_features(Space space, vector[Token]& tokens, double* score):
+    """A joint store rounds its sums, so this also trades them in `score` for the members' own."""
+    cdef JointStore joint = space.rules.joint
+    cdef double log_prob, summed = 0
+    cdef size_t markers = 0
+    cdef Member member
     cdef Token token
-    if is_sentence and (tokens.empty() or tokens.front() != BOS_TOKEN):
-        space.rules.append(&state, BOS_TOKEN, &tally)
     for token in tokens:
-        space.rules.append(&state, token, &tally)
-    if is_sentence and (tokens.empty() or tokens.back() != EOS_TOKEN):
-        space.rules.append(&state, EOS_TOKEN, &tally)
-    return space.rules.conventions.features(
-        tally.log_prob, tally.words, tally.unknown_words, tally.markers
-    )
+        markers += token < FIRST_WORD_TOKEN
+    accounts = [account_of(space, space.scorer, NONE, tokens)]
+    if joint is not None:
+        [(log_prob, _)], accounts = accounts, []
+        for number, member in enumerate(joint.members):
+            scorer = FragmentScorer(member.store, SENTENCE_GRAMS)
+            accounts.append(account_of(space, scorer, number, tokens))
+            summed += member.share * accounts[-1][0]
+        score[0] += space.scoring.ngram_weight * (summed - log_prob)
+    return space.scoring.computed_features(accounts, tokens.size() - markers, markers)
+
+
+cdef tuple account_of(Space space, FragmentScorer scorer, Index member, vector[Token]& tokens):
+    """The score and the number of unknown words, for a member or else for the space's own store."""
+    cdef State state = empty_state()
+    cdef double log_prob = 0
+    cdef size_t unknown = 0
+    cdef Token token
+    cdef Word word
+    for token in tokens:
+        word = space.rules.model_word(token)
+        if member != NONE:
+            word = space.rules.joint.member_words[word * space.rules.joint.size + member]
+        unknown += word == UNKNOWN
+        if token == BOS_TOKEN:
+            scorer.anchor(&state, &log_prob)
+        else:
+            scorer.append(&state, word, &log_prob)
+    return log_prob, unknown

@@ -11,7 +11,7 @@ cdef struct Piece:
 
 cdef struct ComputedWeights:
     double language_model
-    double unknown_word
+    double unknown_word  # Unless the store is joint, and has a weight for each member.
     double word
     double marker
 
@@ -19,8 +19,8 @@ cdef struct ComputedWeights:
 cdef struct Tally:
     double log_prob
     size_t words
-    size_t unknown_words
     size_t markers
+    double unknown_cost  # Weighted.
 
 
 cdef class RuleScores(RuleRanking):
@@ -31,11 +31,12 @@ cdef class RuleScores(RuleRanking):
     cdef vector[Word] model_words  # By token; NONE until needed.
     cdef vector[char] ready  # At the first rule of each bundle.
     cdef vector[Piece] pieces  # A rule's start at its `ScoredRule.pieces`.
+    cdef JointStore joint  # The scorer's store, if it is one.
     cdef object named_weights
-    cdef object conventions
-    cdef object features  # The stateful ones, or None.
+    cdef FeatureSet features  # The stateful ones, or None.
 
-    cdef int catch_up(self) except -1
+    cdef int catch_up(self) except -1 nogil
+    cdef int read_weights(self) except -1
     cdef int prepare(self, Range rules) except -1 nogil
     cdef void rank(self, Range rules) noexcept nogil
     cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil

@@ -5,7 +5,7 @@ from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
 from ..core cimport NONE, address, as_index, str_of
-from ..forest cimport BOS_TOKEN, EOS_TOKEN, FIRST_WORD_TOKEN, Rule, child_of, is_gap
+from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, child_of, is_gap
 from ..lm cimport SENTENCE_END, SENTENCE_START, UNKNOWN, Store, empty_state
 
 from lmsearch.errors import InputError
@@ -14,34 +14,23 @@ cdef enum:
     ESTIMATE_GRAMS = 256
 
 
-def make_estimates(RuleTable table not None, Store store not None, weights, conventions):
+def make_estimates(RuleTable table not None, Store store not None, scoring, FeatureSet features):
     """A ranking for a first pass. It scores a table's rules as they are asked for."""
     cdef FragmentScorer scorer = FragmentScorer(store, ESTIMATE_GRAMS)
-    cdef RuleScores estimates = RuleScores(table, scorer, weights, conventions, None)
+    cdef RuleScores estimates = RuleScores(table, scorer, scoring, features)
     estimates.catch_up()
     return estimates
 
 
 cdef class RuleScores(RuleRanking):
     def __cinit__(
-        self,
-        RuleTable table not None,
-        FragmentScorer scorer not None,
-        weights,
-        conventions,
-        features,
+        self, RuleTable table not None, FragmentScorer scorer not None, scoring, FeatureSet features
     ):
-        self.features = features
-        self.model_words.resize(FIRST_WORD_TOKEN)
-        self.model_words[BOS_TOKEN], self.model_words[EOS_TOKEN] = SENTENCE_START, SENTENCE_END
-        self.table = table
-        self.scorer = scorer
-        self.named_weights = weights
-        self.conventions = conventions
-        self.computed.language_model = conventions.model_weight(weights)
-        self.computed.unknown_word = weights.get(conventions.unknown_words, 0)
-        self.computed.word = weights.get(conventions.word_penalty, 0) * conventions.per_word
-        self.computed.marker = self.computed.word if conventions.count_markers else 0
+        self.table, self.scorer, self.features = table, scorer, features
+        self.joint = scorer.store if isinstance(scorer.store, JointStore) else None
+        self.model_words.resize(FIRST_WORD_TOKEN, NONE)
+        self.named_weights = scoring.weights
+        self.computed = scoring.computed_weights
 
     def rank_all(self, starts):
         """Ranks every bundle, given where each starts and then where the last ends."""
@@ -58,15 +47,21 @@ cdef class RuleScores(RuleRanking):
         self.pieces.clear()  # A first pass joins nothing.
         return 0
 
-    cdef int catch_up(self) except -1:
+    cdef int catch_up(self) except -1 nogil:
         """Makes room for what the table has gained."""
+        if self.weights.size() < self.table.feature_names.size():
+            with gil:
+                self.read_weights()
+        self.model_words.resize(self.table.words.size(), NONE)
+        self.sorted.resize(self.table.rules.size())
+        self.ready.resize(self.table.rules.size())
+        return 0
+
+    cdef int read_weights(self) except -1:
         cdef size_t feature
         for feature in range(self.weights.size(), self.table.feature_names.size()):
             name = str_of(self.table.feature_names.spelling(feature))
             self.weights.push_back(self.named_weights.get(name, 0))
-        self.model_words.resize(self.table.words.size(), NONE)
-        self.sorted.resize(self.table.rules.size())
-        self.ready.resize(self.table.rules.size())
         return 0
 
     cdef int prepare(self, Range rules) except -1 nogil:
@@ -112,8 +107,7 @@ cdef class RuleScores(RuleRanking):
                 * self.table.feature_values[position]
             )
         if self.features is not None:
-            with gil:
-                score += self.features.estimate(rule)
+            score += self.features.estimate(self.table, rule)
         score += self.weigh(tally)
         if not isfinite(score):
             with gil:
@@ -130,22 +124,32 @@ cdef class RuleScores(RuleRanking):
 
     cdef Py_ssize_t model_word(self, Token token) except -1 nogil:
         if self.model_words[token] == NONE:
-            self.model_words[token] = self.scorer.store.number(self.table.words.spelling(token))
+            self.model_words[token] = word_in(self.scorer.store, self.table, token)
         return self.model_words[token]
 
     cdef void count(self, Token token, Tally* tally) noexcept nogil:
         """Call `model_word` first."""
         tally.markers += token < FIRST_WORD_TOKEN
         tally.words += token >= FIRST_WORD_TOKEN
-        tally.unknown_words += self.model_words[token] == UNKNOWN
+        if self.joint is not None:
+            tally.unknown_cost += self.joint.unknown_costs[self.model_words[token]]
+        elif self.model_words[token] == UNKNOWN:
+            tally.unknown_cost += self.computed.unknown_word
 
     cdef double weigh(self, const Tally* tally) noexcept nogil:
         return (
             self.computed.language_model * tally.log_prob
-            + self.computed.unknown_word * tally.unknown_words
+            + tally.unknown_cost
             + self.computed.word * tally.words
             + self.computed.marker * tally.markers
         )
+
+
+cdef inline Py_ssize_t word_in(Store store, RuleTable table, Token token) except -1 nogil:
+    """The model's number for a word or marker."""
+    if token < FIRST_WORD_TOKEN:
+        return SENTENCE_START if token == BOS_TOKEN else SENTENCE_END
+    return store.number(table.words.spelling(token))
 
 
 cdef inline bool rule_comes_first(const ScoredRule& one, const ScoredRule& other) noexcept nogil:

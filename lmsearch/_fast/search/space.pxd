@@ -17,16 +17,19 @@ cdef class Space:
     cdef public bint has_pruned  # Whether any derivation has been left out.
     cdef Interrupts interrupts
     cdef bint recombine
-    cdef object features  # The stateful ones, or None.
+    cdef readonly FeatureSet features  # The stateful ones, or None.
+    cdef vector[Index] child_states  # Scratch for `apply_features`.
+    cdef object scoring
 
-    cdef int catch_up(self) except -1
+    cdef int catch_up(self) except -1 nogil
     cdef int find_live(self, Index cell) except -1 nogil
     cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil
-    cdef bint apply_features(
-        self, Backpointer* backpointer, const Index* tails, Index* state
-    ) except -1
-    cdef object feature_outcome(self, const Backpointer* backpointer, const Index* tails)
-    cdef tuple feature_states(self, const Backpointer* backpointer, const Index* tails)
+    cdef Py_ssize_t apply_features(
+        self, Backpointer* backpointer, const Index* tails
+    ) except -1 nogil
+    cdef int find_child_states(
+        self, const Backpointer* backpointer, const Index* tails
+    ) except -1 nogil
 
 
 cdef inline Range child_beam(Space space, const Bundle* bundle, Index child) noexcept nogil:
@@ -66,12 +69,22 @@ cdef inline bint keep(
 ) except -1 nogil:
     """Adds a combination to the beam of the cell being filled. False if a feature rejects it."""
     cdef Backpointer backpointer = make_backpointer(0, rule.rule, space.cell, arity, NONE)
-    cdef Index feature_state = NO_FEATURE_STATE
+    cdef Index outcome = NONE
     cdef State state
     combine(space, rule, children, &state, &backpointer.score)
     if space.features is not None:
-        with gil:
-            if not space.apply_features(&backpointer, children, &feature_state):
-                return False
-    space.beams.add(backpointer, state, feature_state, children)
+        outcome = space.apply_features(&backpointer, children)
+        if outcome == REJECTED:
+            return False
+    add_to_beam(space, backpointer, state, outcome, children)
     return True
+
+
+cdef inline int add_to_beam(
+    Space space, Backpointer backpointer, State state, Index outcome, const Index* tails
+) except -1 nogil:
+    """`outcome` is that of the stateful features, or NONE."""
+    if outcome == NONE:
+        return space.beams.add(backpointer, state, NO_FEATURE_STATE, tails)
+    space.beams.add(backpointer, state, space.features.outcomes[outcome].state, tails)
+    return space.beams.note_outcome(outcome)

@@ -1,6 +1,8 @@
 """All that one search has built: the state that every strategy shares."""
 
-from ..forest cimport BOS_TOKEN, EOS_TOKEN
+from cpython.ref cimport PyObject
+
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, Token, child_of, is_gap
 from ..lm cimport ANCHORED, Store, closure_of, empty_state, spell_state
 
 cdef enum:
@@ -14,9 +16,8 @@ cdef class Space:
         self,
         Graph graph not None,
         Store store not None,
-        weights,
-        features,
-        conventions,
+        scoring,
+        FeatureSet features,
         bint minimize,
         bint recombine,
     ):
@@ -24,9 +25,9 @@ cdef class Space:
         self.scorer = FragmentScorer(
             store, min(graph.table.tokens.size(), <size_t>MOST_EXPECTED_GRAMS), minimize
         )
-        self.rules = RuleScores(graph.table, self.scorer, weights, conventions, features)
+        self.rules = RuleScores(graph.table, self.scorer, scoring, features)
         self.beams = Beams()
-        self.features = features
+        self.scoring, self.features = scoring, features
         self.recombine = recombine
 
     def hypotheses(self, Index cell):
@@ -52,7 +53,7 @@ cdef class Space:
         cdef Range goal = self.beams.finish()
         return goal.begin if goal.begin != goal.end else None
 
-    cdef int catch_up(self) except -1:
+    cdef int catch_up(self) except -1 nogil:
         """Makes room for what the graph has gained."""
         self.beam_of.resize(self.graph.cells.size())
         self.is_filled.resize(self.graph.cells.size())
@@ -81,41 +82,53 @@ cdef class Space:
             self.rules.append(&state, EOS_TOKEN, &tally)
         cdef double score = inner.score + self.rules.weigh(&tally)
         cdef Backpointer backpointer = make_backpointer(score, NONE, cell, 1, NO_RUN)
-        cdef Index ignored
+        cdef Index outcome = NONE
         if self.features is not None:
-            with gil:
-                if not self.apply_features(&backpointer, &hypothesis, &ignored):
-                    return 0
-        return self.beams.add(backpointer, empty_state(), NO_FEATURE_STATE, &hypothesis)
+            outcome = self.features.finish(inner.feature_state)
+            if outcome == REJECTED:
+                return 0
+            backpointer.score += self.features.outcomes[outcome].score
+        return add_to_beam(self, backpointer, empty_state(), outcome, &hypothesis)
 
-    cdef bint apply_features(
-        self, Backpointer* backpointer, const Index* tails, Index* state
-    ) except -1:
-        outcome = self.feature_outcome(backpointer, tails)
-        if outcome is None:
-            return False
-        backpointer.score += outcome.score
-        state[0] = outcome.state
-        return True
+    cdef Py_ssize_t apply_features(
+        self, Backpointer* backpointer, const Index* tails
+    ) except -1 nogil:
+        """Adds their score to a rule's backpointer, and returns their outcome."""
+        cdef Site site = Site(
+            <PyObject*>self.graph.table, backpointer.rule, <PyObject*>self.graph, self.cell, NONE
+        )
+        self.find_child_states(backpointer, tails)
+        cdef Index outcome = self.features.apply(
+            &site, self.child_states.data(), self.child_states.size()
+        )
+        backpointer.score += self.features.outcomes[outcome].score
+        return outcome
 
-    cdef object feature_outcome(self, const Backpointer* backpointer, const Index* tails):
-        rule = None if backpointer.rule == NONE else backpointer.rule
-        return self.features.apply(rule, self.feature_states(backpointer, tails))
-
-    cdef tuple feature_states(self, const Backpointer* backpointer, const Index* tails):
-        """Those of the rule's children, in its own order."""
+    cdef int find_child_states(
+        self, const Backpointer* backpointer, const Index* tails
+    ) except -1 nogil:
+        """The feature states of the rule's children, in its own order."""
         cdef const Hypothesis* hypotheses = self.beams.hypotheses.data()
-        if backpointer.rule == NONE or backpointer.run == NONE:
-            return tuple([hypotheses[tails[i]].feature_state for i in range(backpointer.arity)])
+        cdef Index child, position
+        cdef Token token
+        if backpointer.run == NONE:
+            self.child_states.resize(backpointer.arity)
+            for child in range(backpointer.arity):
+                self.child_states[child] = hypotheses[tails[child]].feature_state
+            return 0
         # The edge was built in pieces. All the ways to make a piece have the same states.
-        gaps = [item for item in self.graph.table.target_of(backpointer.rule) if type(item) is int]
-        states = [None] * len(gaps)
-        for child in reversed(gaps):
-            states[child] = hypotheses[tails[1]].feature_state
-            tails = self.beams.tails.data() + self.beams.backpointers[
-                hypotheses[tails[0]].backpointers
-            ].tails
-        return tuple(states)
+        cdef Range tokens = self.graph.table.rules[backpointer.rule].tokens
+        self.child_states.clear()
+        for position in reversed(range(tokens.begin, tokens.end)):
+            token = self.graph.table.tokens[position]
+            if is_gap(token):
+                child = child_of(token)
+                self.child_states.resize(max(self.child_states.size(), <size_t>child + 1))
+                self.child_states[child] = hypotheses[tails[1]].feature_state
+                tails = self.beams.tails.data() + self.beams.backpointers[
+                    hypotheses[tails[0]].backpointers
+                ].tails
+        return 0
 
 
 cdef bint has_derivation(Space space, const Bundle* bundle) noexcept nogil:

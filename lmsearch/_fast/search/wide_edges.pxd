@@ -10,7 +10,7 @@ cpdef enum:
 cdef struct Finished:
     Backpointer backpointer
     State state
-    Index feature_state
+    Index outcome  # Of the stateful features, or NONE.
     Index[2] tails
 
 

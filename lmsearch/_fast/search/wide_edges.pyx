@@ -56,7 +56,7 @@ cdef class WideEdges:
         stable_sort(self.finished.begin(), self.finished.end(), &finished_comes_first)
         for index in range(min(beam, self.finished.size())):
             edge = &self.finished[index]
-            self.space.beams.add(edge.backpointer, edge.state, edge.feature_state, edge.tails)
+            add_to_beam(self.space, edge.backpointer, edge.state, edge.outcome, edge.tails)
         self.space.has_pruned |= self.finished.size() > beam
         return 0
 
@@ -136,22 +136,23 @@ cdef class WideEdges:
         """False if a feature rejects it."""
         cdef const Hypothesis* hypotheses = self.space.beams.hypotheses.data()
         cdef Finished edge
-        edge.backpointer, edge.feature_state = way, NO_FEATURE_STATE
+        cdef Index feature_state = NO_FEATURE_STATE
+        edge.backpointer, edge.outcome = way, NONE
         edge.tails[0], edge.tails[1] = tails[0], tails[1]
         edge.backpointer.score = self.join_pair(tails, words, &edge.state)
         if way.rule == NONE:
             if self.space.features is not None:  # They will want each child's state.
-                edge.feature_state = self.feature_states.setdefault(
+                feature_state = self.feature_states.setdefault(
                     hypotheses[tails[0]].feature_state,
                     hypotheses[tails[1]].feature_state,
                     self.feature_states.count + 1,
                 )
-            self.space.beams.add(edge.backpointer, edge.state, edge.feature_state, tails)
+            self.space.beams.add(edge.backpointer, edge.state, feature_state, tails)
             return True
         if self.space.features is not None:
-            with gil:
-                if not self.space.apply_features(&edge.backpointer, tails, &edge.feature_state):
-                    return False
+            edge.outcome = self.space.apply_features(&edge.backpointer, tails)
+            if edge.outcome == REJECTED:
+                return False
         self.finished.push_back(edge)
         return True
 

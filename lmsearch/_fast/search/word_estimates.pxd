@@ -10,7 +10,7 @@ cdef enum:
 
 cdef struct TargetSymbol:
     Token token
-    Word word  # The model's number for it. At an END_TOKEN, the number of the rule.
+    Index rule  # At an END_TOKEN, the one that ends.
     float estimate  # What the word was charged, in log10.
 
 

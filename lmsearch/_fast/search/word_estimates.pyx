@@ -14,12 +14,10 @@ cdef enum:
 
 
 def make_word_estimates(
-    RuleTable table not None, Store store not None, weights, conventions, double bonus
+    RuleTable table not None, Store store not None, scoring, FeatureSet features, double bonus
 ):
     """The first word of each run gets `bonus`: it will have context, and most gain from that."""
-    cdef WordEstimates estimates = WordEstimates(
-        table, FragmentScorer(store, 0), weights, conventions, None
-    )
+    cdef WordEstimates estimates = WordEstimates(table, FragmentScorer(store, 0), scoring, features)
     estimates.catch_up()
     estimates.symbols.reserve(table.tokens.size() + 2 * table.rules.size())
     estimates.stream_scorer = StreamScorer(store, with_rests=True)
@@ -95,7 +93,6 @@ cdef class WordEstimates(RuleScores):
             symbol = TargetSymbol(self.table.tokens[position], NONE, 0)
             if not is_gap(symbol.token):
                 self.count(symbol.token, &tally)
-                symbol.word = self.model_words[symbol.token]
                 if symbol.token != BOS_TOKEN:
                     symbol.estimate = score.prob + score.backoff + bonus
                     tally.log_prob += symbol.estimate

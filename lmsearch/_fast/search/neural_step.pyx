@@ -1,0 +1,109 @@
+"""Ends a step of left-to-right search with one call of each neural model.
+
+Until then the n-gram models' score stands in for theirs, at their weight too. So the estimates and
+the pruning allow for them, and they are asked only about the best words that survive it.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+
+from ..core cimport NONE, str_of
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, RuleTable
+
+from lmsearch._fast.core import Marker
+
+
+@cython.final
+cdef class NeuralStep:
+    """`prefixes` is a `NeuralPrefixes`."""
+
+    def __cinit__(self, EarleyChart chart not None, prefixes, size_t most_pairs):
+        self.chart, self.tokens, self.prefixes = chart, chart.tokens, prefixes
+        self.most_pairs, self.weight = most_pairs, prefixes.weight
+        self.best_settled_goal = -INFINITY
+        self.contexts.reset(0)
+        self.tokens.is_neural = True
+
+    cdef int rescore(self) except -1 nogil:
+        self.choose()
+        with gil:
+            self.ask()
+        self.update_scans()
+        self.update_goals()
+        self.tokens.extensions.clear()
+        return 0
+
+    cdef int choose(self) except -1 nogil:
+        """Ranks each extension by the best scan or goal that waits for it."""
+        cdef Rescoring* rescoring
+        cdef size_t i
+        self.rescorings.assign(self.tokens.extensions.size(), Rescoring(-INFINITY, 0, NONE))
+        for i in range(self.chart.scans.size()):
+            rescoring = &self.rescorings[self.chart.scans[i].context]
+            rescoring.best_forward = max(rescoring.best_forward, self.chart.scans[i].forward)
+        for i in range(self.settled_goals, self.chart.goals.size()):
+            self.rescorings[self.chart.goals[i].extension].best_forward = self.chart.goals[i].score
+        self.ranked.items.clear()
+        for i in range(self.rescorings.size()):
+            if self.rescorings[i].best_forward > -INFINITY:
+                self.ranked.push(self.rescorings[i].best_forward, i, 0)
+        self.chosen.clear()
+        while self.chosen.size() < self.most_pairs and not self.ranked.empty():
+            self.chosen.push_back(self.ranked.pop().what)
+        self.tokens.space.has_pruned |= not self.ranked.empty()
+        return 0
+
+    cdef int ask(self) except -1:
+        cdef const Extension* extensions = self.tokens.extensions.data()
+        cdef Index i
+        pairs = [(extensions[i].prefix, self.word_of(extensions[i].token)) for i in self.chosen]
+        for i, (score, prefix) in zip(self.chosen, self.prefixes.extend(pairs)):
+            self.rescorings[i].change = <double>score - self.weight * extensions[i].log_prob
+            self.rescorings[i].context = self.context_for(prefix, extensions[i].right)
+            check_score(self.rescorings[i].change)
+        return 0
+
+    cdef object word_of(self, Index token):
+        """None for a token that neural models do not read."""
+        if token == NONE or self.tokens.by_number[token].token == EOS_TOKEN:
+            return Marker.EOS
+        cdef MetToken met = self.tokens.by_number[token]
+        if met.token == BOS_TOKEN or met.token == SILENT_TOKEN:
+            return None
+        return str_of((<RuleTable>self.tokens.outline.tables[met.table]).words.spelling(met.token))
+
+    cdef Py_ssize_t context_for(self, Index prefix, Index right) except -1:
+        cdef Index fresh = self.tokens.neural_contexts.size()
+        cdef Index context = self.contexts.setdefault(prefix, right, fresh)
+        if context == fresh:
+            self.tokens.neural_contexts.push_back(NeuralContext(prefix, right))
+        return context
+
+    cdef int update_scans(self) except -1 nogil:
+        cdef size_t kept = 0
+        cdef Rescoring rescoring
+        cdef Scan scan
+        self.chart.bounds.best_scan = -INFINITY
+        for scan in self.chart.scans:
+            rescoring = self.rescorings[scan.context]
+            if rescoring.context != NONE:
+                scan.forward, scan.context = scan.forward + rescoring.change, rescoring.context
+                self.chart.bounds.best_scan = max(self.chart.bounds.best_scan, scan.forward)
+                self.chart.scans[kept] = scan
+                kept += 1
+        self.chart.scans.resize(kept)
+        return 0
+
+    cdef int update_goals(self) except -1 nogil:
+        cdef Goal goal
+        cdef size_t i
+        for i in range(self.settled_goals, self.chart.goals.size()):
+            goal = self.chart.goals[i]
+            if self.rescorings[goal.extension].context != NONE:
+                goal.score += self.rescorings[goal.extension].change
+                self.best_settled_goal = max(self.best_settled_goal, goal.score)
+                self.chart.goals[self.settled_goals] = goal
+                self.settled_goals += 1
+        self.chart.goals.resize(self.settled_goals)
+        self.chart.best_goal = self.best_settled_goal
+        return 0

@@ -1,0 +1,51 @@
+"""A search's n-gram models, weighted and summed."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import lmsearch as ls
+from lmsearch.forest.conventions import conventions_of
+from lmsearch.seams import Driver
+from lmsearch.search.scoring import named_models
+
+
+class Prefix(NamedTuple):
+    fragments: tuple[ls.Fragment, ...]  # One for each model.
+    has_ended: bool
+
+    @property
+    def context(self) -> object:
+        return self.has_ended, *(fragment.state.right for fragment in self.fragments)
+
+
+class Models:
+    def __init__(self, forest: ls.Forest, driver: Driver) -> None:
+        self.conventions, self.weights = conventions_of(forest.conventions), driver.weights
+        self.models = named_models(driver.lm, self.conventions)
+        scale = self.conventions.model_scale
+        self.scales = [self.weights.get(name, 0) * scale for name in self.models]
+
+    def score(self, words: Sequence[Any]) -> float:
+        """Of a run of words whose context is unknown."""
+        return self.weigh([model.fragment(words) for model in self.models.values()])
+
+    def weigh(self, fragments: Sequence[ls.Fragment]) -> float:
+        return sum(s * fragment.score for s, fragment in zip(self.scales, fragments, strict=True))
+
+    def penalties(self, words: Sequence[str]) -> dict[str, float]:
+        """The features that count words. Every sentence has the same markers, so they go free."""
+        features = self.conventions.length_features(len(words), 0)
+        for name, model in self.models.items():
+            features |= self.conventions.model_features(name, 0, sum(w not in model for w in words))
+        return features
+
+    def after(self, prefix: Prefix | None, token: Any) -> tuple[Prefix, float]:
+        """The prefix with one more token, and that token's weighted score."""
+        longer = fragments = tuple(model.fragment([ls.BOS]) for model in self.models.values())
+        if token is not ls.BOS:
+            pairs = zip(
+                self.models.values(), prefix.fragments if prefix else fragments, strict=True
+            )
+            longer = tuple(model.join(words, model.fragment([token])) for model, words in pairs)
+        gain = self.weigh(longer) - (self.weigh(prefix.fragments) if prefix else 0)
+        return Prefix(longer, token is ls.EOS), gain
