@@ -1,3 +1,4 @@
+import functools
 import os
 import pickle
 import signal
@@ -79,6 +80,35 @@ def toy_arpa(toy, tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_lm(toy_arpa):
     return ls.load(toy_arpa)
+
+
+@pytest.fixture(scope="session")
+def causal_model(tmp_path_factory):
+    """Makes the folder of a tiny, untrained causal model, whose pieces split most words."""
+    transformers = pytest.importorskip("transformers")
+    import tokenizers
+    import torch
+
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    pieces.train(
+        [str(ROOT / "grammars/toy.en")], 300, show_progress=False, special_tokens=["<|end|>"]
+    )
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizers.Tokenizer.from_str(pieces.to_str()), eos_token="<|end|>"
+    )
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+
+    @functools.cache
+    def make(kind="gpt2", **settings):
+        folder = tmp_path_factory.mktemp(kind)
+        settings |= {"bos_token_id": 0, "eos_token_id": 0, "initializer_range": 0.5}
+        config = transformers.AutoConfig.for_model(kind, vocab_size=300, **sizes, **settings)
+        torch.manual_seed(0)
+        transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return make
 
 
 @pytest.fixture

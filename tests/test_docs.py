@@ -19,6 +19,8 @@ EXTRAS = {"parser.md": "torch", "search.md": "matplotlib", "commands.md": "matpl
 EXAMPLES = {
     "forced_decoding.py": "forced: the man saw the moon (out of reach)",
     "hot_words.py": "seen the man",
+    "neural_model.py": "subword pieces went through the network",
+    "phrase_based.py": "distortion 4: the black cat saw the man",
 }
 
 
@@ -44,8 +46,12 @@ def test_a_page_runs_and_prints_what_it_says(page, toy, tmp_path, monkeypatch, c
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_an_example_runs(path, tmp_path):
-    printed = subprocess.check_output([sys.executable, path], cwd=tmp_path, encoding="utf-8")
+def test_an_example_runs(path, tmp_path, request):
+    is_neural = path.name == "neural_model.py"
+    arguments = [request.getfixturevalue("causal_model")()] if is_neural else []
+    printed = subprocess.check_output(
+        [sys.executable, path, *arguments], cwd=tmp_path, encoding="utf-8"
+    )
     assert printed.strip().endswith(EXAMPLES[path.name])
 
 

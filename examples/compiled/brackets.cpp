@@ -6,6 +6,8 @@
 
 namespace {
 
+const LmsApi* lms;
+
 enum { UNCLOSED, UNOPENED };
 const char* const NAMES[] = {"Unclosed", "Unopened"};
 
@@ -28,9 +30,11 @@ bool is(const LmsSymbol& symbol, char bracket) {
 }
 
 int score(void*, const LmsEdge* edge, const uint64_t* children, double*, uint64_t* state) {
+    LmsSide target;
+    if (lms->target(edge, &target)) return LMS_FAILED;
     Loose loose;
-    for (size_t i = 0; i < edge->target.size; ++i) {
-        const LmsSymbol& symbol = edge->target.symbols[i];
+    for (size_t i = 0; i < target.size; ++i) {
+        const LmsSymbol& symbol = target.symbols[i];
         loose.append(symbol.kind >= 0 ? Loose::of(children[symbol.kind])
                                       : Loose{is(symbol, ')'), is(symbol, '(')});
     }
@@ -43,8 +47,6 @@ int finish(void*, uint64_t state, double* values) {
     values[UNOPENED] = Loose::of(state).closing;
     return LMS_OK;
 }
-
-const LmsApi* lms;
 
 PyObject* make_feature(PyObject*, PyObject*) {
     const LmsFeature feature = {NAMES, 2, score, finish, nullptr, nullptr, nullptr};

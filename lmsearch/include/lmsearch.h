@@ -107,8 +107,8 @@ typedef struct {
  * many threads as search with them, and must give the same answer whenever they are asked. */
 enum { LMS_OK = 0, LMS_NO = 1, LMS_FAILED = -1 };
 
+/* `lms->target` and `lms->source` give its sides. All lasts until your function returns. */
 typedef struct {
-    LmsSide target, source;
     size_t arity;
     LmsPlace place; /* `estimate` gets none. */
 } LmsEdge;
@@ -175,6 +175,8 @@ typedef struct {
     /* GIL. What `features=` and `ls.LanguageModel` take. Once it is made, it owns `data`. */
     PyObject* (*feature)(const LmsFeature* feature);
     PyObject* (*backend)(const LmsBackend* backend);
+    int (*target)(const LmsEdge* edge, LmsSide* side);
+    int (*source)(const LmsEdge* edge, LmsSide* side); /* Empty if its rule has none. */
     /* Gives the cause of your function's failure, and returns LMS_FAILED. */
     int (*fail)(const char* cause);
 } LmsApi;

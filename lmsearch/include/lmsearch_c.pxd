@@ -62,7 +62,6 @@ cdef extern from "lmsearch.h":
         size_t tag_count
 
     ctypedef struct LmsEdge:
-        LmsSide target, source
         size_t arity
         LmsPlace place
 
@@ -118,6 +117,8 @@ cdef extern from "lmsearch.h":
 
         object (*feature)(const LmsFeature* feature)
         object (*backend)(const LmsBackend* backend)
+        int (*target)(const LmsEdge* edge, LmsSide* side) except -1 nogil
+        int (*source)(const LmsEdge* edge, LmsSide* side) except -1 nogil
         int (*fail)(const char* cause) except -1 nogil
 
     const LmsApi* lms_import() except NULL

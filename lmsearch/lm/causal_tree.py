@@ -4,6 +4,7 @@ A pass takes new pieces as one sequence, behind the cached keys and values of al
 A mask lets each attend only to its own.
 """
 
+import inspect
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -36,6 +37,9 @@ class PieceTree:
     def __init__(self, model: Any, name: str) -> None:
         self._model, self._name, self._lock = model, name, threading.Lock()
         self._new_cache = import_extra("transformers", "neural").DynamicCache
+        # Later releases of transformers rename it, and earlier ones would ignore the new name.
+        is_renamed = "cache" in inspect.signature(model.forward).parameters
+        self._cache_argument = "cache" if is_renamed else "past_key_values"
         config = model.config
         limits = (
             getattr(config, key, None) for key in ("max_position_embeddings", "sliding_window")
@@ -69,16 +73,17 @@ class PieceTree:
         if self._most_positions and max(p.position for p in pieces) >= self._most_positions:
             raise LimitError(f"{self._name} reads at most {self._most_positions:,} subword pieces")
         device, past = self._model.device, _ancestors(pieces)
+        cache = self._cache_of(past)  # The model adds the new pieces to it.
         output = self._model(
             input_ids=torch.tensor([[piece.token for piece in pieces]], device=device),
             position_ids=torch.tensor([[piece.position for piece in pieces]], device=device),
             attention_mask=_mask(past, pieces).to(device),
-            past_key_values=self._cache_of(past),
             use_cache=True,
+            **{self._cache_argument: cache},
         )
         layers = [
             torch.stack([layer.keys[0, :, len(past) :], layer.values[0, :, len(past) :]])
-            for layer in output.past_key_values.layers
+            for layer in cache.layers
         ]
         for piece, memory in zip(pieces, torch.stack(layers).unbind(3), strict=True):
             piece.memory = memory.clone()

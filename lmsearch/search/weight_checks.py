@@ -14,6 +14,7 @@ from lmsearch.search.weight_lookup import MOST_COPIED
 MOST_NAMED = 5  # With more, the weights are probably sparse, and only misspellings are named.
 MOST_CANDIDATES = 100  # From each table, for the nearest name.
 MISSPELT = 0.8  # Two names are this much alike, by difflib's ratio.
+ALIKE = 0.5
 
 
 def warn_of(complaints: Iterable[str]) -> None:
@@ -27,7 +28,7 @@ def unweighted_models(scoring: Scoring) -> list[str]:
     for name in (name for name in scoring.models if name not in weights):
         mismatch = conventions.mismatch(weights) if name == conventions.model else None
         spare = [other for other in _checked_names(scoring) if other not in scoring.computed_names]
-        nearest = _nearest(name, tuple(spare), 0)
+        nearest = _nearest(name, tuple(spare), ALIKE)
         hint = f"; the nearest weight is {nearest}" if nearest else ""
         complaints.append(mismatch or f"the model {name} has no weight, so it is ignored{hint}")
     return complaints

@@ -185,3 +185,15 @@ def test_the_command_runs_a_class_from_outside(command, toy, toy_arpa, write, tm
         == command(*arguments, "cube").stdout
     )
     assert "cannot load the search" in command(*arguments, "nowhere:Mine", status=1).stderr
+
+
+@pytest.mark.parametrize("make", [ls.Incremental, ls.CubePruning, readable.CubePruning])
+def test_a_beam_for_one_call(make, toy_lm):
+    chart = ls.Chart(toy_lm, {"LanguageModel": 1}, make(2))
+    edges = [ls.Edge(word) for word in ["the", "man", "boy", "saw"]]
+    sizes = [len(chart.hypotheses(chart.fill(edges, beam=beam))) for beam in (1, None, 3, None)]
+    assert sizes == [1, 2, 3, 2]
+    with pytest.raises(ls.InputError, match="at least 1"):
+        chart.fill(edges, beam=0)
+    with pytest.raises(ls.InputError, match="takes no beam"):
+        ls.Chart(toy_lm, {}, ls.Exhaustive()).fill(edges, beam=1)

@@ -4,10 +4,10 @@ cimport cython
 from libc.math cimport isfinite
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
-from lmsearch_c cimport LMS_NO, LMS_OK, LmsEdge, LmsFeature, LmsPlace, LmsSymbol, LmsText
+from lmsearch_c cimport LMS_NO, LMS_OK, LmsEdge, LmsFeature, LmsPlace, LmsSide, LmsSymbol, LmsText
 
 from ..core cimport NONE, Index
-from ..forest cimport Cell, Graph, RuleTable
+from ..forest cimport Cell, Graph, RuleTable, is_gap
 
 from lmsearch.errors import InputError
 
@@ -15,6 +15,13 @@ from lmsearch.errors import InputError
 ctypedef int (*ScoreEdge)(void*, const LmsEdge*, const uint64_t*, double*, uint64_t*) noexcept nogil
 ctypedef int (*FinishSentence)(void*, uint64_t, double*) noexcept nogil
 ctypedef int (*EstimateEdge)(void*, const LmsEdge*, double*) noexcept nogil
+
+# What an `LmsEdge*` really points to. A side is written only for a feature that asks for it.
+cdef struct EdgeInHand:
+    LmsEdge edge
+    const Site* site
+    vector[LmsSymbol]* target
+    vector[LmsSymbol]* source
 
 
 @cython.final
@@ -57,21 +64,21 @@ cdef class CompiledCaller(FeatureCaller):
     cdef vector[Index] names
     cdef vector[double] given  # By name. All are 0 between calls.
     cdef vector[LmsSymbol] target, source
-    cdef LmsEdge edge
+    cdef EdgeInHand view
 
     def __cinit__(self, CompiledFeature feature not None, FeatureValues values):
         self.feature, self.functions = feature, &feature.functions
         self.has_estimate = feature.has_estimate
         self.names = [values.number(name) for name in feature.names]
         self.given.resize(self.names.size())
+        self.view.target, self.view.source = &self.target, &self.source
 
     cdef bint score(
         self, const Site* site, const uint64_t* children, size_t arity, uint64_t* state
     ) except -1 nogil:
-        self.describe(site)
         state[0] = 0
         return self.take_values("score", (<ScoreEdge>self.functions.score)(
-            self.functions.data, &self.edge, children, self.given.data(), state
+            self.functions.data, self.edge_at(site, arity), children, self.given.data(), state
         ))
 
     cdef bint finish(self, uint64_t state) except -1 nogil:
@@ -82,25 +89,19 @@ cdef class CompiledCaller(FeatureCaller):
         ))
 
     cdef int estimate(self, const Site* site) except -1 nogil:
-        self.describe(site)
+        cdef size_t arity = gaps_in(<RuleTable>site.table, site.rule)
         return self.take_values("estimate", (<EstimateEdge>self.functions.estimate)(
-            self.functions.data, &self.edge, self.given.data()
+            self.functions.data, self.edge_at(site, arity), self.given.data()
         ))
 
-    cdef int describe(self, const Site* site) except -1 nogil:
-        cdef size_t position
-        write_target(<RuleTable>site.table, site.rule, &self.target)
-        write_source(<RuleTable>site.table, site.rule, &self.source)
-        self.edge.target, self.edge.source = side_of(self.target), side_of(self.source)
-        self.edge.arity = 0
-        for position in range(self.target.size()):
-            self.edge.arity += self.target[position].kind >= 0
-        self.edge.place = LmsPlace(LmsText(b"", 0), -1, -1)
+    cdef inline const LmsEdge* edge_at(self, const Site* site, size_t arity) noexcept nogil:
+        self.view.site, self.view.edge.arity = site, arity
+        self.view.edge.place = LmsPlace(LmsText(b"", 0), -1, -1)
         if site.graph:
-            write_place(<Graph>site.graph, site.cell, &self.edge.place)
-        return 0
+            write_place(<Graph>site.graph, site.cell, &self.view.edge.place)
+        return &self.view.edge
 
-    cdef bint take_values(self, const char* function, int status) except -1 nogil:
+    cdef inline bint take_values(self, const char* function, int status) except -1 nogil:
         cdef bint are_finite = True
         cdef size_t name
         for name in range(self.names.size()):
@@ -116,6 +117,28 @@ cdef class CompiledCaller(FeatureCaller):
         cause = "a value is not finite" if status == LMS_OK else cause_of_failure(status)
         name = f"`{function.decode()}` of the feature {self.feature.name}"
         raise InputError(f"{name} failed: {cause}")
+
+
+cdef int c_target(const LmsEdge* edge, LmsSide* side) except -1 nogil:
+    cdef const EdgeInHand* view = <const EdgeInHand*>edge
+    write_target(<RuleTable>view.site.table, view.site.rule, view.target)
+    side[0] = LmsSide(view.target.data(), view.target.size())
+    return 0
+
+
+cdef int c_source(const LmsEdge* edge, LmsSide* side) except -1 nogil:
+    cdef const EdgeInHand* view = <const EdgeInHand*>edge
+    write_source(<RuleTable>view.site.table, view.site.rule, view.source)
+    side[0] = LmsSide(view.source.data(), view.source.size())
+    return 0
+
+
+cdef size_t gaps_in(RuleTable table, Index rule) noexcept nogil:
+    cdef size_t gaps = 0
+    cdef Index position
+    for position in range(table.rules[rule].tokens.begin, table.rules[rule].tokens.end):
+        gaps += is_gap(table.tokens[position])
+    return gaps
 
 
 cdef inline void write_place(Graph graph, Index number, LmsPlace* place) noexcept nogil:

@@ -18,6 +18,7 @@ def c_table(hooks):
     c_api.add_bundle, c_api.fill, c_api.hypothesis = c_add_bundle, c_fill, c_hypothesis
     c_api.finish, c_api.derivation, c_api.cell = c_finish, c_derivation, c_cell
     c_api.feature, c_api.backend, c_api.fail = c_feature, c_backend, c_fail
+    c_api.target, c_api.source = c_target, c_source
     return PyCapsule_New(&c_api, "lmsearch.h", NULL)
 
 

@@ -1,7 +1,7 @@
 """Text and the sides of rules, to and from the structs of `lmsearch.h`."""
 
 from libcpp.vector cimport vector
-from lmsearch_c cimport LMS_BOS, LMS_EOS, LMS_WORD, LmsSide, LmsSymbol, LmsText
+from lmsearch_c cimport LMS_BOS, LMS_EOS, LMS_WORD, LmsSymbol, LmsText
 
 from ..core cimport NONE, Index, Range, Text, equals, size_of
 from ..forest cimport (
@@ -62,7 +62,3 @@ cdef int write_source(RuleTable table, Index rule, vector[LmsSymbol]* symbols) e
         else:
             symbols.push_back(LmsSymbol(LMS_WORD, c_text(item)))
     return 0
-
-
-cdef inline LmsSide side_of(vector[LmsSymbol]& symbols) noexcept nogil:
-    return LmsSide(symbols.data(), symbols.size())

@@ -3,6 +3,8 @@
 An item must then remember the feature states of the children that it has passed, and a complete
 item its own. So it belongs to a *variant* of its call: a copy that adds one state to the call or to
 another variant. Items with different states then differ in their calls, and do not recombine.
+Until it meets another state than the first that the features gave, it stays with the call itself,
+so features without states make no variants.
 """
 
 from cpython.ref cimport PyObject
@@ -13,6 +15,8 @@ from ..forest cimport Origin, child_of, is_gap, origin_of
 
 cdef inline Py_ssize_t variant_of(EarleyChart chart, Index call, Index state) except -1 nogil:
     """A call has all its callers before any variant of it is made, so the copy stays true."""
+    if state == FIRST_FEATURE_STATE and chart.calls[call].varied == NONE:
+        return call
     cdef Index known = chart.variants.get(call, state)
     if known < chart.calls.size():
         if chart.calls[known].varied == call and chart.calls[known].feature_state == state:
@@ -36,17 +40,20 @@ cdef int reach_end_with_features(EarleyChart chart, Index call, Link link) excep
         chart.calls[call].cell,
         origin.extra,
     )
-    chart.child_states.resize(chart.trie.outline.graph.bundles[edge.bundle].arity)
+    cdef Index child, arity = chart.trie.outline.graph.bundles[edge.bundle].arity
+    if chart.child_states.size() < arity:
+        chart.child_states.resize(arity)
+    for child in range(arity):
+        chart.child_states[child] = FIRST_FEATURE_STATE
     call = take_child_states(chart, call, edge.rest)
-    cdef Index outcome = chart.features.apply(
-        &site, chart.child_states.data(), chart.child_states.size()
-    )
+    cdef Index outcome = chart.features.apply(&site, chart.child_states.data(), arity)
     if outcome == REJECTED:
         return 0
     link.forward += chart.features.outcomes[outcome].score
     reach_end(chart, variant_of(chart, call, chart.features.outcomes[outcome].state), link)
-    chart.outcomes.resize(chart.links.size() - 1, NONE)
-    chart.outcomes.push_back(outcome)
+    if chart.outcomes.size() < chart.links.size():
+        chart.outcomes.resize(2 * chart.links.size())
+    chart.outcomes[chart.links.size() - 1] = outcome
     return 0
 
 

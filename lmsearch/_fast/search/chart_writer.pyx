@@ -82,7 +82,7 @@ cdef class ChartWriter(LazyBeams):
                 tails[way.arity] = self.hypothesis(link.by)
                 way.arity += 1
             self.beams.attach(hypothesis, way, tails)
-            if index < self.chart.outcomes.size():
+            if item.node == NONE and self.chart.features is not None:
                 self.beams.note_outcome(self.chart.outcomes[index])
             index = link.next
         return 0

@@ -68,7 +68,7 @@ cdef class EarleyChart:
     cdef StepBounds bounds
     cdef FeatureSet features  # Or None.
     cdef PairMap variants  # By call and feature state. It may hold some that were undone.
-    cdef vector[Index] outcomes  # By link, as far as the last that ends an edge.
+    cdef vector[Index] outcomes  # By link. Only those of links that end an edge mean anything.
     cdef vector[Index] child_states  # Scratch.
     # The rest is for the prefix in hand.
     cdef Index first_item, first_call

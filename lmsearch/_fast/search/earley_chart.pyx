@@ -51,7 +51,6 @@ cdef class EarleyChart:
         self.calls.resize(mark.calls)
         self.callers.resize(mark.callers)
         self.goals.resize(mark.goals)
-        self.outcomes.resize(min(self.outcomes.size(), mark.links))
         self.slots.assign(self.slots.size(), NONE)
         return 0
 
@@ -225,7 +224,7 @@ cdef class EarleyChart:
 
 
 cdef inline Call make_call(double forward, Index cell) noexcept nogil:
-    return Call(forward, cell, NONE, NONE, NONE, NO_FEATURE_STATE)
+    return Call(forward, cell, NONE, NONE, NONE, FIRST_FEATURE_STATE)
 
 
 cdef inline bint is_call_of(EarleyChart chart, Index call, Index cell) noexcept nogil:

@@ -7,6 +7,7 @@ from ..forest cimport RuleTable
 
 cdef enum:
     NO_FEATURE_STATE = 0
+    FIRST_FEATURE_STATE = 1
     REJECTED = 0  # The outcome of a hypothesis that a feature rejects.
 
 # What all the features make of an edge over some states, or of a whole sentence.
@@ -30,6 +31,7 @@ cdef class FeatureSet:
     cdef PairMap estimated  # By rule: a position in `estimates`.
     cdef vector[double] estimates
     cdef readonly double surprise  # The most that an outcome has differed from its estimate.
+    cdef Index last_state  # The one that `number_made` last gave.
     cdef vector[uint64_t] question, children, made  # Scratch.
 
     cdef double estimate(self, RuleTable table, Index rule) except? -1 nogil

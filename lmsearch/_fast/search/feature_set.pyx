@@ -58,10 +58,13 @@ cdef class FeatureSet:
         return self.answers[question]
 
     cdef Py_ssize_t ask(self, const Site* site, const Index* states, size_t arity) except -1 nogil:
-        cdef double estimate = self.estimate(<RuleTable>site.table, site.rule)
+        cdef double estimate = 0
+        if self.has_estimates:
+            estimate = self.estimate(<RuleTable>site.table, site.rule)
         cdef size_t first = self.values.all.size(), count = self.in_reach.size()
         cdef size_t caller, child
-        self.children.resize(arity)
+        if self.children.size() < arity:
+            self.children.resize(arity)
         for caller in range(count):
             for child in range(arity):
                 self.children[child] = self.states[states[child] * count + caller]
@@ -84,12 +87,18 @@ cdef class FeatureSet:
 
     cdef Py_ssize_t number_made(self) except -1 nogil:
         cdef size_t count = self.made.size()
-        cdef Index number = self.state_numbers.add(bytes_of(self.made))
         cdef size_t caller
+        cdef bint is_last = self.last_state != NO_FEATURE_STATE
+        for caller in range(count if is_last else 0):
+            is_last &= self.states[self.last_state * count + caller] == self.made[caller]
+        if is_last:
+            return self.last_state
+        cdef Index number = self.state_numbers.add(bytes_of(self.made))
         if self.states.size() <= number * count:
             self.states.resize((number + 1) * count)
             for caller in range(count):
                 self.states[number * count + caller] = self.made[caller]
+        self.last_state = number
         return number
 
     cdef Py_ssize_t add_outcome(self, size_t first, double estimate, Index state) except -1 nogil:
