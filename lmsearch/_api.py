@@ -16,6 +16,7 @@ from lmsearch.errors import (
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest
+from lmsearch.forest.posteriors import Posteriors
 from lmsearch.forest.steps import Step
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
@@ -63,6 +64,7 @@ __all__ = [
     "MissingExtraError",
     "Mixture",
     "OrderSummary",
+    "Posteriors",
     "Result",
     "State",
     "Stats",

@@ -58,7 +58,8 @@ class Contents:
         self.conventions, self.chosen_root = conventions, chosen_root
         # It has the graph's derivations, so whoever changes the graph or the root must drop it.
         self.unbuilt = None if isinstance(source, Graph) else source
-        self.has_all_features = True  # Whether its tables name all that its like can have.
+        # Whether its tables name all that its like can have. A rescored forest is pruned.
+        self.has_all_features = conventions.counts_words
         self._built = {"graph": source} if isinstance(source, Graph) else {}
 
     @property

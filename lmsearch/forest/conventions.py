@@ -21,12 +21,13 @@ class Conventions:
     word_penalty: str
     per_word: float
     count_markers: bool
+    counts_words: bool = True  # A rescored forest has the word penalty on its edges already.
 
     def model_features(self, name: str, log_prob: float, unknown: int) -> dict[str, float]:
         return {name: log_prob * self.model_scale, name + self.unknown_suffix: float(unknown)}
 
-    def length_features(self, words: int, markers: int) -> dict[str, float]:
-        counted = words + markers * self.count_markers
+    def length_features(self, words: float, markers: int) -> dict[str, float]:
+        counted = (words + markers * self.count_markers) * self.counts_words
         return {self.word_penalty: counted * self.per_word if counted else 0.0}
 
     def mismatch(self, weights: Mapping[str, float]) -> str | None:
@@ -48,7 +49,9 @@ CONVENTIONS = {
 }
 
 
-def conventions_of(name: str, count_markers: bool | None = None) -> Conventions:
+def conventions_of(
+    name: str, count_markers: bool | None = None, counts_words: bool = True
+) -> Conventions:
     one_of(list(CONVENTIONS), name, "the conventions")
-    usual = CONVENTIONS[name]
+    usual = CONVENTIONS[name] if counts_words else replace(CONVENTIONS[name], counts_words=False)
     return usual if count_markers is None else replace(usual, count_markers=bool(count_markers))

@@ -46,12 +46,15 @@ class Forest:
 
     def __getstate__(self) -> dict[str, Any]:
         scoring = {"conventions": self.conventions, "count_markers": self.count_markers}
+        scoring["counts_words"] = self._contents.conventions.counts_words
         shape = {"graph": self._graph, "root": self._contents.chosen_root}
         return {"version": PICKLE_VERSION, **scoring, **shape}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state, PICKLE_VERSION, "forest")
-        conventions = conventions_of(state["conventions"], state["count_markers"])
+        conventions = conventions_of(
+            state["conventions"], state["count_markers"], state.get("counts_words", True)
+        )
         self._contents = Contents(state["graph"], conventions, state["root"])
 
     def add(
@@ -95,6 +98,8 @@ class Forest:
         elif format == "lazy":
             if self.conventions != "cdec":
                 raise InputError(f"lazy's format cannot hold {self.conventions}'s conventions")
+            if not self._contents.conventions.counts_words:
+                raise InputError("lazy's format cannot hold a rescored forest; our own format can")
             lines = lazy_lines(self._graph, self.root.index)
         else:
             raise InputError(f"the format must be 'lmsearch' or 'lazy', not {format!r}")

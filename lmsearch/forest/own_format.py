@@ -14,12 +14,13 @@ from lmsearch.forest.conventions import Conventions, conventions_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell
 
 FORMAT = "lmsearch-forest"
-VERSION = 2  # Version 1 has no source sides or alignments.
+VERSION = 2  # Version 1 has no source sides, alignments or rescored forests.
 
 
 def own_lines(graph: Graph, root: int | None, conventions: Conventions) -> Iterator[str]:
     header = {"format": FORMAT, "version": VERSION, "cells": len(graph)}
     scoring = {"conventions": conventions.name, "count_markers": conventions.count_markers}
+    scoring |= {} if conventions.counts_words else {"rescored": True}
     yield _to_json({**header, "root": root, **scoring})
     numbers: dict[range, int] = {}  # Of the edge lists written so far.
     for cell in range(len(graph)):
@@ -109,9 +110,11 @@ def _read_records(lines: Lines) -> Contents:
     if len(graph) != header["cells"]:
         raise lines.error(f"the header promises {header['cells']} cells, but {len(graph)} follow")
     root = None if header["root"] is None else _cell(graph, header["root"]).index
-    return Contents(
-        graph, conventions_of(header["conventions"], bool(header["count_markers"])), root
+    is_rescored = bool(header.get("rescored"))
+    conventions = conventions_of(
+        header["conventions"], bool(header["count_markers"]), not is_rescored
     )
+    return Contents(graph, conventions, root)
 
 
 def _read_bundle(edges: int | list[dict[str, Any]], earlier: list[Bundle]) -> Bundle:

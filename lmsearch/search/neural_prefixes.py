@@ -1,6 +1,6 @@
 """The prefixes that left-to-right search has had neural models score, as a trie."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lmsearch._util.tokens import EOS, Token
@@ -51,6 +51,14 @@ class NeuralPrefixes:
             unknown = sum(not model.knows(word) for word in words)
             features |= self._scoring.conventions.model_features(name, log_prob, unknown)
         return features
+
+    def tally(self, number: int, token: Token) -> Iterator[float]:
+        """What a token that was scored after a prefix adds to each model's two features."""
+        prefix = self._all[number]
+        longer = (prefix.unended or prefix).following[token]
+        for n, model in enumerate(self._models.values()):
+            yield longer.log_probs[n] - prefix.log_probs[n]
+            yield isinstance(token, str) and not model.knows(token)
 
     def forget_states(self) -> None:
         self._states = {}

@@ -10,6 +10,10 @@ from itertools import islice
 from lmsearch._util.checks import at_least
 from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation
+from lmsearch.forest.forest import Forest
+from lmsearch.forest.posteriors import Posteriors
+from lmsearch.search.consensus import most_agreed
+from lmsearch.search.rescored import rescored_forest
 from lmsearch.search.session import Session
 
 MAX_KBEST = 1_000_000
@@ -77,6 +81,22 @@ class Result:
         missed = [known for known in found if known.score > wider[0].score + ROUNDING]
         repeated = {known.words for known in missed if unique}
         return [*missed, *(other for other in wider if other.words not in repeated)][:k]
+
+    def to_forest(self) -> Forest:
+        """All that was searched, with every feature on its edges. Decode it with no model."""
+        return rescored_forest(self._session, self._goal)
+
+    def mbr(self, k: int = 100, *, scale: float = 1.0) -> Derivation | None:
+        """Of the `k` best strings, the one that agrees most with the rest of what was searched.
+
+        Its BLEU is highest against the expected n-gram counts, under `Posteriors` of this scale.
+        """
+        candidates = list(
+            islice(self.derivations(unique=True), check_list_size(at_least(1, k, "k")))
+        )
+        forest = self.to_forest()
+        posteriors = Posteriors(forest, self._session.scoring.weights, scale)
+        return most_agreed(candidates, forest, posteriors) if candidates else None
 
 
 def check_list_size(k: int) -> int:

@@ -83,12 +83,13 @@ class Scoring:
     @cached_property
     def computed_weights(self) -> dict[str, float]:
         """The fields of a compiled `ComputedWeights`."""
-        word = self.weights.get(self.conventions.word_penalty, 0) * self.conventions.per_word
+        weight = self.weights.get(self.conventions.word_penalty, 0)
+        [word], [marker] = (self.conventions.length_features(*n).values() for n in ((1, 0), (0, 1)))
         return {
             "language_model": self.ngram_weight + self.neural_weight,
             "unknown_word": sum(map(self.unknown_weight_of, self.ngrams)),
-            "word": word,
-            "marker": word if self.conventions.count_markers else 0,
+            "word": weight * word,
+            "marker": weight * marker,
         }
 
     def unknown_weight_of(self, model: str) -> float:

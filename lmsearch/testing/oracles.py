@@ -84,7 +84,8 @@ def _computed(words: Sequence[str], lm: SentenceModels, names: Conventions) -> d
     for name, model in models.items():
         features[name] = model.score(words) * names.model_scale
         features[name + names.unknown_suffix] = float(sum(word not in model for word in words))
-    return features | {names.word_penalty: (len(words) + 2 * names.count_markers) * names.per_word}
+    counted = len(words) + 2 * names.count_markers if names.counts_words else 0
+    return features | {names.word_penalty: counted * names.per_word}
 
 
 def _record_of(edge: Edge) -> RuleRecord:

@@ -6,6 +6,9 @@ cpdef enum:
     MAX_ARITY = 1000
     MAX_BUNDLES = 50_000_000
 
+cdef enum:
+    MAX_DERIVATION_SIZE = 10_000_000  # In edges and tokens.
+
 
 # Some rules over the same children: one edge for each rule.
 cdef struct Bundle:

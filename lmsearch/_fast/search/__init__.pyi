@@ -163,7 +163,7 @@ class EarleyChart: ...
 
 @final
 class ChartWriter(LazyBeams):
-    sentences: int
+    sentences: int | None
 
 @final
 class NeuralStep: ...
@@ -192,6 +192,24 @@ def read_out(
 ) -> tuple[
     tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...], tuple[RuleRecord, ...]
 ]: ...
+
+@disjoint_base
+class Tallier: ...
+
+@final
+class BottomUpTallier(Tallier):
+    def __new__(cls, space: Space, models: int) -> Self: ...
+
+@final
+class LeftToRightTallier(Tallier):
+    def __new__(cls, space: Space, models: int, writer: ChartWriter, prefixes: object) -> Self: ...
+
+@final
+class RescoredWriter: ...
+
+def write_rescored(
+    tallier: Tallier, lazy_beams: LazyBeams, goal: int, columns: Sequence[tuple[str, float]]
+) -> Graph: ...
 
 class CallbackFailure(Exception): ...
 

@@ -11,6 +11,11 @@ from ..core cimport NONE, Index, PairMap, as_index
 from ..forest cimport Origin, RuleCopier, Token, origin_of
 from ..lm cimport empty_state
 
+# Where a backpointer starts: after an item or, if that is NONE, at the start of a call.
+cdef struct Start:
+    Index item
+    Index call
+
 
 @cython.final
 cdef class ChartWriter(LazyBeams):
@@ -19,11 +24,12 @@ cdef class ChartWriter(LazyBeams):
     cdef Space space
     cdef Beams beams
     cdef RuleCopier copier
-    cdef readonly Index sentences
+    cdef readonly object sentences  # The hypothesis for all that was found, or None.
     cdef PairMap hypothesis_of  # By item.
     cdef vector[Index] unwritten  # By hypothesis: its item, or NONE once it has its backpointers.
     cdef PairMap copies  # By node: its token's run, or its edge's rule.
     cdef PairMap cells  # By the outline's cell.
+    cdef vector[Start] starts  # By backpointer.
 
     def __cinit__(self, EarleyChart chart not None, Space space not None):
         cdef Backpointer way
@@ -34,12 +40,13 @@ cdef class ChartWriter(LazyBeams):
         self.hypothesis_of.reset(chart.goals.size())
         self.copies.reset(0)
         self.cells.reset(0)
-        self.sentences = self.add_hypothesis(NONE)
+        self.sentences = None if chart.goals.empty() else self.add_hypothesis(NONE)
         for goal in chart.goals:
             tail = self.hypothesis(goal.item)
             way = make_backpointer(goal.score, NONE, NONE, 1, NO_RUN)
             self.beams.attach(self.sentences, way, &tail)
             self.beams.note_outcome(goal.outcome)
+            self.note_start(goal.item, NONE)
         self.beams.pops = chart.links.size()
         self.beams.recombinations = chart.links.size() - chart.items.size()
 
@@ -82,10 +89,33 @@ cdef class ChartWriter(LazyBeams):
                 tails[way.arity] = self.hypothesis(link.by)
                 way.arity += 1
             self.beams.attach(hypothesis, way, tails)
+            self.note_start(link.before, item.call)
             if item.node == NONE and self.chart.features is not None:
                 self.beams.note_outcome(self.chart.outcomes[index])
             index = link.next
         return 0
+
+    cdef int note_start(self, Index item, Index call) except -1 nogil:
+        self.starts.resize(self.beams.backpointers.size() - 1)
+        self.starts.push_back(Start(item, call))
+        return 0
+
+    cdef Index context_before(self, Index backpointer) noexcept nogil:
+        """That of the prefix where it starts, which is the last to begin no later."""
+        cdef Start start = self.starts[backpointer]
+        cdef const Prefix* prefixes = self.chart.prefixes.data()
+        cdef size_t low = 0, high = self.chart.prefixes.size(), middle
+        while high - low > 1:
+            middle = (low + high) // 2
+            if (
+                prefixes[middle].first_call <= start.call
+                if start.item == NONE
+                else prefixes[middle].first_item <= start.item
+            ):
+                low = middle
+            else:
+                high = middle
+        return prefixes[low].context
 
     cdef Py_ssize_t rule_at(self, Index end) except -1 nogil:
         cdef TargetEdge edge = self.trie.edges[self.trie.nodes[end].symbol]

@@ -4,9 +4,6 @@ from libcpp.vector cimport vector
 from ..core cimport Index, Interrupts, PairMap
 from ..forest cimport RuleTable, Token
 
-cdef enum:
-    MAX_DERIVATION_SIZE = 10_000_000
-
 # A backpointer, with a derivation for each tail. All but the first three fields wait for `settle`.
 cdef struct Derivation:
     double score

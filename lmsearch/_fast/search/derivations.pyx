@@ -7,7 +7,7 @@ recursion, so a forest can be any depth.
 cimport cython
 
 from ..core cimport GOLDEN, NONE, Range
-from ..forest cimport FIRST_WORD_TOKEN, child_of, gap_token, is_gap
+from ..forest cimport FIRST_WORD_TOKEN, MAX_DERIVATION_SIZE, child_of, gap_token, is_gap
 
 from lmsearch.errors import LimitError
 

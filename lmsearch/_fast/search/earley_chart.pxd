@@ -52,7 +52,12 @@ cdef struct Goal:
 
 # The lengths of the chart's arrays, to go back to.
 cdef struct Mark:
-    size_t items, links, calls, callers, goals
+    size_t items, links, calls, callers, goals, prefixes
+
+# Where a prefix's part of the chart begins.
+cdef struct Prefix:
+    Index first_item, first_call
+    Index context
 
 
 cdef class EarleyChart:
@@ -63,6 +68,7 @@ cdef class EarleyChart:
     cdef vector[Call] calls
     cdef vector[Caller] callers
     cdef vector[Goal] goals
+    cdef vector[Prefix] prefixes
     cdef vector[Scan] scans  # For the next step.
     cdef double best_goal
     cdef StepBounds bounds
@@ -86,7 +92,7 @@ cdef class EarleyChart:
     cdef int start(self) except -1 nogil
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil
     cdef inline int tick(self) except -1 nogil
-    cdef void begin_prefix(self, Index context) noexcept nogil
+    cdef int begin_prefix(self, Index context) except -1 nogil
     cdef int complete(self) except -1 nogil
     cdef int advance_callers(self, Index item) except -1 nogil
     cdef int add_goal(self, Index item) except -1 nogil

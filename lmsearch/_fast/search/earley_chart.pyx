@@ -42,6 +42,7 @@ cdef class EarleyChart:
             self.calls.size(),
             self.callers.size(),
             self.goals.size(),
+            self.prefixes.size(),
         )
 
     cdef int go_back(self, Mark mark) except -1 nogil:
@@ -51,6 +52,7 @@ cdef class EarleyChart:
         self.calls.resize(mark.calls)
         self.callers.resize(mark.callers)
         self.goals.resize(mark.goals)
+        self.prefixes.resize(mark.prefixes)
         self.slots.assign(self.slots.size(), NONE)
         return 0
 
@@ -80,9 +82,11 @@ cdef class EarleyChart:
             as_index(MOST_ITEMS, MOST_ITEMS)
         return self.interrupts.tick()
 
-    cdef void begin_prefix(self, Index context) noexcept nogil:
+    cdef int begin_prefix(self, Index context) except -1 nogil:
         self.tokens.move_to(context)
         self.first_item, self.first_call = self.items.size(), self.calls.size()
+        self.prefixes.push_back(Prefix(self.first_item, self.first_call, context))
+        return 0
 
     cdef int complete(self) except -1 nogil:
         """Children come first, so an item has all its links by the time that it is visited."""

@@ -42,7 +42,6 @@ cdef class LeftToRightSearch:
         self.neural_step = NeuralStep(self.chart, prefixes, most)
 
     def run(self):
-        """A writer whose `sentences` is the hypothesis for all that was found."""
         self.space.catch_up()
         with nogil:
             self.search()

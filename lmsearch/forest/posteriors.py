@@ -1,0 +1,121 @@
+"""A forest as a distribution over its derivations."""
+
+import math
+import random
+import sys
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsearch._fast.forest import InsideOutside, draw_derivation, prune_graph
+from lmsearch._util.checks import at_least, finite
+from lmsearch.errors import InputError
+from lmsearch.forest.contents import Contents
+from lmsearch.forest.derivation import Derivation
+from lmsearch.forest.forest import Forest, contents_of, forest_of
+from lmsearch.forest.weights import Weights
+
+MARKERS = 2  # Of every sentence.
+
+
+class Posteriors:
+    """A derivation's probability is in proportion to exp(`scale` times its score).
+
+    The score is that of `ls.decode` with no model, so take a model's from `result.to_forest()`.
+    """
+
+    def __init__(self, forest: Forest, weights: Mapping[str, float], scale: float = 1.0) -> None:
+        contents = contents_of(forest)
+        self._conventions, self._scale = contents.conventions, finite(scale, "the scale")
+        if self._scale < 0:
+            raise InputError(f"the scale must be at least 0, not {scale}")
+        self._names = contents.graph.table.features(sys.maxsize)
+        used = (*self._names, self._conventions.word_penalty)
+        self._weights = Weights({name: weights[name] for name in used if name in weights})
+        by_number = np.array([self._weights.get(name, 0.0) for name in self._names])
+        per_word = self._weights.dot(self._conventions.length_features(1, 0))
+        self._sums = InsideOutside(contents.graph, contents.root, by_number, per_word, self._scale)
+
+    def __repr__(self) -> str:
+        return f"<Posteriors with a log total of {self.log_total:.4f}>"
+
+    @property
+    def log_total(self) -> float:
+        """The natural log of the sum over all derivations; -inf if there are none."""
+        markers = self._weights.dot(self._conventions.length_features(0, MARKERS))
+        return self._sums.log_total + self._scale * markers
+
+    @cached_property
+    def cells(self) -> NDArray[np.float64]:
+        """How often a derivation is expected to use each of `forest.cells`."""
+        return self._sums.cells()
+
+    @cached_property
+    def edges(self) -> NDArray[np.float64]:
+        """The same for each edge of each cell, in the order of `forest.cells` and `cell.edges`."""
+        return self._sums.edges()
+
+    @cached_property
+    def features(self) -> dict[str, float]:
+        """Each feature's expected value."""
+        self._check_derivations()
+        totals, words = self._sums.expectations()
+        return self._with_length(dict(zip(self._names, totals, strict=False)), words)
+
+    def sample(self, count: int, seed: int = 0) -> list[Derivation]:
+        """Independent draws, each with its own score, unscaled."""
+        self._check_derivations()
+        uniform = random.Random(at_least(0, seed, "the seed")).random
+        derivation_of, describe = cache(self._derivation), cache(self._sums.graph.rule)
+        return [
+            derivation_of(tuple(draw_derivation(self._sums, uniform)), describe)
+            for _ in range(at_least(0, count, "the count"))
+        ]
+
+    def prune(self, least: float) -> Forest:
+        """The edges with at least this posterior, and the best derivation.
+
+        A few others stay, so that each of those is still part of a sentence.
+        """
+        contents = Contents(prune_graph(self._sums, finite(least, "least")), self._conventions)
+        contents.has_all_features = False
+        return forest_of(contents)
+
+    def _check_derivations(self) -> None:
+        if self._sums.log_total == -math.inf:
+            raise InputError("this forest has no derivation")
+
+    def _with_length(self, features: dict[str, float], words: float) -> dict[str, float]:
+        for name, value in self._conventions.length_features(words, MARKERS).items():
+            features[name] = features.get(name, 0.0) + value
+        return features
+
+    def _derivation(self, edges: tuple[tuple[int, int], ...], describe: Any) -> Derivation:
+        steps, rules, score = [], [], 0.0
+        totals: dict[str, float] = {}
+        for cell, rule in edges:
+            target, own, features, payload, source, alignment = describe(rule)
+            steps.append((target, payload, *self._sums.graph.annotation(cell)))
+            rules.append((source, alignment, features))
+            score += own
+            for name, value in features.items():
+                totals[name] = totals.get(name, 0.0) + value
+        words = _words_of([step[0] for step in steps])
+        score += self._weights.dot(self._with_length(totals, len(words)))
+        return Derivation(words, score, totals, tuple(steps), tuple(rules))
+
+
+def _words_of(preorder: list[tuple[Any, ...]]) -> tuple[str, ...]:
+    words: list[str] = []
+    waiting: list[Any] = [0]
+    targets = iter(preorder)
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, int):
+            waiting += reversed(next(targets))
+        elif isinstance(item, str):
+            words.append(item)
+    return tuple(words)
