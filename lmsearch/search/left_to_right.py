@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.neural_prefixes import NeuralPrefixes
 from lmsearch.search.protocol import Search
 from lmsearch.search.result import Result
+from lmsearch.search.scoring import Scoring
 from lmsearch.search.strategies import check_beam
 from lmsearch.search.task import Task
 
@@ -77,7 +78,7 @@ def search_left_to_right(task: Task, limits: Limits) -> Outcome:
         if inside := first_pass.inside(session.space.features):
             search = LeftToRightSearch(session.space, inside, *limits)
             if task.scoring.neural:
-                session.neural = NeuralPrefixes(task.scoring)
+                session.neural = NeuralPrefixes(task.scoring, _best_without_neural(task))
                 most = limits.beam and math.ceil(min(limits.beam, sys.maxsize) * NEURAL_SHARE)
                 search.use_neural(session.neural, most)
             session.lazy_beams = writer = search.run()
@@ -87,3 +88,10 @@ def search_left_to_right(task: Task, limits: Limits) -> Outcome:
     session.space.has_pruned |= first_pass.outline.is_pruned
     session.seconds = time.perf_counter() - started
     return Outcome(Result(session, goal), *signs)
+
+
+def _best_without_neural(task: Task) -> tuple[str, ...]:
+    whole = task.scoring
+    plain = replace(task, scoring=Scoring(whole.ngrams, whole.weights, (), whole.conventions))
+    best = search_left_to_right(plain, limits_of(plain, DEFAULT_STEP_BEAM)).result.best
+    return best.words if best else ()

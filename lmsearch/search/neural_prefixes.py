@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lmsearch._util.tokens import EOS, Token
 from lmsearch.lm.neural import END
+from lmsearch.search.allowances import Allowances
 from lmsearch.search.scoring import Scoring
 
 
@@ -15,30 +16,53 @@ class _Prefix:
     score: float  # Weighted.
     unended: "_Prefix | None" = None  # If this ends the sentence, the same words without the end.
     following: dict[Token, "_Prefix"] = field(default_factory=dict)
+    used: tuple[str, ...] = ()  # Its words that have an allowance.
+    allowance: float = 0.0  # As the search was last told it.
+
+
+class Extension(NamedTuple):
+    prefix: int
+    token: Token | None  # None for one that neural models do not read.
+    stand_in: float  # The n-gram models' log10 score for it, which has had their weight too.
+    is_goal: bool
 
 
 class NeuralPrefixes:
     """A state can be large, so only those of the latest step's prefixes are kept."""
 
-    def __init__(self, scoring: Scoring) -> None:
-        self.weight = scoring.neural_weight
+    def __init__(self, scoring: Scoring, expected: Sequence[str]) -> None:
+        """`expected` is the best sentence without the neural models."""
         self._scoring, self._models = scoring, scoring.neural
+        self._allowances = Allowances(expected, abs(scoring.neural_weight))
         self._all = [_Prefix(0, [0.0] * len(self._models), 0.0)]
         self._states = {self._all[0]: [model.backend.start() for model in self._models.values()]}
 
-    def extend(self, pairs: Sequence[tuple[int, Token | None]]) -> list[tuple[float, int]]:
-        """What each token adds to its prefix's score, and the longer prefix. None adds nothing."""
-        asked = [(self._all[number], token) for number, token in pairs]
+    def extend(self, given: Sequence[tuple[Any, ...]]) -> list[tuple[float, int]]:
+        """For each `Extension` of one step, the change in its score, and the longer prefix."""
+        asked = [Extension(*fields) for fields in given]
+        starts = [self._all[extension.prefix] for extension in asked]
         # A forest can put words after a marker, and the sentence then goes on as if it had none.
-        steps = [(prefix.unended or prefix, token) for prefix, token in asked]
+        steps = [(p.unended or p, e.token) for p, e in zip(starts, asked, strict=True)]
         self._score([(p, t) for p, t in dict.fromkeys(steps) if t and not self._is_ready(p, t)])
-        reached = [
-            unended.following[token] if token else prefix
-            for (prefix, token), (unended, _) in zip(asked, steps, strict=True)
+        ends = [p.following[t] if t else own for own, (p, t) in zip(starts, steps, strict=True)]
+        self._states = {p: self._states[p] for p in (end.unended or end for end in ends)}
+        changes = self._changes(list(zip(asked, starts, ends, strict=True)))
+        return [(change, end.number) for change, end in zip(changes, ends, strict=True)]
+
+    def _changes(self, moves: Sequence[tuple[Extension, _Prefix, _Prefix]]) -> list[float]:
+        weight = self._scoring.neural_weight
+        surprises = [end.score - start.score - weight * asked.stand_in for asked, start, end in moves]
+        for (asked, _, _), surprise in zip(moves, surprises, strict=True):
+            if isinstance(asked.token, str):
+                self._allowances.observe(asked.token, surprise)
+        before = [start.allowance for _, start, _ in moves]
+        for asked, start, end in moves:
+            end.used = self._allowances.after(start.used, asked.token)
+            end.allowance = self._allowances.total(end.used)
+        return [
+            surprise - old + (0 if asked.is_goal else end.allowance)
+            for (asked, _, end), surprise, old in zip(moves, surprises, before, strict=True)
         ]
-        kept = (prefix.unended or prefix for prefix in reached)
-        self._states = {prefix: self._states[prefix] for prefix in kept}
-        return [(b.score - a.score, b.number) for (a, _), b in zip(asked, reached, strict=True)]
 
     def features(self, words: Sequence[str]) -> dict[str, float]:
         """Of a sentence that the search has found."""

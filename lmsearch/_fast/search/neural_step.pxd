@@ -14,7 +14,6 @@ cdef class NeuralStep:
     cdef NextTokens tokens
     cdef object prefixes
     cdef size_t most_pairs
-    cdef double weight
     cdef size_t settled_goals  # Those of earlier steps.
     cdef double best_settled_goal
     cdef vector[Rescoring] rescorings  # By extension.

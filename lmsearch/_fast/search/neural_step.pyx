@@ -19,7 +19,7 @@ cdef class NeuralStep:
 
     def __cinit__(self, EarleyChart chart not None, prefixes, size_t most_pairs):
         self.chart, self.tokens, self.prefixes = chart, chart.tokens, prefixes
-        self.most_pairs, self.weight = most_pairs, prefixes.weight
+        self.most_pairs = most_pairs
         self.best_settled_goal = -INFINITY
         self.contexts.reset(0)
         self.tokens.is_neural = True
@@ -56,9 +56,12 @@ cdef class NeuralStep:
     cdef int ask(self) except -1:
         cdef const Extension* extensions = self.tokens.extensions.data()
         cdef Index i
-        pairs = [(extensions[i].prefix, self.word_of(extensions[i].token)) for i in self.chosen]
-        for i, (score, prefix) in zip(self.chosen, self.prefixes.extend(pairs)):
-            self.rescorings[i].change = <double>score - self.weight * extensions[i].log_prob
+        asked = []
+        for i in self.chosen:
+            token, is_goal = self.word_of(extensions[i].token), extensions[i].token == NONE
+            asked.append((extensions[i].prefix, token, extensions[i].log_prob, is_goal))
+        for i, (change, prefix) in zip(self.chosen, self.prefixes.extend(asked)):
+            self.rescorings[i].change = change
             self.rescorings[i].context = self.context_for(prefix, extensions[i].right)
             check_score(self.rescorings[i].change)
         return 0
