@@ -1,20 +1,24 @@
-"""Tree-to-string rules in cdec's format: `fragment ||| target ||| features`."""
+"""Tree-to-string rules in cdec's format: `fragment ||| target ||| features ||| alignment`."""
 
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lmsearch._fast.core import Lines, split_words
 from lmsearch._fast.forest import MAX_ARITY
-from lmsearch.errors import InputError
-from lmsearch.forest.edges import AppliedBundle, Bundle, Cell, Edge
+from lmsearch._util.checks import stacklevel_of_caller
+from lmsearch.errors import DataWarning, InputError
+from lmsearch.forest.edges import Alignment, AppliedBundle, Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest
 from lmsearch.trees.syntax import plain
 from lmsearch.trees.tree import Tree
 
 # A node's label, and then for each child `(word,)` or its label.
 Production = tuple[str | tuple[str], ...]
+Side = tuple[str | int, ...]
 
+_LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _TOKEN = re.compile(r"[()]|[^() \t\r]+")
 _TARGET_GAP = re.compile(r"\[(?:[^],]+,)?([0-9]{1,9})\]")
 
@@ -65,12 +69,15 @@ class TreeRules:
         return [self._loaded, self] if self._loaded else [self]
 
     def read(self, lines: Lines) -> None:
+        unread_line = 0
         for line in lines:
             if line.strip() and not line.lstrip().startswith("#"):
                 try:
-                    self._add(*re.split(r"(?<!\S)\|\|\|(?!\S)", line))
+                    if not self._add(*re.split(r"(?<!\S)\|\|\|(?!\S)", line)):
+                        unread_line = unread_line or lines.number
                 except InputError as error:
                     raise lines.error(str(error)) from None
+        warn_of_unread(lines.path, unread_line)
 
     def translate(self, tree: Tree, pass_through: bool) -> Forest:
         forest = Forest()
@@ -86,17 +93,19 @@ class TreeRules:
             cells[node] = forest.add(edges, label=node.label, span=node.span)
         return forest
 
-    def _add(self, source: str, target: str | None = None, features: str = "", *_: str) -> None:
+    def _add(
+        self,
+        source: str,
+        target: str | None = None,
+        features: str = "",
+        links: str = "",
+        *rest: str,
+    ) -> bool:
+        """False if something other than an alignment follows the features."""
         if target is None:
             raise InputError("expected a rule, '(fragment) ||| target ||| features'")
-        state, gaps, waiting = 0, 0, [_read_fragment(source)]
-        while waiting:
-            node = waiting.pop()
-            key = state, node.production if node.children else None
-            state = self._branches.setdefault(key, len(self._branches) + 1)
-            self._labels.add(node.label)
-            gaps += not node.children
-            waiting += reversed(node.subtrees)
+        state, leaves = self._add_fragment(_read_fragment(source))
+        gaps = sum(isinstance(leaf, int) for leaf in leaves)
         items = [
             int(m[1]) - 1 if (m := _TARGET_GAP.fullmatch(t)) else t for t in split_words(target)
         ]
@@ -104,8 +113,30 @@ class TreeRules:
             raise InputError(f"the rule has more gaps than the limit of {MAX_ARITY:,}")
         if sorted(item for item in items if isinstance(item, int)) != list(range(gaps)):
             raise InputError(f"the target side must use each of the {gaps} gap(s) exactly once")
-        self._edges.setdefault(state, []).append(Edge(items, features=_read_features(features)))
+        alignment = _read_alignment(links, leaves, len(items))
+        edge = Edge(items, 0, _read_features(features), None, leaves, alignment or ())
+        self._edges.setdefault(state, []).append(edge)
         self.size += 1
+        return alignment is not None and not "".join(rest).strip()
+
+    def _add_fragment(self, root: _Node) -> tuple[int, Side]:
+        """Its state, and its words and gaps from left to right."""
+        state, gaps = 0, 0
+        waiting: list[_Node | str] = [root]
+        leaves: list[str | int] = []
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, str):
+                leaves.append(plain(node))
+                continue
+            key = state, node.production if node.children else None
+            state = self._branches.setdefault(key, len(self._branches) + 1)
+            self._labels.add(node.label)
+            if not node.children:
+                leaves.append(gaps)
+                gaps += 1
+            waiting += reversed(node.children)
+        return state, tuple(leaves)
 
     def _bundle(self, state: int) -> Bundle:
         if state not in self._bundles:
@@ -135,11 +166,29 @@ class TreeRules:
         return any(edge.target == in_order for edge in self._edges.get(state, ()))
 
 
+def pass_through_rule(
+    label: str, children: Sequence[str | int]
+) -> tuple[Side, float, dict[str, float], None, Side, Alignment]:
+    """The fields of an edge that copies a word, or keeps some gaps in order."""
+    side, is_word = tuple(children), isinstance(children[0], str)
+    kind = "Lexical" if is_word else "Abstract"
+    names = "PassThrough", f"PassThrough:{label}", f"PassThrough_{kind}"
+    return side, 0.0, dict.fromkeys(names, 1.0), None, side, ((0, 0),) * is_word
+
+
+def warn_of_unread(path: str, line: int) -> None:
+    """`line` is the first with a field that was not understood, or 0."""
+    if line:
+        cause = "what follows the features is ignored, unless it is an alignment such as 0-0 1-2"
+        message = f"{path}, line {line}: {cause}"
+        warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
+
+
 def _pass_through(node: _Node, cells: dict[_Node, Cell]) -> Edge:
-    kind = "Abstract" if node.subtrees else "Lexical"
-    names = "PassThrough", f"PassThrough:{node.label}", f"PassThrough_{kind}"
-    target = [child if isinstance(child, str) else cells[child] for child in node.children]
-    return Edge(target, features=dict.fromkeys(names, 1.0))
+    items = [child if isinstance(child, str) else 0 for child in node.children]
+    _, score, features, payload, _, links = pass_through_rule(node.label, items)
+    side = [child if isinstance(child, str) else cells[child] for child in node.children]
+    return Edge(side, score, features, payload, side, links)
 
 
 def _nodes_of(tree: Tree) -> list[_Node]:
@@ -189,3 +238,15 @@ def _read_features(text: str) -> dict[str, float]:
         except ValueError:
             raise InputError(f"the feature {feature[:60]!r} has no number for a value") from None
     return features
+
+
+def _read_alignment(text: str, leaves: Side, targets: int) -> Alignment | None:
+    """Source positions count the fragment's words and gaps. None if the text is anything else."""
+    links = []
+    for token in split_words(text):
+        match = _LINK.fullmatch(token)
+        if not match or int(match[1]) >= len(leaves) or int(match[2]) >= targets:
+            return None
+        if isinstance(leaves[int(match[1])], str):
+            links.append((int(match[1]), int(match[2])))
+    return tuple(links)
