@@ -4,12 +4,13 @@ import math
 import re
 import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import takewhile
 
 from lmsearch._fast.core import split_words
 from lmsearch._util.checks import finite_by_name
-from lmsearch._util.files import StrPath, read_lines
-from lmsearch.errors import DataWarning
+from lmsearch._util.files import StrPath, read_lines, write_atomically
+from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 
 _SECTION = re.compile(r"\[[\w-]+\]")
@@ -19,6 +20,10 @@ _TABLES = {
     "moses": re.compile(r"TranslationModel(?!1$)\d+"),
 }
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+
+_NAME_WITH_SIGN = re.compile(  # As a sparse feature can have: `word=cat 0.5`.
+    rf"[^#=\s]+=(?!{_NUMBER.pattern}\s)[^#=\s]+[ \t]+{_NUMBER.pattern}\s*"
+)
 
 
 class Weights(Mapping[str, float]):
@@ -42,6 +47,12 @@ class Weights(Mapping[str, float]):
     def dot(self, features: Mapping[str, float]) -> float:
         """The weighted sum of some features."""
         return sum(self._weights.get(name, 0.0) * value for name, value in features.items())
+
+    def save(self, path: StrPath) -> None:
+        """Writes a `name value` line for each weight, which `load` reads back exactly."""
+        lines = [_line_of(name, value) for name, value in self._weights.items()]
+        with write_atomically(path) as stream:
+            stream.write("".join(lines).encode())
 
     @classmethod
     def load(cls, path: StrPath, *, format: ConventionsName = "cdec") -> "Weights":
@@ -67,6 +78,14 @@ class Weights(Mapping[str, float]):
         return cls(_for_one_table(weights, format, lines.path) if format in _TABLES else weights)
 
 
+def _line_of(name: str, value: float) -> str:
+    line = f"{name} {value!r}\n"
+    with suppress(ValueError):
+        if list(_pairs(line)) == [(name, value)] and not name.startswith("\ufeff"):
+            return line
+    raise InputError(f"a weights file cannot hold the name {name!r}")
+
+
 def _is_option(line: str) -> bool:
     return "=" in line.partition("#")[0] and not _JOSHUA_WEIGHT.match(line)
 
@@ -84,7 +103,9 @@ def _for_one_table(weights: dict[str, float], format: str, path: str) -> dict[st
 
 def _pairs(line: str) -> Iterator[tuple[str, float]]:
     fields = list(takewhile(lambda f: not f.startswith("#"), split_words(line.replace("=", " "))))
-    if len(fields) > 2 and split_words(line)[0].endswith("=") and _NUMBER.fullmatch(fields[2]):
+    if _NAME_WITH_SIGN.fullmatch(line):
+        names, values = split_words(line)[:1], fields[-1:]
+    elif len(fields) > 2 and split_words(line)[0].endswith("=") and _NUMBER.fullmatch(fields[2]):
         name, *values = fields
         suffixes = ["", "_oov"] if name == "LM0" else [f"_{n}" for n in range(len(values))]
         names = [name + suffix for suffix in suffixes]
