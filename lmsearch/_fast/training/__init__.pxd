@@ -1,0 +1,4 @@
+include "bitext.pxd"
+include "phrases.pxd"
+include "suffixes.pxd"
+include "extracted.pxd"

@@ -1,0 +1,81 @@
+"""What tuning needs to go on after a kill: a NumPy archive of its rounds and its pool."""
+
+import hashlib
+import json
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+from lmsearch._fast.training import Pool
+from lmsearch._util.checks import finite, stacklevel_of_caller
+from lmsearch._util.files import StrPath, write_atomically
+from lmsearch.errors import DataWarning, FormatError
+from lmsearch.forest.weights import Weights
+
+FORMAT = "lmsearch-tuning"
+VERSION = 1
+
+_DAMAGE = (ValueError, TypeError, LookupError, EOFError, BadZipFile, RecursionError)
+
+
+class Round(NamedTuple):
+    """Some weights, and the dev BLEU of decoding with them."""
+
+    weights: Weights
+    bleu: float
+
+
+def digest_of(description: Any) -> str:
+    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Checkpoint(NamedTuple):
+    path: StrPath
+    run: str  # A digest of what is being tuned.
+
+    def save(self, rounds: Sequence[Round], pool: Pool) -> None:
+        header = {"format": FORMAT, "version": VERSION, "run": self.run}
+        tried = [{"weights": dict(weights), "bleu": bleu} for weights, bleu in rounds]
+        text = json.dumps({**header, "features": pool.feature_names(), "rounds": tried})
+        records, starts = pool.arrays()
+        with write_atomically(self.path) as stream:
+            np.savez(
+                stream,
+                header=np.frombuffer(text.encode(), np.uint8),
+                records=records,
+                starts=starts,
+            )
+
+    def restore(self, pool: Pool) -> list[Round]:
+        """Fills an empty pool, unless there is no checkpoint of this run."""
+        if not os.path.exists(self.path):
+            return []
+        try:
+            with open(self.path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
+                header = json.loads(archive["header"].tobytes())
+                if not self._is_of_this_run(header):
+                    return []
+                pool.restore(header["features"], archive["records"], archive["starts"])
+            return [
+                Round(Weights(r["weights"]), finite(r["bleu"], "BLEU")) for r in header["rounds"]
+            ]
+        except FormatError:
+            raise
+        except _DAMAGE as error:
+            cause = f"this is no checkpoint of tuning, or a damaged one ({error}); remove it"
+            raise FormatError(self.path, None, cause) from None
+
+    def _is_of_this_run(self, header: dict[str, Any]) -> bool:
+        if header["format"] != FORMAT:
+            raise ValueError("it has another format")
+        if header["version"] > VERSION:
+            cause = f"this checkpoint has version {header['version']}, but this release reads up to"
+            raise FormatError(self.path, None, f"{cause} {VERSION}; upgrade lmsearch")
+        if header["run"] != self.run:
+            message = f"{self.path} is from other data or settings, so tuning starts afresh"
+            warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
+        return bool(header["run"] == self.run)

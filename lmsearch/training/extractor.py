@@ -1,0 +1,171 @@
+"""`Extractor`."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, Protocol
+
+from lmsearch._util.checks import at_least, stacklevel_of_caller
+from lmsearch._util.files import StrPath, write_atomically
+from lmsearch._util.pickles import check_version
+from lmsearch._util.threads import map_ahead, thread_count, workers_for
+from lmsearch._util.tokens import Sentence, words_of
+from lmsearch.errors import DataWarning, InputError
+from lmsearch.forest.forest import Forest
+from lmsearch.scfg.grammar import check_length
+from lmsearch.training.alignment import links_of
+from lmsearch.training.hierarchical import HierarchicalRules, Source, unseen
+from lmsearch.training.index import Index, build_index
+from lmsearch.training.limits import Limits, usual_limits
+from lmsearch.training.parallel import DEFAULT_MAX_LENGTH, Pairs, read_pairs
+from lmsearch.training.syntactic import SyntacticRules
+from lmsearch.training.texts import Text
+from lmsearch.training.treebank import binary_tree, build_treebank
+from lmsearch.trees.simplifying import without_empty_elements
+from lmsearch.trees.tree import Tree, assemble, first_difference
+
+Trees = Iterable[Tree | str | None]
+
+PARSED_AT_ONCE = 2000
+PICKLE_VERSION = 1
+
+
+class SourceParser(Protocol):
+    def parse_batch(self, sentences: Iterable[Sentence], /) -> Sequence[Tree | None]: ...
+
+
+class Extractor:
+    """An indexed bitext, which gives the rules for any sentence. Threads can share one.
+
+    Without a file of `alignments`, eflomal aligns it. The rules are hierarchical or, with a
+    `parser`, tree-to-string. Pairs with an empty side or over `max_length` words are skipped.
+    """
+
+    def __init__(
+        self,
+        source: StrPath,
+        target: StrPath,
+        alignments: StrPath | None = None,
+        *,
+        parser: SourceParser | None = None,
+        limits: Limits | None = None,
+        max_length: int = DEFAULT_MAX_LENGTH,
+    ) -> None:
+        pairs = read_pairs(source, target, alignments, at_least(1, max_length, "max_length"))
+        limits = limits or usual_limits(parser is not None)
+        self._start(index_of(pairs, parser, lambda _: None), limits, parser)
+
+    def __getstate__(self) -> dict[str, Any]:
+        parts = {"index": self._index, "limits": self._limits, "parser": self._parser}
+        return {"version": PICKLE_VERSION, **parts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state, PICKLE_VERSION, "extractor")
+        self._start(state["index"], state["limits"], state["parser"])
+
+    def parse(self, sentence: Sentence, *, tree: Tree | str | None = None) -> Forest:
+        """All translations of a sentence.
+
+        Tree-to-string rules use `tree` in place of the parser's. Others may not cross it.
+        """
+        return self.parse_batch([sentence], trees=[tree], threads=1)[0]
+
+    def parse_batch(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        trees: Trees | None = None,
+        threads: int | None = None,
+    ) -> list[Forest]:
+        """`parse` for each sentence, in less time and memory."""
+        return self._rules.forests(self._sources(sentences, trees), thread_count(threads))
+
+    def source_trees(self, sentences: Iterable[Sentence]) -> list[Tree | None]:
+        """The binary trees that tree-to-string rules match. An empty sentence has None."""
+        if self._index.treebank is None:
+            raise InputError("hierarchical rules have no source trees; give a parser")
+        return [tree and binary_tree(tree) for _, tree in self._sources(sentences, None)]
+
+    def save_rules(
+        self,
+        path: StrPath,
+        sentences: Iterable[Sentence],
+        *,
+        trees: Trees | None = None,
+        threads: int | None = None,
+    ) -> None:
+        """Writes the rules that some sentences need, each once, in cdec's format."""
+        workers, left_out = workers_for(thread_count(threads)), 0
+        with write_atomically(path) as stream:
+            patterns = unseen(map(self._rules.patterns, self._sources(sentences, trees)))
+            for text, count in map_ahead(self._rules.text, patterns, workers):
+                stream.write(text)
+                left_out += count
+        if left_out:
+            message = f"left out {left_out:,} rules with words such as [X,1] or |||, which the"
+            message += " format cannot hold; a trained system keeps them"
+            warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
+
+    def _start(self, index: Index, limits: Limits, parser: SourceParser | None) -> None:
+        self._index, self._limits, self._parser = index, limits, parser
+        self._rules: HierarchicalRules | SyntacticRules = (
+            HierarchicalRules(index, self._limits)
+            if index.treebank is None
+            else SyntacticRules(index, index.treebank, self._limits)
+        )
+
+    def _sources(self, sentences: Iterable[Sentence], trees: Trees | None) -> list[Source]:
+        if isinstance(sentences, str):
+            raise TypeError("expected several sentences, not one string")
+        words = list(map(words_of, sentences))
+        check_length(max(map(len, words), default=0))
+        given = [None] * len(words) if trees is None else list(trees)
+        if len(given) != len(words):
+            raise InputError(f"expected a tree for each of {len(words):,} sentences")
+        if self._parser is not None and None in given:
+            wanted = [some for some, tree in zip(words, given, strict=True) if tree is None]
+            found = iter(self._parser.parse_batch(wanted))
+            given = [next(found) if tree is None else tree for tree in given]
+        return [Source(some, _fitted(tree, some)) for some, tree in zip(words, given, strict=True)]
+
+
+def extractor_of(index: Index, limits: Limits, parser: SourceParser | None) -> Extractor:
+    extractor = Extractor.__new__(Extractor)
+    extractor._start(index, limits, parser)
+    return extractor
+
+
+def index_of(pairs: Pairs, parser: SourceParser | None, say: Callable[[str], None]) -> Index:
+    """`say` is told of each stage."""
+    (source, target, links), treebank = pairs, None
+    starts = source.starts()[:-1].tolist()
+    if links is None:
+        say(f"aligning {len(starts):,} pairs")
+        links = links_of(source, target)
+    if parser is not None:
+        say(f"parsing {len(starts):,} sentences")
+        treebank = build_treebank(_parsed(source, parser), starts)
+    say(f"indexing {len(starts):,} pairs")
+    return build_index(source, target, links, treebank)
+
+
+def _parsed(text: Text, parser: SourceParser) -> Iterator[Tree]:
+    sentences = text.sentences()
+    while batch := list(islice(sentences, PARSED_AT_ONCE)):
+        for words, tree in zip(batch, parser.parse_batch(batch), strict=True):
+            if (fitted := _fitted(tree, words)) is None:
+                raise InputError(f"the parser gave no tree for {' '.join(words)[:60]!r}")
+            yield fitted
+
+
+def _fitted(given: Tree | str | None, words: Sequence[str]) -> Tree | None:
+    """The tree over the sentence's own spellings."""
+    if given is None:
+        return None
+    if not isinstance(given, Tree | str):
+        raise TypeError(f"expected a Tree or its text, not {given!r}")
+    tree = without_empty_elements(Tree.parse(given) if isinstance(given, str) else given)
+    names = "the tree", "the sentence"
+    if difference := first_difference(tree.words if tree else (), words, names):
+        raise InputError(f"the tree is not this sentence's: {difference}")
+    return tree and assemble(words, tree.tags, tree.brackets)

@@ -1,0 +1,40 @@
+"""How large an extracted rule may be."""
+
+from dataclasses import dataclass
+
+from lmsearch._fast.training import MAX_SPAN, MAX_SYMBOLS
+from lmsearch._util.checks import at_least
+from lmsearch.errors import LimitError
+
+MAX_SAMPLES = 10**9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """The defaults are cdec's."""
+
+    max_span: int = 15
+    """The words that a hierarchical rule covers in a language, and any target side's length."""
+    max_symbols: int = 5
+    """The words and gaps of a source side."""
+    max_gaps: int = 2
+    samples: int = 300
+    """The occurrences of a source side that are looked at."""
+
+    def __post_init__(self) -> None:
+        bounds = {
+            "max_span": (1, MAX_SPAN),
+            "max_symbols": (1, MAX_SYMBOLS),
+            "max_gaps": (0, MAX_SYMBOLS),
+            "samples": (1, MAX_SAMPLES),
+        }
+        for name, (least, most) in bounds.items():
+            value = at_least(least, getattr(self, name), name)
+            if value > most:
+                raise LimitError(f"{name} is above the limit of {most:,}")
+            object.__setattr__(self, name, value)
+
+
+def usual_limits(has_trees: bool) -> Limits:
+    """Tree-to-string rules were no better on Multi30k's dev set with more, and were slower."""
+    return Limits(max_symbols=4, samples=100) if has_trees else Limits()

@@ -1,0 +1,166 @@
+"""`train`: from a bitext to a tuned system."""
+
+import hashlib
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from lmsearch._fast.lm import MAX_ORDER
+from lmsearch._util.checks import at_least
+from lmsearch._util.files import StrPath
+from lmsearch._util.threads import thread_count
+from lmsearch.errors import InputError, LimitError
+from lmsearch.forest.conventions import conventions_of
+from lmsearch.forest.weights import Weights
+from lmsearch.lm.estimation.pipeline import estimate
+from lmsearch.lm.loading import load
+from lmsearch.search.scoring import Models, named_models
+from lmsearch.training import folders
+from lmsearch.training.alignment import import_aligner
+from lmsearch.training.extractor import SourceParser, extractor_of, index_of
+from lmsearch.training.index_file import map_index, save_index
+from lmsearch.training.limits import Limits, usual_limits
+from lmsearch.training.parallel import DEFAULT_MAX_LENGTH, Pairs, read_dev_set, read_pairs
+from lmsearch.training.system import System, load_parser
+from lmsearch.training.texts import Text
+from lmsearch.training.tuning import tune
+
+DEFAULT_ORDER = 5
+DEFAULT_ITERATIONS = 6  # Fewer than `tune` takes, since the first weights are close.
+LEAST_KNESER_NEY_WORDS = 10_000  # With fewer, its discounts can rarely be estimated.
+CONVENTIONS = conventions_of("cdec")
+
+# Rough, but with the right signs, so that the first lists are already of use. The models share 1.
+FIRST_WEIGHTS = {
+    "EgivenFCoherent": -1.0,
+    "MaxLexFgivenE": -0.5,
+    "MaxLexEgivenF": -0.5,
+    "IsSingletonFE": -0.5,
+    "PassThrough": -2.0,
+    "WordPenalty": -2.0,
+}
+
+
+def train(
+    source: StrPath,
+    target: StrPath,
+    dev_source: StrPath,
+    dev_target: StrPath | Iterable[StrPath],
+    folder: StrPath,
+    *,
+    alignments: StrPath | None = None,
+    lm: Models | StrPath = None,
+    order: int | None = None,
+    parser: StrPath | None = None,
+    device: str | None = None,
+    limits: Limits | None = None,
+    max_length: int = DEFAULT_MAX_LENGTH,
+    iterations: int = DEFAULT_ITERATIONS,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = False,
+) -> System:
+    """Aligns, indexes, estimates and tunes. The same call goes on after a kill.
+
+    `dev_target` is a file of references, or several. Without `lm`, a model of `order` is estimated
+    from `target`. With a `parser`'s folder the rules are tree-to-string. A system that is already
+    in `folder` stays whole until the new one is.
+    """
+    _check_options(lm, order, parser, device)
+    at_least(0, iterations, "iterations"), at_least(0, seed, "the seed")
+    limits = limits or usual_limits(parser is not None)
+    output, threads = Path(folder), thread_count(threads)
+    folders.check_replaceable(output)
+    references = [dev_target] if isinstance(dev_target, str | os.PathLike) else list(dev_target)
+    dev = read_dev_set(dev_source, references)
+    pairs = read_pairs(source, target, alignments, at_least(1, max_length, "max_length"))
+    if pairs.links is None:
+        import_aligner()
+    given = named_models(load(lm) if isinstance(lm, str | os.PathLike) else lm, CONVENTIONS)
+    source_parser = None if parser is None else load_parser(parser, device)
+
+    work = _Work(output, progress)
+    if source_parser is not None:
+        source_parser.save(work.parts / folders.PARSER)
+    if given:
+        described = folders.save_models(work.parts, given)
+    else:
+        described = work.estimate(pairs.target, order or DEFAULT_ORDER, threads)
+    index_path = work.index(pairs, source_parser)
+    del pairs, given
+
+    work.say("extracting rules for the dev set")
+    extractor = extractor_of(map_index(index_path), limits, source_parser)
+    tuning = tune(
+        extractor.parse_batch(dev.sentences, threads=threads),
+        dev.references,
+        folders.load_models(work.parts, described),
+        _first_weights(described),
+        iterations=iterations,
+        seed=seed,
+        threads=threads,
+        checkpoint=work.folder / "tuning",
+        progress=progress,
+    )
+    index_path.rename(work.parts / folders.INDEX)
+    description = folders.Description(described, limits, tuning.weights, tuning.bleu)
+    folders.install(output, work.parts, description)
+    return System.load(output, device=device)
+
+
+class _Work:
+    """The folder of a system in the making. A later run reuses its index and its tuning."""
+
+    def __init__(self, output: Path, progress: bool) -> None:
+        self.folder, self._progress = output / folders.UNFINISHED, progress
+        self.parts = self.folder / "parts"
+        shutil.rmtree(self.parts, ignore_errors=True)
+        self.parts.mkdir(parents=True)
+
+    def say(self, stage: str) -> None:
+        if self._progress:
+            print(stage, file=sys.stderr, flush=True)
+
+    def estimate(self, text: Text, order: int, threads: int) -> dict[str, bool]:
+        self.say(f"estimating a {order}-gram model")
+        estimate(
+            text.sentences(),
+            order,
+            folders.model_path(self.parts, 0),
+            smoothing="kneser-ney" if len(text.words) >= LEAST_KNESER_NEY_WORDS else "witten-bell",
+            skip_markers=True,
+            rest="lower",
+            threads=threads,
+        )
+        return {CONVENTIONS.model: False}
+
+    def index(self, pairs: Pairs, parser: SourceParser | None) -> Path:
+        path = self.folder / f"{self._digest(pairs)}.index"
+        if not path.exists():
+            save_index(index_of(pairs, parser, self.say), path)
+        return path
+
+    def _digest(self, pairs: Pairs) -> str:
+        digest = hashlib.sha256()
+        for vocabulary, words in (pairs.source, pairs.target):
+            for array in (vocabulary.spellings, vocabulary.starts, words):
+                digest.update(array.data)
+        digest.update(b"" if pairs.links is None else pairs.links.data)
+        for path in sorted(self.parts.glob(f"{folders.PARSER}/*.json")):  # It names the weights.
+            digest.update(path.read_bytes())
+        return digest.hexdigest()[:16]
+
+
+def _check_options(lm: object, order: int | None, parser: object, device: str | None) -> None:
+    if order is not None and lm is not None:
+        raise InputError("the order is for a model that is estimated, so it cannot go with a model")
+    if order is not None and at_least(1, order, "the order") > MAX_ORDER:
+        raise LimitError(f"the order is above the limit of {MAX_ORDER}")
+    if device and parser is None:
+        raise InputError("a device is for a parser, so it needs one")
+
+
+def _first_weights(models: Mapping[str, bool]) -> Weights:
+    return Weights({**dict.fromkeys(models, 1 / len(models)), **FIRST_WEIGHTS})

@@ -1,0 +1,85 @@
+"""Tree-to-string rules, extracted for the trees at hand."""
+
+from array import array
+from collections.abc import Sequence
+
+import numpy as np
+
+from lmsearch._fast.training import (
+    GAP,
+    Bitext,
+    Extracted,
+    FragmentRules,
+    SourceTree,
+    Suffixes,
+    format_rules,
+    write_tree_graph,
+)
+from lmsearch._util.threads import map_ahead, workers_for
+from lmsearch._util.tokens import escape_brackets
+from lmsearch.forest.contents import Contents
+from lmsearch.forest.conventions import conventions_of
+from lmsearch.forest.forest import Forest, forest_of
+from lmsearch.scfg.grammar import Grammar
+from lmsearch.scfg.tree_to_string import pass_through_rule
+from lmsearch.training.hierarchical import Source
+from lmsearch.training.index import Index
+from lmsearch.training.limits import Limits
+from lmsearch.training.treebank import NODE_FIELDS, Layout, Treebank, binary_tree, layout_of
+
+
+class SyntacticRules:
+    """Only a source with no words may have no tree."""
+
+    def __init__(self, index: Index, treebank: Treebank, limits: Limits) -> None:
+        self._bitext, self._limits = Bitext(index.source, index.target, index.lexicon), limits
+        self._treebank, self._suffixes = treebank, Suffixes(treebank.productions, index.suffixes)
+
+    def patterns(self, source: Source) -> list[bytes]:
+        if source.tree is None:
+            return []
+        return self._source_tree(layout_of(binary_tree(source.tree))).fragments()
+
+    def text(self, patterns: list[bytes]) -> tuple[bytes, int]:
+        found = self._extract(patterns)
+        return format_rules(found, [self._fragment_text(patterns[n]) for n in found.patterns()])
+
+    def forests(self, sources: Sequence[Source], threads: int) -> list[Forest]:
+        return list(map_ahead(self._forest, sources, workers_for(threads)))
+
+    def _forest(self, source: Source) -> Forest:
+        if source.tree is None:
+            return Grammar.from_rules([]).parse("")
+        layout = layout_of(binary_tree(source.tree))
+        tree = self._source_tree(layout)
+        copies = [
+            pass_through_rule(label, rest if len(rest) == 1 else (0, 1))
+            for label, *rest in (production.split(" ") for production in layout.productions)
+        ]
+        graph = write_tree_graph(tree, self._extract(tree.fragments()), layout.labels, copies)
+        contents = Contents(graph, conventions_of("cdec"))
+        contents.has_all_features = False  # Another tree has other labels to pass through.
+        return forest_of(contents)
+
+    def _source_tree(self, layout: Layout) -> SourceTree:
+        numbers = [self._treebank.vocabulary.find(text) or GAP for text in layout.productions]
+        nodes = np.array(layout.nodes, np.uint32).reshape(-1, NODE_FIELDS)
+        return SourceTree(np.array(numbers, np.uint32), nodes, self._limits)
+
+    def _extract(self, patterns: list[bytes]) -> Extracted:
+        rules = FragmentRules(self._bitext, self._suffixes, self._treebank, self._limits)
+        return rules.extract(patterns)
+
+    def _fragment_text(self, pattern: bytes) -> str:
+        subtrees: list[str | None] = []
+        for number in reversed(array("I", pattern)):
+            if number == GAP:
+                subtrees.append(None)
+                continue
+            label, *rest = self._treebank.vocabulary[number].split(" ")
+            if len(rest) == 1:
+                children = [escape_brackets(rest[0]).replace("[", "-LSB-")]
+            else:
+                children = [subtrees.pop() or f"[{child}]" for child in rest]
+            subtrees.append(f"({label} {' '.join(children)})")
+        return str(subtrees[0])

@@ -1,0 +1,78 @@
+"""Source trees made binary, and laid out as `_fast/training/fragments.pyx` reads them."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsearch._fast.lm import Vocabulary
+from lmsearch.training.texts import Indices, TextBuilder
+from lmsearch.trees.binary import EMPTY, binarize
+from lmsearch.trees.simplifying import category, constituents
+from lmsearch.trees.tree import Tree, assemble, outermost_first
+
+ROOT_LABEL = "X"  # For a sentence that has only a wrapper round it.
+WORD_TAG = "W"  # For every word. Tags would split its counts, which costs BLEU.
+NODE_FIELDS = 3  # Its parent, and the start and stop of its words.
+
+
+class Treebank(NamedTuple):
+    vocabulary: Vocabulary
+    productions: Indices
+    nodes: Indices
+    branches: NDArray[np.uint8]
+
+
+class Layout(NamedTuple):
+    """A binary tree's nodes, in preorder."""
+
+    labels: list[str]
+    productions: list[str]  # A label and then a word, or the labels of two children.
+    nodes: list[int]
+
+
+def binary_tree(tree: Tree) -> Tree:
+    """Every bracket has two children, which gives many more rules. Doing it twice changes nothing.
+
+    A unary chain keeps its lowest label. A node that is added under an NP is labelled `@NP`.
+    """
+    labels = {(0, len(tree.words)): ROOT_LABEL}
+    labels |= {(start, stop): category(name) for name, start, stop in constituents(tree) if name}
+    spans = sorted((("", *span) for span in labels if span[1] - span[0] > 1), key=outermost_first)
+    brackets: list[tuple[str, int, int]] = []
+    owners: dict[int, str] = {}  # By stop, the label of the latest bracket.
+    for _, start, stop in binarize(assemble(tree.words, tree.tags, spans)).brackets:
+        owners[stop] = labels.get((start, stop)) or EMPTY + owners[stop].removeprefix(EMPTY)
+        brackets.append((owners[stop], start, stop))
+    return assemble(tree.words, [WORD_TAG] * len(tree.words), brackets)
+
+
+def layout_of(tree: Tree, first_node: int = 0, first_word: int = 0) -> Layout:
+    leaves = ((tag, start, start + 1) for start, tag in enumerate(tree.tags))
+    spans = sorted([*tree.brackets, *leaves], key=outermost_first)
+    layout = Layout([label for label, _, _ in spans], [], [0] * (NODE_FIELDS * len(spans)))
+    for node, (label, start, stop) in enumerate(spans):
+        place = NODE_FIELDS * node
+        layout.nodes[place + 1 : place + 3] = first_word + start, first_word + stop
+        if stop - start == 1:
+            layout.productions.append(f"{label} {tree.words[start]}")
+            continue
+        left, right = node + 1, node + 2 * (spans[node + 1][2] - start)
+        layout.nodes[NODE_FIELDS * left] = layout.nodes[NODE_FIELDS * right] = first_node + node
+        layout.productions.append(f"{label} {layout.labels[left]} {layout.labels[right]}")
+    return layout
+
+
+def build_treebank(trees: Iterable[Tree], starts: Sequence[int]) -> Treebank:
+    """`starts` has each sentence's position in the source text."""
+    between = [0, 0, 1]  # The node of NO_WORD, which is the parent of each root and of itself.
+    text, nodes = TextBuilder(), array("I", between)
+    for tree, start in zip(trees, starts, strict=True):
+        layout = layout_of(binary_tree(tree), len(text), start)
+        text.add(layout.productions)
+        nodes.extend(layout.nodes + between)
+    vocabulary, productions = text.finish()
+    branches = np.array([production.count(" ") == 2 for production in vocabulary], np.uint8)
+    return Treebank(vocabulary, productions, np.frombuffer(nodes, np.uint32), branches)

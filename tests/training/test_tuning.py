@@ -1,0 +1,216 @@
+"""BLEU against sacreBLEU, MIRA against a plain one, and tuning as a whole."""
+
+import random
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import lmsearch as ls
+from lmsearch._fast.training import Mira, Pool, References, pool_bleu
+from lmsearch.training import tune, tuning
+
+NAMES = ["F", "G", "word=a"]
+texts = st.lists(st.sampled_from(["a", "b", "c", "a\u00a0b"]), max_size=9).map(" ".join)
+references = st.lists(texts.filter(bool), min_size=1, max_size=3)
+
+
+@pytest.fixture(scope="module")
+def metric():
+    return pytest.importorskip("sacrebleu").BLEU(tokenize="none", force=True)
+
+
+def sacre(metric, hypotheses, all_references):
+    streams = [[some[n] if n < len(some) else None for some in all_references] for n in range(3)]
+    return metric.corpus_score(hypotheses, streams)
+
+
+def dev_set(size=12):
+    """Each word has a right and a wrong translation, which only a sparse feature tells apart."""
+    chance, forests, wanted = random.Random(0), [], []
+    for _ in range(size):
+        forest, words = ls.Forest(), chance.choices("abcdefgh", k=6)
+        cells = [
+            forest.add(
+                [ls.Edge("x", 0.1, {"Dense": 1}), ls.Edge(w, 0, {f"word={w}": 1, "Dense": 1})]
+            )
+            for w in words
+        ]
+        forest.add([ls.Edge(cells)])
+        forests.append(forest)
+        wanted.append(["some other words entirely", " ".join(words)])
+    return forests, wanted
+
+
+@given(st.lists(st.tuples(texts, references), min_size=1, max_size=4))
+def test_bleu_is_sacrebleus(metric, rows):
+    hypotheses, all_references = map(list, zip(*rows, strict=True))
+    expected = sacre(metric, hypotheses, all_references).score
+    assert References(all_references).bleu(hypotheses) == approx(expected)
+
+
+def plain_mira(metric, lists, all_references, order, most_step):
+    """The mean weights. Statistics are the two lengths, then the matches, then the n-grams."""
+
+    def statistics(text, some):
+        score = sacre(metric, [text], [some])
+        return np.array([score.sys_len, score.ref_len, *score.counts, *score.totals], float)
+
+    def gain(totals):
+        brevity = min(1 - totals[1] / totals[0], 0)
+        return totals[1] * np.exp(brevity + np.log(totals[2:6] / totals[6:]).mean())
+
+    weights, background, history = np.zeros(len(NAMES)), np.ones(10), []
+    for sentence in order:
+        counts = [statistics(text, all_references[sentence]) for text, _ in lists[sentence]]
+        values = np.array([[features[name] for name in NAMES] for _, features in lists[sentence]])
+        scores, gains = values @ weights, np.array([gain(background + some) for some in counts])
+        hope, fear = np.argmax(scores + gains), np.argmax(scores - gains)
+        loss, step = (gains - scores)[hope] - (gains - scores)[fear], values[hope] - values[fear]
+        if loss > 0 and step.any():
+            weights = weights + min(most_step, loss / (step @ step)) * step
+        background = 0.999 * background + counts[np.argmax(scores)]
+        history.append(weights)
+    return np.mean(history, axis=0)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_mira_takes_the_plain_steps(metric, seed):
+    def text():
+        return " ".join(chance.choices("abc", k=chance.randint(3, 12)))
+
+    def features():
+        return {
+            name: float(np.float32(chance.gauss(0, 2))) * (chance.random() < 0.8) for name in NAMES
+        }
+
+    chance, most_step = random.Random(seed), [0.01, 10][seed % 2]
+    all_references = [[text(), text()] for _ in range(4)]
+    lists = [[(text(), dict.fromkeys(NAMES, 1.0))] for _ in range(4)]
+    pool = Pool(References(all_references))
+    for sentence, candidates in enumerate(lists):
+        candidates += [(text(), features()) for _ in range(5)]
+        for candidate in candidates * 2:
+            pool.add(sentence, *candidate)
+    assert (len(pool), pool.feature_names()) == (24, NAMES)
+
+    mira = Mira(pool, np.zeros(len(NAMES)), most_step)
+    found = [mira.run_epoch(order) for order in ([0, 1, 2, 3], [2, 0, 3, 1])][-1]
+    assert found == approx(
+        plain_mira(metric, lists, all_references, [0, 1, 2, 3, 2, 0, 3, 1], most_step)
+    )
+    weights = ls.Weights(dict(zip(NAMES, found, strict=True)))
+    best = [max(candidates, key=lambda c: weights.dot(c[1]))[0] for candidates in lists]
+    assert pool_bleu(pool, found) == approx(sacre(metric, best, all_references).score)
+
+
+def test_sparse_features_are_tuned_against_several_references(tiny_lm, metric, capsys):
+    forests, wanted = dev_set()
+    tuned = tune(forests, wanted, tiny_lm, iterations=4, progress=True)
+    found = [ls.decode(forest, tiny_lm, tuned.weights).best.text for forest in forests]
+    assert tuned.history[0] < 10 < 99 < tuned.bleu == approx(sacre(metric, found, wanted).score)
+    shown = capsys.readouterr().err.splitlines()
+    assert shown[-1] == f"iteration 4/4: dev BLEU {tuned.history[4]:.2f}, best {tuned.bleu:.2f}"
+
+
+def test_the_seed_decides_and_the_threads_do_not(tiny_lm):
+    runs = [
+        tune(*dev_set(), tiny_lm, iterations=2, seed=seed, threads=threads)
+        for seed, threads in [(1, 1), (1, 3), (2, 1)]
+    ]
+    assert runs[0] == runs[1] != runs[2]
+
+
+def test_the_best_weights_are_kept_and_not_the_last(tiny_lm, monkeypatch):
+    start = {"LanguageModel": 0.0, **{f"word={word}": 1.0 for word in "abcdefgh"}}
+    monkeypatch.setattr(tuning, "_fit", lambda *_: ls.Weights({"LanguageModel": 0}))
+    tuned = tune(*dev_set(), tiny_lm, start, iterations=1)
+    assert (tuned.weights, tuned.history) == (start, (approx(100), 0))
+
+
+def test_several_models_and_another_search_are_tuned(tiny_lm):
+    words = "abcdefgh"
+    classes = ls.MappedModel(
+        ls.estimate(["L L L"], 2, smoothing="witten-bell"), dict.fromkeys(words, "L")
+    )
+    forests, wanted = dev_set()
+    start = {"LanguageModel": 0, "Classes": 0}
+    models = {"LanguageModel": tiny_lm, "Classes": classes}
+    tuned = tune(forests, wanted, models, start, search=ls.CubePruning(20), iterations=3)
+    assert tuned.weights["Classes"] > 0 > tuned.weights["Classes_OOV"]
+    assert tuned.bleu == approx(100)
+
+
+def test_tuning_goes_on_where_it_was_stopped(tiny_lm, tmp_path, monkeypatch):
+    def fit(*arguments):
+        fits[arguments[-1]] += 1
+        if fits == {1: 1, 2: 1}:
+            raise KeyboardInterrupt
+        return real_fit(*arguments)
+
+    options, fits, real_fit = {"iterations": 3}, Counter(), tuning._fit
+    expected = tune(*dev_set(), tiny_lm, **options)
+    monkeypatch.setattr(tuning, "_fit", fit)
+    with pytest.raises(KeyboardInterrupt):
+        tune(*dev_set(), tiny_lm, checkpoint=tmp_path / "state", **options)
+    assert tune(*dev_set(), tiny_lm, checkpoint=tmp_path / "state", **options) == expected
+    assert fits == {1: 1, 2: 2, 3: 1}
+    with pytest.warns(ls.DataWarning, match="other data or settings"):
+        other = tune(*dev_set(11), tiny_lm, checkpoint=tmp_path / "state", **options)
+    assert other == tune(*dev_set(11), tiny_lm, **options)
+
+
+def test_a_checkpoint_of_version_1_is_resumed(stored, tmp_path):
+    """It holds one iteration. One that was not resumed would get a warning."""
+    path = shutil.copy(stored / "v1.tuning", tmp_path)
+    tuned = tune(*dev_set(3), None, {}, iterations=2, kbest=30, checkpoint=path)
+    assert tuned.history == approx(tune(*dev_set(3), None, {}, iterations=2, kbest=30).history)
+
+
+@pytest.mark.parametrize("cut", [0, 10, 200, -30])
+def test_a_damaged_checkpoint_is_named_and_left(stored, write, cut):
+    path = write(content := (stored / "v1.tuning").read_bytes()[:cut])
+    with pytest.raises(ls.FormatError, match="no checkpoint of tuning, or a damaged one"):
+        tune(*dev_set(3), None, {}, kbest=30, checkpoint=path)
+    assert path.read_bytes() == content
+
+
+def test_a_forest_with_no_derivation_counts_as_empty(tiny_lm):
+    (forests, wanted), dead = dev_set(), ls.Forest()
+    dead.add([])
+    with pytest.warns(ls.DataWarning, match="1 dev sentences have no derivation"):
+        assert 80 < tune([*forests, dead], [*wanted, "a b c"], tiny_lm, iterations=4).bleu < 99
+    with pytest.raises(ls.InputError, match="no dev sentence has a derivation"):
+        tune([dead], ["a"], tiny_lm)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "error", "message"),
+    [
+        (["a"], ls.InputError, "2 forests, and references for 1"),
+        (["a", []], ls.InputError, "dev sentence 2 has no reference"),
+        ([" ", "a"], ls.InputError, "dev sentence 1 has no reference"),
+        ("ab", TypeError, "not one string"),
+        (["a", [1]], TypeError, "as text"),
+    ],
+)
+def test_bad_references_are_named(tiny_lm, wanted, error, message):
+    with pytest.raises(error, match=message):
+        tune(dev_set(2)[0], wanted, tiny_lm)
+
+
+@given(st.dictionaries(st.text("ab1.=# \n[]", max_size=4), st.floats(-1e300, 1e300), max_size=3))
+def test_weights_are_saved_exactly_or_not_at_all(folder, values):
+    ls.Weights(earlier := {"F": 0.1, "word=cat": -2e-9, "PassThrough:#": 3}).save(
+        folder / "weights"
+    )
+    try:
+        ls.Weights(values).save(folder / "weights")
+    except ls.InputError:
+        assert not all(name.isalpha() for name in values)
+        values = earlier
+    assert ls.Weights.load(folder / "weights") == values
