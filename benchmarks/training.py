@@ -203,16 +203,18 @@ def speed(work: Work) -> Rows:
         system = System.load(work.folder / name)
         return seconds_of(lambda: [system.translate(line).best for line in work.sentences])
 
-    def in_a_batch(name: str) -> float:
+    def in_a_batch(name: str, search: object = None) -> float:
         system, started = System.load(work.folder / name), time.perf_counter()
         for forest in system.extractor.parse_batch(work.sentences, threads=1):
-            assert ls.decode(forest, system.models, system.weights).best
+            assert ls.decode(forest, system.models, system.weights, search).best
         return time.perf_counter() - started
 
     yield ["Sentences a second", "Hierarchical", "Tree-to-string", "Ratio"]
     torch.set_num_threads(1)
     work.seeded(0), work.system("trees", "--parser", work.options.parser)
-    for way, timer in {"One by one": singly, "In a batch": in_a_batch}.items():
+    ways = {"One by one": singly, "In a batch": in_a_batch}
+    ways["In a batch, left to right"] = partial(in_a_batch, search=ls.LeftToRight())
+    for way, timer in ways.items():
         timers = {name: partial(timer, name) for name in ("seed0", "trees")}
         slow, fast = medians(work.options.rounds, timers).values()
         yield [way, len(work.sentences) / slow, len(work.sentences) / fast, slow / fast]

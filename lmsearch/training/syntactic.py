@@ -27,6 +27,10 @@ from lmsearch.training.index import Index
 from lmsearch.training.limits import Limits
 from lmsearch.training.treebank import NODE_FIELDS, Layout, Treebank, binary_tree, layout_of
 
+Side = tuple[Extracted, int] | None  # Where a fragment's rules are, if it has any.
+
+MOST_REMEMBERED = 100_000  # Fragments.
+
 
 class SyntacticRules:
     """Only a source with no words may have no tree."""
@@ -34,6 +38,7 @@ class SyntacticRules:
     def __init__(self, index: Index, treebank: Treebank, limits: Limits) -> None:
         self._bitext, self._limits = Bitext(index.source, index.target, index.lexicon), limits
         self._treebank, self._suffixes = treebank, Suffixes(treebank.productions, index.suffixes)
+        self._remembered: dict[bytes, Side] = {}
 
     def patterns(self, source: Source) -> list[bytes]:
         if source.tree is None:
@@ -56,10 +61,21 @@ class SyntacticRules:
             pass_through_rule(label, rest if len(rest) == 1 else (0, 1))
             for label, *rest in (production.split(" ") for production in layout.productions)
         ]
-        graph = write_tree_graph(tree, self._extract(tree.fragments()), layout.labels, copies)
+        graph = write_tree_graph(tree, self._sides(tree.fragments()), layout.labels, copies)
         contents = Contents(graph, conventions_of("cdec"))
         contents.has_all_features = False  # Another tree has other labels to pass through.
         return forest_of(contents)
+
+    def _sides(self, patterns: list[bytes]) -> list[Side]:
+        """The fragments that cost the most to extract are those that come again and again."""
+        if len(self._remembered) > MOST_REMEMBERED:
+            self._remembered = {}  # Another thread may still be reading the old one.
+        known = self._remembered
+        new = [pattern for pattern in patterns if pattern not in known]
+        found = self._extract(new)
+        sides = {new[number]: (found, side) for side, number in enumerate(found.patterns())}
+        known.update({pattern: sides.get(pattern) for pattern in new})
+        return [known[pattern] for pattern in patterns]
 
     def _source_tree(self, layout: Layout) -> SourceTree:
         numbers = [self._treebank.vocabulary.find(text) or GAP for text in layout.productions]

@@ -56,7 +56,10 @@ class FragmentRules(Tally):
 def format_rules(found: Extracted, fragments: list[str] | None = None) -> tuple[bytes, int]: ...
 def file_rules(found: Extracted, index: GrammarIndex) -> None: ...
 def write_tree_graph(
-    tree: SourceTree, found: Extracted, labels: Sequence[str], copies: Sequence[tuple[Any, ...]]
+    tree: SourceTree,
+    sides: list[tuple[Extracted, int] | None],
+    labels: Sequence[str],
+    copies: Sequence[tuple[Any, ...]],
 ) -> Graph: ...
 
 @final
