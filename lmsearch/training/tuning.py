@@ -1,5 +1,6 @@
 """`tune`: it decodes the dev set, adds the lists to a pool, and fits the weights to the pool."""
 
+import math
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -35,6 +36,7 @@ DEFAULT_KBEST = 50
 # The default search keeps so many derivations of each string that it is slow to list strings.
 LISTING_SEARCH = CoarseToFine(300)
 EPOCHS = 20
+LEAST_VISITS = 1000  # In an epoch. Steps are small, so a small dev set is gone through again.
 MOST_STEP = 0.01  # MIRA's C.
 PROBES = 16  # How many forests are decoded to tell a checkpoint's run from another.
 
@@ -169,7 +171,8 @@ def _fit(pool: Pool, weights: Weights, seed: int, iteration: int) -> Weights:
     """The weights of the epoch that does best on the pool. Unseen features keep theirs."""
     names, random = pool.feature_names(), np.random.default_rng([seed, iteration])
     mira = Mira(pool, np.array([weights.get(name, 0.0) for name in names]), MOST_STEP)
-    means = [mira.run_epoch(random.permutation(pool.sentences).tolist()) for _ in range(EPOCHS)]
+    visits = np.tile(np.arange(pool.sentences), math.ceil(LEAST_VISITS / pool.sentences))
+    means = [mira.run_epoch(random.permutation(visits).tolist()) for _ in range(EPOCHS)]
     best = max(reversed(means), key=partial(pool_bleu, pool))
     return Weights({**weights, **dict(zip(names, best.tolist(), strict=True))})
 
