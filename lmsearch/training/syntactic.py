@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -61,10 +63,18 @@ class SyntacticRules:
             pass_through_rule(label, rest if len(rest) == 1 else (0, 1))
             for label, *rest in (production.split(" ") for production in layout.productions)
         ]
-        graph = write_tree_graph(tree, self._sides(tree.fragments()), layout.labels, copies)
+        sides = self._sides(tree.fragments())
+        graph = write_tree_graph(tree, sides, layout.labels, copies, self._copy_features)
         contents = Contents(graph, conventions_of("cdec"))
-        contents.has_all_features = False  # Another tree has other labels to pass through.
+        contents.has_all_features = False  # Another tree can have a label that is new.
         return forest_of(contents)
+
+    @cached_property
+    def _copy_features(self) -> list[str]:
+        """Or search would take the weight of a label that one tree lacks for a misspelling."""
+        branching = compress(self._treebank.vocabulary, self._treebank.branches)
+        labels = sorted({production.partition(" ")[0] for production in branching})
+        return list({name: 0 for label in labels for name in pass_through_rule(label, [0])[2]})
 
     def _sides(self, patterns: list[bytes]) -> list[Side]:
         """The fragments that cost the most to extract are those that come again and again."""

@@ -184,6 +184,13 @@ class TestBothKinds:
             extractor.parse_batch("le chat")
 
 
+def test_the_weight_of_a_label_that_a_tree_lacks_gets_no_warning(toy_bitext, toy_lm):
+    forest = Extractor(*toy_bitext, parser=SplittingParser()).parse(
+        "zut zut", tree="(C (D zut) (D zut))"
+    )
+    assert ls.decode(forest, toy_lm, WEIGHTS | {"PassThrough:A": 1}).best.text == "zut zut"
+
+
 @pytest.mark.parametrize(
     "options", [{"max_span": 0}, {"max_span": 101}, {"max_symbols": 11}, {"max_gaps": -1}]
 )

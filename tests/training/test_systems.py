@@ -204,6 +204,7 @@ def test_extract_and_tune_are_the_steps_of_train(command, bitext_flags, toy_dev,
     done = command("tune", toy_dev[0], *flags, "--grammar", rules, "--max-span", 15, "-o", tuned)
     assert "iteration 2/2: dev BLEU" in done.stderr
     assert dict(ls.Weights.load(tuned)) == pytest.approx(dict(System.load(trained).weights))
+    assert ls.Weights.load(tuned) != ls.Weights.load(start)
     assert sorted(tmp_path.iterdir()) == [rules, start, tuned]
 
     marked = command("extract", toy_dev[0], *bitext_flags, "--sentence-grammars", tmp_path / "g")

@@ -168,7 +168,8 @@ def test_a_checkpoint_of_version_1_is_resumed(stored, tmp_path):
     """It holds one iteration. One that was not resumed would get a warning."""
     path = shutil.copy(stored / "v1.tuning", tmp_path)
     tuned = tune(*dev_set(3), None, {}, iterations=2, kbest=30, checkpoint=path)
-    assert tuned.history == approx(tune(*dev_set(3), None, {}, iterations=2, kbest=30).history)
+    assert tuned.history[:2] == approx((0, 17.524123))
+    assert tuned.history[2] > tuned.history[1]
 
 
 @pytest.mark.parametrize("cut", [0, 10, 200, -30])

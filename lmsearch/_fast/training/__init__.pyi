@@ -60,6 +60,7 @@ def write_tree_graph(
     sides: list[tuple[Extracted, int] | None],
     labels: Sequence[str],
     copies: Sequence[tuple[Any, ...]],
+    features: Iterable[str],
 ) -> Graph: ...
 
 @final

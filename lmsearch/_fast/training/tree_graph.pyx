@@ -8,16 +8,19 @@ from ..core cimport Index, Range, Text, Word, size_of, text_of
 from ..forest cimport Graph, Token, add_source_gap, add_source_word, child_of, gap_token, is_gap
 
 
-def write_tree_graph(SourceTree tree not None, list sides not None, labels, copies):
+def write_tree_graph(SourceTree tree not None, list sides not None, labels, copies, features):
     """A cell for each node, in reverse preorder.
 
     For each of the tree's fragments, `sides` has an Extracted and its side there, or else None.
     `copies` describes each node's rule that copies its word, or keeps its children in order.
+    `features` names those that such rules can have, whether or not this tree's do.
     """
     cdef Graph graph = Graph()
     cdef TreeGraphWriter writer = TreeGraphWriter(graph.table)
     cdef Index node
     writer.graph, writer.tree, writer.uses_left = graph, tree, tree.uses.size()
+    for name in features:
+        graph.table.feature_names.add(text_of(name))
     for side in sides:
         if side is None:
             writer.rules_by_fragment.push_back(Range(0, 0))
