@@ -1,6 +1,7 @@
 """What tuning needs to go on after a kill: a NumPy archive of its rounds and its pool."""
 
 import hashlib
+import io
 import json
 import os
 import warnings
@@ -12,8 +13,8 @@ import numpy as np
 
 from lmsearch._fast.training import Pool
 from lmsearch._util.checks import finite, stacklevel_of_caller
-from lmsearch._util.files import StrPath, write_atomically
-from lmsearch.errors import DataWarning, FormatError
+from lmsearch._util.files import StrPath, is_stream, read_chunks, write_atomically
+from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.forest.weights import Weights
 
 FORMAT = "lmsearch-tuning"
@@ -42,20 +43,23 @@ class Checkpoint(NamedTuple):
         tried = [{"weights": dict(weights), "bleu": bleu} for weights, bleu in rounds]
         text = json.dumps({**header, "features": pool.feature_names(), "rounds": tried})
         records, starts = pool.arrays()
+        archive = io.BytesIO()  # NumPy seeks, which a compressed stream cannot.
+        np.savez(
+            archive, header=np.frombuffer(text.encode(), np.uint8), records=records, starts=starts
+        )
         with write_atomically(self.path) as stream:
-            np.savez(
-                stream,
-                header=np.frombuffer(text.encode(), np.uint8),
-                records=records,
-                starts=starts,
-            )
+            stream.write(archive.getbuffer())
 
     def restore(self, pool: Pool) -> list[Round]:
         """Fills an empty pool, unless there is no checkpoint of this run."""
+        if is_stream(self.path):
+            raise InputError(f"a checkpoint must be a file, and {self.path} is not one")
         if not os.path.exists(self.path):
             return []
+        with read_chunks(self.path) as chunks:
+            content = io.BytesIO(b"".join(chunks))
         try:
-            with open(self.path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            with np.lib.npyio.NpzFile(content) as archive:
                 header = json.loads(archive["header"].tobytes())
                 if not self._is_of_this_run(header):
                     return []
@@ -66,7 +70,9 @@ class Checkpoint(NamedTuple):
         except FormatError:
             raise
         except _DAMAGE as error:
-            cause = f"this is no checkpoint of tuning, or a damaged one ({error}); remove it"
+            cause = (
+                f"this is no checkpoint of tuning, or a damaged one ({error}); it is left as it is"
+            )
             raise FormatError(self.path, None, cause) from None
 
     def _is_of_this_run(self, header: dict[str, Any]) -> bool:

@@ -48,7 +48,7 @@ def read_description(folder: StrPath) -> tuple[Description, Path]:
         _check_version(fields, path)
         if not _PARTS.fullmatch(fields["parts"]):
             raise ValueError("it names no folder of parts")
-        models = {model["name"]: bool(model["word_map"]) for model in fields["models"]}
+        models = {str.__str__(model["name"]): bool(model["word_map"]) for model in fields["models"]}
         tuned = Weights(fields["weights"]), finite(fields["dev_bleu"], "BLEU")
         return Description(models, Limits(**fields["limits"]), *tuned), Path(
             folder, fields["parts"]
@@ -116,5 +116,5 @@ def _check_version(fields: Any, path: Path) -> None:
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise FormatError(path, None, "not the description of a system")
     if fields["version"] != VERSION:
-        cause = f"this system has version {fields['version']}, but this release reads {VERSION}"
+        cause = f"this system has version {fields['version']!r}, but this release reads {VERSION}"
         raise FormatError(path, None, f"{cause}; upgrade lmsearch")

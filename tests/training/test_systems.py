@@ -175,6 +175,7 @@ def test_a_folder_of_other_files_is_left_alone(toy_train, write, tmp_path):
         ({"parts": "../elsewhere"}, "names no folder of parts"),
         ({"limits": {"max_span": 1000}}, "damaged: max_span"),
         ({"weights": {"F": "x"}}, "damaged: the weight 'F'"),
+        ({"models": [{"name": None, "word_map": False}]}, "the file is damaged"),
         ({"models": [{}]}, "damaged: it lacks"),
     ],
 )

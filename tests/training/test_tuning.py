@@ -156,11 +156,11 @@ def test_tuning_goes_on_where_it_was_stopped(tiny_lm, tmp_path, monkeypatch):
     expected = tune(*dev_set(), tiny_lm, **options)
     monkeypatch.setattr(tuning, "_fit", fit)
     with pytest.raises(KeyboardInterrupt):
-        tune(*dev_set(), tiny_lm, checkpoint=tmp_path / "state", **options)
-    assert tune(*dev_set(), tiny_lm, checkpoint=tmp_path / "state", **options) == expected
+        tune(*dev_set(), tiny_lm, checkpoint=tmp_path / "state.gz", **options)
+    assert tune(*dev_set(), tiny_lm, checkpoint=tmp_path / "state.gz", **options) == expected
     assert fits == {1: 1, 2: 2, 3: 1}
     with pytest.warns(ls.DataWarning, match="other data or settings"):
-        other = tune(*dev_set(11), tiny_lm, checkpoint=tmp_path / "state", **options)
+        other = tune(*dev_set(11), tiny_lm, checkpoint=tmp_path / "state.gz", **options)
     assert other == tune(*dev_set(11), tiny_lm, **options)
 
 
