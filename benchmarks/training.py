@@ -11,9 +11,19 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from measuring import LMSEARCH, Run, lines_of, medians, parser_for, print_table, run, seconds_of
+from measuring import (
+    LMSEARCH,
+    Run,
+    lines_of,
+    medians,
+    parser_for,
+    print_table,
+    run,
+    scratch,
+    seconds_of,
+)
 from sacrebleu import BLEU
-from workloads import add_data
+from workloads import SEARCH_ERROR, add_data
 
 import lmsearch as ls
 from lmsearch.training import System
@@ -22,7 +32,6 @@ Rows = Iterator[list[object]]
 
 SEEDS = (0, 1, 2)
 CLASSES, CONTEXT_WORDS, CLASS_ORDER = 200, 200, 7
-SEARCH_ERROR = 0.002
 WIDE_SEARCHES = (ls.LeftToRight(30_000), ls.CoarseToFine(10_000))
 INDEXING = """
 import resource, sys, time
@@ -145,16 +154,16 @@ def extraction(work: Work) -> Rows:
     ours = *LMSEARCH, "extract", "--source", source, "--target", target, "--alignments", links
     threads = work.options.threads
     commands = {
-        "ours": (*ours, "--threads", threads, "--sentence-grammars", folder / "ours"),
-        "cdec": (cdec / "extract", "-c", settings, "-t", threads, "-g", folder / "theirs"),
+        "ours": (*ours, "--threads", threads, "--sentence-grammars"),
+        "cdec": (cdec / "extract", "-c", settings, "-t", threads, "-g"),
     }
-    timers = {name: partial(seconds_for, command, text) for name, command in commands.items()}
-    seconds = medians(work.options.rounds, timers)
+
+    def timed(command: tuple[object, ...]) -> float:
+        with scratch() as fresh:  # Replacing a file can wait for the disk.
+            return run(*command, fresh, stdin=text).seconds
+
+    seconds = medians(work.options.rounds, {k: partial(timed, v) for k, v in commands.items()})
     yield [*seconds.values(), seconds["cdec"] / seconds["ours"]]
-
-
-def seconds_for(command: tuple[object, ...], text: Path) -> float:
-    return run(*command, stdin=text).seconds
 
 
 def training(work: Work) -> Rows:
@@ -167,8 +176,8 @@ def starting(work: Work) -> Rows:
     yield ["A command that translates one sentence, s"]
     work.seeded(0)
     command = *LMSEARCH, "decode", "--system", work.folder / "seed0"
-    timer = partial(seconds_for, command, work.saved("input", work.sentences[:1]))
-    yield list(medians(work.options.rounds, {"ours": timer}).values())
+    text = work.saved("input", work.sentences[:1])
+    yield [statistics.median(run(*command, stdin=text).seconds for _ in range(work.options.rounds))]
 
 
 def seeds(work: Work) -> Rows:
