@@ -28,6 +28,7 @@ MAY_IMPORT = {
     "search": {"lm", "forest"},
     "parser": {"trees"},
     "lattices": {"forest"},
+    "training": {"lm", "estimation", "forest", "trees", "search", "scfg", "parser"},
     "scfg": {"forest", "lattices", "trees"},
 }
 IMPORT = re.compile(r"^\s*(?:from (\S+) c?import (\([^)]*\)|.*)|c?import (\S+))", re.MULTILINE)

@@ -14,7 +14,10 @@ from lmsearch._version import __version__
 from lmsearch.cli.console import report, warn_once
 from lmsearch.errors import DataWarning, Error
 
-COMMANDS = ("demo", "decode", "compare", "estimate", "convert", "interpolate", "score", "parser")
+COMMANDS = (
+    *("demo", "train", "decode", "compare", "extract", "tune"),
+    *("estimate", "convert", "interpolate", "score", "parser"),
+)
 SIGNAL_EXIT_BASE = 128
 
 

@@ -8,7 +8,7 @@ from typing import get_args
 from lmsearch._util.files import read_lines
 from lmsearch._util.progress import Advance, progress_bar
 from lmsearch.cli.console import emit, report
-from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
+from lmsearch.cli.forests import ForestMaker, add_grammar, empty_forest, weights_of
 from lmsearch.cli.models import (
     add_models,
     check_models,
@@ -67,6 +67,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     check_models(options)
+    if not options.weights:
+        raise InputError("give --weights")
     if options.plot:
         plot_format(options.plot)
     weights, total = weights_of(options), count_jobs(options)
@@ -109,8 +111,7 @@ def _forests(jobs: Iterable[Job], make_forest: ForestMaker, advance: Advance) ->
             forest = make_forest(job)
         except LimitError as error:
             report("warning", f"{job.place}: {error}")
-            forest = Forest()
-            forest.add([])
+            forest = empty_forest()
         yield forest
         advance(1)
 

@@ -18,7 +18,7 @@ from lmsearch.scfg.parsing import Constraint
 
 
 def add_grammar(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--weights", required=True, help="a file of 'name value' lines")
+    parser.add_argument("--weights", help="a file of 'name value' lines")
     add = parser.add_argument_group("the grammar").add_argument
     add("--grammar", action="append", metavar="FILE", help="rules; it can be repeated")
     add(
@@ -51,6 +51,13 @@ def weights_of(options: argparse.Namespace) -> Weights:
     if mismatch and is_needed and not options.forests:  # Each forest has conventions of its own.
         raise InputError(f"{options.weights}: {mismatch}")
     return weights
+
+
+def empty_forest() -> Forest:
+    """What stands for a sentence that is past a limit."""
+    forest = Forest()
+    forest.add([])
+    return forest
 
 
 class ForestMaker:

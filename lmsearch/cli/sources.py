@@ -68,7 +68,7 @@ def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
         return (Job(str(number), str(path), path.absolute()) for number, path in files)
     if options.lattices:
         return _lattice_jobs(options)
-    if not options.grammar and not options.sentence_grammars:
+    if not (options.grammar or options.sentence_grammars or getattr(options, "system", None)):
         raise InputError("give --grammar, --sentence-grammars, --forests or --lattices")
     if options.trees and (options.parser or options.trees == options.input):
         raise InputError("--trees needs a file of its own, and takes the place of --parser")
@@ -127,6 +127,13 @@ def _lattice_jobs(options: argparse.Namespace) -> Iterator[Job]:
     )
     for number, (place, lattice) in enumerate(found):
         yield Job(str(number), place, lattice or Lattice([], 0, 0))
+
+
+def make_forest_folder(folder: str) -> None:
+    """Refuses one with forests, which would be lost, or taken for those of this run."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    if any(_FOREST_NAME.fullmatch(path.name) for path in Path(folder).iterdir()):
+        raise InputError(f"{folder} has forests already; remove them, or name another folder")
 
 
 def _forest_files(folder: str) -> list[tuple[int, Path]]:

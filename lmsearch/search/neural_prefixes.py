@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from lmsearch._util.tokens import EOS, Token
 from lmsearch.lm.neural import END
@@ -51,7 +52,9 @@ class NeuralPrefixes:
 
     def _changes(self, moves: Sequence[tuple[Extension, _Prefix, _Prefix]]) -> list[float]:
         weight = self._scoring.neural_weight
-        surprises = [end.score - start.score - weight * asked.stand_in for asked, start, end in moves]
+        surprises = [
+            end.score - start.score - weight * asked.stand_in for asked, start, end in moves
+        ]
         for (asked, _, _), surprise in zip(moves, surprises, strict=True):
             if isinstance(asked.token, str):
                 self._allowances.observe(asked.token, surprise)

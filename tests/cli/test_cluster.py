@@ -1,6 +1,7 @@
 """The commands on a real scheduler with two worker processes, on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -60,7 +61,7 @@ def text(toy):
     return "".join(f"{lines[n % 4]} {n}\n" if n % 50 else "\n" for n in range(400))
 
 
-@pytest.mark.parametrize("name", ["score", "decode", "parser parse"])
+@pytest.mark.parametrize("name", ["score", "decode", "decode --system", "parser parse"])
 def test_output_equals_the_local_runs(address, command, toy, toy_arpa, stored, text, name):
     if name == "parser parse" and not find_spec("torch"):
         pytest.skip("needs the parser extra")
@@ -68,6 +69,7 @@ def test_output_equals_the_local_runs(address, command, toy, toy_arpa, stored, t
     options = {
         "score": model,
         "decode": [*model, "--weights", toy / "toy.weights", "--grammar", toy / "toy.scfg"],
+        "decode --system": [os.path.relpath(stored / "v1.system", toy_arpa.parent)],
         "parser parse": ["--model", stored / "v1-spans.parser", "--threads", 1],
     }
     arguments = [*name.split(), *options[name]]

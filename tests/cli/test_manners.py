@@ -30,7 +30,20 @@ def arguments(name, samples, stored, toy, tmp_path):
         samples / "cdec.rules",
     ]
     training = ["--train", trees, "--dev", trees, "--preset", "tiny", "--epochs", 1]
+    bitext = ["--source", toy / "toy.train.fr", "--target", toy / "toy.train.en"]
+    bitext += ["--alignments", toy / "toy.train.align"]
+    dev = ["--dev-source", toy / "toy.dev.fr", "--dev-target", toy / "toy.dev.en"]
     options = {
+        "train": [*bitext, *dev, "--iterations", 0, "-o", tmp_path / "system"],
+        "extract": bitext,
+        "tune": [
+            toy / "toy.dev.fr",
+            "--references",
+            toy / "toy.dev.en",
+            "--iterations",
+            0,
+            *search,
+        ],
         "demo": [],
         "decode": search,
         "compare": search,
