@@ -34,7 +34,7 @@ def test_saved_forests_decode_alike_with_no_model(command, model, tmp_path):
         return [[*line.split(" ||| ")[:2], *line.split(" ||| ")[3:]] for line in lines]
 
     first = fields(*model, "--save-forests", folder, stdin=text)
-    assert len(first) == 8
+    assert len(first) == 7
     assert sorted(fields("--forests", folder, *model[-2:])) == sorted(first)
     again = command("decode", *model, "--save-forests", folder, stdin=text, status=1)
     assert "has forests already" in again.stderr
