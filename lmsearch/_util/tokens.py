@@ -19,9 +19,10 @@ Sentence = str | Iterable[str]
 def checked_word(word: object) -> str:
     if not isinstance(word, str):
         raise TypeError(f"expected a word, not {word!r}")
+    word = str.__str__(word)  # Plain, even if it was NumPy's kind of string.
     if not is_word(word):
         raise InputError(f"{word!r} is not one word: it is empty or holds white space")
-    return str.__str__(word)  # Plain, even if it was NumPy's kind of string.
+    return word
 
 
 def words_of(sentence: Sentence) -> tuple[str, ...]:

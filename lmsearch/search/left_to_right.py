@@ -26,7 +26,6 @@ ROUGHNESS = 1.15  # Widens it for the poorer estimates of other rest costs than 
 BONUS = 0.55  # What the first word of a run usually gains from its context.
 FLOOR_SHARE = 1 / 20  # Of the beam: steps that keep fewer items are widened.
 NEURAL_SHARE = 1 / 30  # Of the beam: the most words that neural models score in a step.
-REPEAT_HANDICAP = 0.0  # In choosing those, for each better prefix that ends as this one does.
 
 _estimates = partial(make_word_estimates, bonus=BONUS)
 
@@ -81,7 +80,7 @@ def search_left_to_right(task: Task, limits: Limits) -> Outcome:
             if task.scoring.neural:
                 session.neural = NeuralPrefixes(task.scoring, _best_without_neural(task))
                 most = limits.beam and math.ceil(min(limits.beam, sys.maxsize) * NEURAL_SHARE)
-                search.use_neural(session.neural, most, REPEAT_HANDICAP * task.scoring.unit)
+                search.use_neural(session.neural, most)
             session.lazy_beams = writer = search.run()
             goal, signs = writer.sentences, [search.overshoot, search.capped_steps / search.steps]
     if session.neural:

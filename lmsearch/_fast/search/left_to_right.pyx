@@ -36,10 +36,10 @@ cdef class LeftToRightSearch:
         """How far the estimates ever promised more than the best sentence kept."""
         return self.highest - self.chart.best_goal
 
-    def use_neural(self, prefixes, most_pairs, double handicap):
+    def use_neural(self, prefixes, most_pairs):
         """Each step then scores at most `most_pairs` words with a `NeuralPrefixes`."""
         most = SIZE_MAX if most_pairs is None else min(most_pairs, SIZE_MAX)
-        self.neural_step = NeuralStep(self.chart, prefixes, most, handicap)
+        self.neural_step = NeuralStep(self.chart, prefixes, most)
 
     def run(self):
         self.space.catch_up()

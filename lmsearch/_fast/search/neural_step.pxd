@@ -14,7 +14,6 @@ cdef class NeuralStep:
     cdef NextTokens tokens
     cdef object prefixes
     cdef size_t most_pairs
-    cdef double handicap
     cdef size_t settled_goals  # Those of earlier steps.
     cdef double best_settled_goal
     cdef vector[Rescoring] rescorings  # By extension.
@@ -24,7 +23,6 @@ cdef class NeuralStep:
 
     cdef int rescore(self) except -1 nogil
     cdef int choose(self) except -1 nogil
-    cdef int handicap_repeats(self) except -1 nogil
     cdef int ask(self) except -1
     cdef object word_of(self, Index token)
     cdef Py_ssize_t context_for(self, Index prefix, Index right) except -1

@@ -7,7 +7,7 @@ the pruning allow for them, and they are asked only about the best words that su
 cimport cython
 from libc.math cimport INFINITY
 
-from ..core cimport NONE, HeapItem, str_of
+from ..core cimport NONE, str_of
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, RuleTable
 
 from lmsearch._fast.core import Marker
@@ -17,9 +17,9 @@ from lmsearch._fast.core import Marker
 cdef class NeuralStep:
     """`prefixes` is a `NeuralPrefixes`."""
 
-    def __cinit__(self, EarleyChart chart not None, prefixes, size_t most_pairs, double handicap):
+    def __cinit__(self, EarleyChart chart not None, prefixes, size_t most_pairs):
         self.chart, self.tokens, self.prefixes = chart, chart.tokens, prefixes
-        self.most_pairs, self.handicap = most_pairs, handicap
+        self.most_pairs = most_pairs
         self.best_settled_goal = -INFINITY
         self.contexts.reset(0)
         self.tokens.is_neural = True
@@ -47,30 +47,10 @@ cdef class NeuralStep:
         for i in range(self.rescorings.size()):
             if self.rescorings[i].best_forward > -INFINITY:
                 self.ranked.push(self.rescorings[i].best_forward, i, 0)
-        self.handicap_repeats()
         self.chosen.clear()
         while self.chosen.size() < self.most_pairs and not self.ranked.empty():
             self.chosen.push_back(self.ranked.pop().what)
         self.tokens.space.has_pruned |= not self.ranked.empty()
-        return 0
-
-    cdef int handicap_repeats(self) except -1 nogil:
-        """Prefixes that end alike mostly go on alike, so each counts for less than the one before."""
-        cdef vector[HeapItem] in_order
-        cdef vector[size_t] repeats
-        cdef const Extension* extension
-        cdef HeapItem item
-        cdef PairMap endings
-        cdef Index ending
-        endings.reset(self.ranked.items.size())
-        repeats.resize(self.ranked.items.size())
-        while not self.ranked.empty():
-            in_order.push_back(self.ranked.pop())
-        for item in in_order:
-            extension = &self.tokens.extensions[item.what]
-            ending = endings.setdefault(extension.token, extension.right, endings.count)
-            self.ranked.push(item.score - self.handicap * repeats[ending], item.what, 0)
-            repeats[ending] += 1
         return 0
 
     cdef int ask(self) except -1:
