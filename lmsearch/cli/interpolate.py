@@ -11,13 +11,14 @@ from lmsearch.errors import InputError
 from lmsearch.lm.loading import load
 from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model_files import check_output_name
 
 SUMMARY = "Find the weights of a mixture of models, and merge it into one backoff model."
 EXAMPLE = "lmsearch interpolate news.lms web.lms --tune dev.de -o mixed.lms"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("models", nargs="+", metavar="MODEL", help="ARPA or .lms files")
+    parser.add_argument("models", nargs="+", metavar="MODEL", help="ARPA, .lms or KenLM files")
     add = parser.add_mutually_exclusive_group(required=True).add_argument
     add("--weights", type=float, nargs="+", metavar="W", help="one for each model")
     add("--tune", metavar="TEXT", help="held-out text to choose the weights on")
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.output == "-":
         raise InputError("standard output holds the weights, so the merged model needs a file")
+    check_output_name(options.output or "")
     chosen = store_options(options, options.output or ".lms")
     models = [load(path) for path in options.models]
     sentences = []

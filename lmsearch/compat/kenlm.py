@@ -1,20 +1,32 @@
 """The interface of the `kenlm` package: `from lmsearch.compat import kenlm`.
 
-It reads ARPA and `.lms` files. As in that package, and unlike elsewhere in this one, the words
-`<s>` and `</s>` in a sentence are the markers.
+It reads ARPA files, `.lms` files and KenLM's binaries. As in that package, and unlike elsewhere in
+this one, words are bytes in any encoding, and `<s>` and `</s>` in a sentence are the markers.
 """
 
 import os
 import re
+import sys
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import total_ordering
 from typing import NamedTuple
 
-from lmsearch._fast.lm import SENTENCE_END, SENTENCE_START, UNKNOWN, score_next
+from lmsearch._fast.lm import (
+    SENTENCE_END,
+    SENTENCE_START,
+    UNKNOWN,
+    SentenceScorer,
+    Store,
+    score_next,
+)
 from lmsearch.errors import Error
-from lmsearch.lm.loading import load
-from lmsearch.lm.model import store_of
+from lmsearch.lm.model import model_of, store_of
+from lmsearch.lm.model_files import read_model
+from lmsearch.lm.ngrams import Ngrams
+from lmsearch.lm.scratch import Scratch
+from lmsearch.lm.stores import StoreOptions, build_store
 
 __all__ = [
     "ARPALoadComplain",
@@ -24,10 +36,20 @@ __all__ = [
     "LoadMethod",
     "Model",
     "State",
+    "install",
 ]
 
-_WORD = re.compile(r"\S+", re.ASCII)
+_MARKERS = {b"<s>": SENTENCE_START, b"</s>": SENTENCE_END}
 _READ_DIFFERENTLY = re.compile(r"<|[\v\f]")  # Markers, and white space that only KenLM splits at.
+
+
+def install() -> None:
+    """Makes `import kenlm` give this module. Call it before importing a library that uses KenLM."""
+    this = sys.modules[__name__]
+    if sys.modules.get("kenlm") not in (None, this):
+        message = "kenlm has been imported already, and the modules that imported it keep it"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    sys.modules["kenlm"] = this
 
 
 class LoadMethod:
@@ -75,8 +97,7 @@ class Model:
         self.path = os.path.abspath(os.fsencode(path))
         self._config = config or Config()
         try:
-            self._lm = load(os.fsdecode(path), mmap=self._config.load_method < LoadMethod.READ)
-            self._store = store_of(self._lm, per_word=True)
+            self._store = _read(os.fsdecode(path), self._config.load_method < LoadMethod.READ)
         except Error as error:
             raise OSError(f"Cannot read model '{os.fsdecode(path)}' ({error})") from error
         self._start = score_next(self._store, (), SENTENCE_START)[-1]
@@ -89,25 +110,25 @@ class Model:
 
     @property
     def order(self) -> int:
-        return self._lm.order
+        return self._store.order
 
     def __contains__(self, word: str | bytes) -> bool:
-        return self._number(_as_text(word)) != UNKNOWN
+        return self._number(_as_bytes(word)) != UNKNOWN
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
-        text = _as_text(sentence)
-        if _READ_DIFFERENTLY.search(text):
-            return sum(log_prob for log_prob, _, _ in self.full_scores(text, bos, eos))
-        return self._lm.score(text, bos=bos, eos=eos)
+        text = _plain_text(sentence)
+        if text is None:
+            return sum(log_prob for log_prob, _, _ in self.full_scores(sentence, bos, eos))
+        return SentenceScorer(self._store, bos, eos).score(text)
 
     def perplexity(self, sentence: str | bytes) -> float:
-        words = len(_WORD.findall(_as_text(sentence))) + 1
+        words = len(_as_bytes(sentence).split()) + 1
         return float(10 ** (-self.score(sentence) / words))
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
-        numbers = [self._number(word) for word in _WORD.findall(_as_text(sentence))]
+        numbers = [self._number(word) for word in _as_bytes(sentence).split()]
         context = self._start if bos else ()
         for number in numbers + [SENTENCE_END] * bool(eos):
             prob, length, backoffs, context = score_next(self._store, context, number)
@@ -120,21 +141,36 @@ class Model:
         state._words = ()
 
     def BaseScore(self, in_state: State, word: str, out_state: State) -> float:
-        number = self._number(word)
+        number = self._number(_as_bytes(word))
         prob, _, backoffs, out_state._words = score_next(self._store, in_state._words, number)
         return prob + sum(backoffs)
 
     def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:
-        number = self._number(word)
+        number = self._number(_as_bytes(word))
         prob, length, backoffs, out_state._words = score_next(self._store, in_state._words, number)
         return FullScoreReturn(prob + sum(backoffs), length, number == UNKNOWN)
 
-    def _number(self, word: str) -> int:
-        return self._store.vocabulary.find(word) or UNKNOWN
+    def _number(self, word: bytes) -> int:
+        return _MARKERS.get(word) or self._store.word_number(word)
 
 
 LanguageModel = Model
 
 
-def _as_text(text: str | bytes) -> str:
-    return text.decode(errors="replace") if isinstance(text, bytes) else str.__str__(text)
+def _read(path: str, mmap: bool) -> Store:
+    source = read_model(path, Scratch(), mmap=mmap, any_encoding=True)
+    store = build_store(source, StoreOptions()) if isinstance(source, Ngrams) else source
+    return store_of(model_of(store), per_word=True)
+
+
+def _as_bytes(text: str | bytes) -> bytes:
+    return bytes(text) if isinstance(text, bytes) else str.encode(text)
+
+
+def _plain_text(sentence: str | bytes) -> str | None:
+    """The sentence, if the compiled scorer would read it as KenLM does."""
+    try:
+        text = sentence.decode() if isinstance(sentence, bytes) else str.__str__(sentence)
+    except UnicodeDecodeError:
+        return None
+    return None if _READ_DIFFERENTLY.search(text) else text

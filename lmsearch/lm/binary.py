@@ -8,7 +8,7 @@ import re
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO, get_args
+from typing import Any, BinaryIO, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,9 @@ from lmsearch._util.checks import finite, one_of
 from lmsearch._util.files import StrPath
 from lmsearch.errors import FormatError
 from lmsearch.lm.rest import RestKind
+from lmsearch.lm.scratch import aligned_zeros
 from lmsearch.lm.stores import STORES
-from lmsearch.lm.table_store import TableStore, with_tables
+from lmsearch.lm.table_store import TableStore, file_store
 
 Bytes = NDArray[np.uint8]
 
@@ -53,7 +54,7 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
         fields = {name: getattr(source, name) for name in names}
         return {name: place(v) if isinstance(v, np.ndarray) else v for name, v in fields.items()}
 
-    store = with_tables(store)
+    store = cast(TableStore, file_store(store))
     header: dict[str, Any] = {
         "store": store.kind,
         "rest": store.rest,
@@ -74,6 +75,12 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
 def map_file(path: StrPath) -> Bytes:
     with open(path, "rb") as file:
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+
+
+def read_file(path: StrPath) -> Bytes:
+    with open(path, "rb") as file:
+        data = aligned_zeros(os.fstat(file.fileno()).st_size)
+        return data[: file.readinto(data.data)]
 
 
 def read_binary(data: Bytes, name: str, verify: bool | None) -> TableStore:

@@ -7,11 +7,13 @@ from typing import cast
 
 from lmsearch._util.files import StrPath
 from lmsearch.errors import InputError
+from lmsearch.lm.listing import list_ngrams
 from lmsearch.lm.model import LanguageModel, model_of, store_of
 from lmsearch.lm.model_files import is_mappable, read_model
 from lmsearch.lm.ngrams import Floats, Ngrams
 from lmsearch.lm.rest import RestKind, lower_rests
-from lmsearch.lm.stores import StoreKind, StoreOptions, build_store, list_ngrams
+from lmsearch.lm.scratch import Scratch
+from lmsearch.lm.stores import StoreKind, StoreOptions, build_store
 
 
 def load(
@@ -24,17 +26,17 @@ def load(
     mmap: bool = True,
     verify: bool | None = None,
 ) -> LanguageModel:
-    """Reads an ARPA or `.lms` model, plain or compressed.
+    """Reads an ARPA file, an `.lms` file or a KenLM binary, plain or compressed.
 
     `lower` names one model for each order below this one's, and implies `rest="lower"`.
-    `quantize` is the bits for each value, and implies `store="trie"`. An `.lms` file is used as it
+    `quantize` is the bits for each value, and implies `store="trie"`. A binary file is used as it
     is, unless these options ask for something else. It is mapped, or with `mmap=False` read into
-    private memory, and its checksum is tested if it is small or `verify` is true.
+    private memory, and it is checked all through if it is small or `verify` is true.
     """
     options = StoreOptions(store, quantize, rest or ("lower" if lower else None))
     if lower and options.rest != "lower":
         raise InputError(f"lower-order models are of no use to {rest} rest costs")
-    source = read_model(path, mmap=mmap, verify=verify)
+    source = read_model(path, Scratch(), mmap=mmap, verify=verify)
     if not isinstance(source, Ngrams):
         held = StoreOptions(source.kind, None, cast(RestKind, source.rest))
         options = StoreOptions(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from lmsearch._fast.lm import LOG_ZERO, SENTENCE_START, UNKNOWN, Store, Vocabulary
+from lmsearch.lm.listing import list_ngrams
 from lmsearch.lm.ngrams import Indices, Level, Ngrams
 from lmsearch.lm.predictions import Scores
-from lmsearch.lm.stores import list_ngrams
 
 HALF = np.uint64(32)
 ROUNDING = 1e-6  # Probability mass below this is lost in single precision.

@@ -1,77 +1,116 @@
-"""Tells model files apart by their content, and writes either kind."""
+"""Tells model files apart by their content, and writes the kinds that we can."""
 
 import os
+import re
 import warnings
 from itertools import chain
 
 import numpy as np
 
 from lmsearch._fast.core import Lines
-from lmsearch._fast.lm import Store
+from lmsearch._fast.lm import ByteLines, Store
 from lmsearch._util.files import StrPath, name_of, read_chunks, write_atomically
-from lmsearch.errors import DataWarning, FormatError
+from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.lm.arpa import read_arpa
 from lmsearch.lm.arpa_writer import sections_of, write_arpa
-from lmsearch.lm.binary import MAGIC, map_file, names_binary, read_binary, write_binary
+from lmsearch.lm.binary import (
+    MAGIC,
+    Bytes,
+    map_file,
+    names_binary,
+    read_binary,
+    read_file,
+    write_binary,
+)
+from lmsearch.lm.kenlm_binary import KenlmStore, read_kenlm
+from lmsearch.lm.listing import list_ngrams
 from lmsearch.lm.ngrams import Ngrams
-from lmsearch.lm.stores import list_ngrams
-from lmsearch.lm.table_store import TableStore
+from lmsearch.lm.scratch import Scratch
+from lmsearch.lm.stores import StoreOptions, build_store
+from lmsearch.lm.table_store import FileStore
 
 SNIFFED_BYTES = 256
-FOREIGN = {
-    b"mmap lm http://kheafield.com/code": "this is a KenLM binary; load the ARPA file that it was "
-    "made from, or use ls.LanguageModel(lmsearch.backends.KenLM(path))",
-    b"blmt": "this is IRSTLM's binary format; convert it with `compile-lm --text`",
-}
+KENLM_START = b"mmap lm"
+BINARY_STARTS = (MAGIC[:1], KENLM_START)  # No UTF-8 text starts with the first.
+IRSTLM_START = b"blmt"
 
 
 def read_model(
-    path: StrPath, *, mmap: bool = True, verify: bool | None = None
-) -> TableStore | Ngrams:
-    """The store in an `.lms` file, or the n-grams in an ARPA file."""
+    path: StrPath,
+    scratch: Scratch,
+    *,
+    mmap: bool = True,
+    verify: bool | None = None,
+    any_encoding: bool = False,
+) -> FileStore | Ngrams:
+    """The store in an `.lms` file or a KenLM binary, or the n-grams in an ARPA file."""
     name = name_of(path)
     with read_chunks(path) as chunks:
         head = next(chunks, b"")
-        if not head.startswith(MAGIC[:1]):  # No UTF-8 text starts with this byte.
+        if not head.startswith(BINARY_STARTS):
             _refuse_foreign(name, head)
-            return read_arpa(Lines(chain([head], chunks), name))
-        if not MAGIC.startswith(head[:4]):
+            return read_arpa((ByteLines if any_encoding else Lines)(chain([head], chunks), name))
+        if not (MAGIC.startswith(head[:4]) or head.startswith(KENLM_START)):
             raise _not_a_model(name)
         if not is_mappable(path):
             data = np.frombuffer(b"".join([head, *chunks]), np.uint8)
         else:
-            data = map_file(path) if mmap else np.fromfile(path, np.uint8)
-    return read_binary(data, name, verify)
+            data = map_file(path) if mmap else read_file(path)
+    return store_in(data, name, verify)
+
+
+def store_in(data: Bytes, name: str, verify: bool | None) -> FileStore:
+    is_kenlm = data[: len(KENLM_START)].tobytes() == KENLM_START
+    return read_kenlm(data, name, verify) if is_kenlm else read_binary(data, name, verify)
 
 
 def is_mappable(path: StrPath) -> bool:
-    """Whether this is an `.lms` file on disk, and not compressed."""
+    """Whether this is a binary model on disk, and not compressed."""
     if path == "-" or not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return file.read(1) == MAGIC[:1]
+        return file.read(SNIFFED_BYTES).startswith(BINARY_STARTS)
+
+
+def check_output_name(path: StrPath) -> None:
+    """Whoever chooses one of KenLM's usual names expects a binary, and would get ARPA text."""
+    if found := re.search(r"(\.(bin|binary|klm))(\.(gz|bz2|xz|zst))?$", os.fspath(path), re.I):
+        raise InputError(
+            f"{os.fspath(path)}: a {found[1]} file is taken for a KenLM binary, which lmsearch "
+            "reads but does not write; name it *.lms for a binary model, or *.arpa for text that "
+            "KenLM's build_binary takes"
+        )
 
 
 def write_model(path: StrPath, store: Store) -> None:
+    check_output_name(path)
+    if not names_binary(path):
+        write_ngrams(path, list_ngrams(store))
+        return
+    if isinstance(store, KenlmStore):
+        store = build_store(list_ngrams(store), StoreOptions(store.kind))
     with write_atomically(path) as stream:
-        if names_binary(path):
-            write_binary(stream, store)
-        else:
-            write_arpa(stream, store.vocabulary, sections_of(list_ngrams(store)))
-    if store.rest == "lower" and not names_binary(path):
+        write_binary(stream, store)
+
+
+def write_ngrams(path: StrPath, ngrams: Ngrams) -> None:
+    with write_atomically(path) as stream:
+        write_arpa(stream, ngrams.vocabulary, sections_of(ngrams))
+    if ngrams.lower_rests is not None:
         message = f"{path}: ARPA has no place for lower-order rest costs; an .lms file keeps them"
-        warnings.warn(message, DataWarning, stacklevel=3)
+        warnings.warn(message, DataWarning, stacklevel=4)
 
 
 def _refuse_foreign(name: str, head: bytes) -> None:
     if not head:
         raise FormatError(name, None, "the file is empty")
-    for start, cause in FOREIGN.items():
-        if head.startswith(start):
-            raise FormatError(name, None, cause)
+    if head.startswith(IRSTLM_START):
+        cause = "this is IRSTLM's binary format; convert it with `compile-lm --text`"
+        raise FormatError(name, None, cause)
     if b"\0" in head[:SNIFFED_BYTES]:
         raise _not_a_model(name)
 
 
 def _not_a_model(name: str) -> FormatError:
-    return FormatError(name, 1, "not UTF-8 text: neither an ARPA file nor an .lms model")
+    cause = "not UTF-8 text: neither an ARPA file, an .lms model nor a KenLM binary"
+    return FormatError(name, 1, cause)

@@ -1,12 +1,13 @@
 """A backoff model as plain arrays: what readers produce and what stores are built from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.lm import EXTENDS_LEFT, EXTENDS_RIGHT, Store, Vocabulary
+from lmsearch.lm.scratch import Scratch
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]
@@ -28,6 +29,11 @@ class Level:
     def __len__(self) -> int:
         return len(self.first)
 
+    @staticmethod
+    def blank(count: int, scratch: Scratch) -> "Level":
+        dtypes = (np.uint32, np.uint32, np.uint32, np.float32, np.float32)
+        return Level(*(scratch.zeros(count, dtype) for dtype in dtypes))
+
 
 @dataclass(frozen=True)
 class Ngrams:
@@ -36,6 +42,7 @@ class Ngrams:
     vocabulary: Vocabulary
     levels: list[Level]
     lower_rests: list[Floats] | None = None  # For each level below the top, if they are known.
+    scratch: Scratch = field(default_factory=Scratch)  # For all that is worked out from them.
 
     @property
     def order(self) -> int:

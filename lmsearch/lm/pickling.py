@@ -7,23 +7,26 @@ import numpy as np
 
 from lmsearch._fast.lm import Store
 from lmsearch.errors import InputError
-from lmsearch.lm.binary import map_file, pieces_of, read_binary
+from lmsearch.lm.binary import map_file, pieces_of
+from lmsearch.lm.kenlm_binary import KenlmStore
+from lmsearch.lm.model_files import store_in
 
 Recipe = tuple[Callable[..., Store], tuple[Any, ...]]
 
 
 def recipe_for(store: Store, mapped_path: str | None) -> Recipe:
     if mapped_path is None:
-        return from_bytes, (b"".join(pieces_of(store)),)
+        pieces = [store.data.data] if isinstance(store, KenlmStore) else pieces_of(store)
+        return from_bytes, (b"".join(pieces),)
     return from_path, (mapped_path, store.fingerprint)
 
 
 def from_bytes(data: bytes) -> Store:
-    return read_binary(np.frombuffer(data, np.uint8), "a pickled model", None)
+    return store_in(np.frombuffer(data, np.uint8), "a pickled model", None)
 
 
 def from_path(path: str, fingerprint: int) -> Store:
-    store = read_binary(map_file(path), path, None)
+    store = store_in(map_file(path), path, None)
     if store.fingerprint != fingerprint:
         raise InputError(f"{path} is no longer the model that was pickled")
     return store

@@ -7,6 +7,7 @@ import numpy as np
 from lmsearch._fast.lm import ProbingLookup, lay_out
 from lmsearch.lm.ngrams import ABSENT, Indices, Ngrams
 from lmsearch.lm.rest import Values
+from lmsearch.lm.scratch import Scratch
 from lmsearch.lm.table_store import TableStore
 
 KEY_COLUMNS = 2
@@ -44,7 +45,7 @@ class ProbingStore(ProbingLookup, TableStore):
             )
         return cls(ngrams.vocabulary, tables)
 
-    def list_level(self, length: int) -> tuple[Indices, Indices]:
+    def list_level(self, length: int, scratch: Scratch) -> tuple[Indices, Indices]:
         keys = np.ascontiguousarray(self.tables[length - 1].rows[:, :KEY_COLUMNS]).view(np.uint64)
         keys = keys[keys != np.iinfo(np.uint64).max]
         pairs = ((keys >> FLAG_BITS) + np.uint64(1) << FLAG_BITS) * KEY_INVERSE

@@ -6,14 +6,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from lmsearch._fast.lm import Store
 from lmsearch._util.checks import at_least, one_of
 from lmsearch.errors import InputError
-from lmsearch.lm.ngrams import ABSENT, Indices, Level, Ngrams
+from lmsearch.lm.ngrams import Ngrams
 from lmsearch.lm.probing import ProbingStore
 from lmsearch.lm.quantize import MAX_BITS, MIN_BITS, quantize
 from lmsearch.lm.rest import RestKind, start_score, values_of
-from lmsearch.lm.table_store import TableStore, with_tables
+from lmsearch.lm.table_store import TableStore
 from lmsearch.lm.trie import TrieStore
 
 StoreKind = Literal["probing", "trie"]
@@ -57,47 +56,3 @@ def build_store(ngrams: Ngrams, options: StoreOptions) -> TableStore:
         total = column.view(np.uint32).sum(dtype=np.uint64)
         store.fingerprint = zlib.crc32(total.tobytes(), store.fingerprint)
     return store
-
-
-def list_ngrams(store: Store) -> Ngrams:
-    tables = with_tables(store)
-    if store.rest == "pessimistic":
-        raise InputError(
-            "this model cannot be listed: pessimistic rest costs have folded its backoffs into "
-            "its probabilities; start from the ARPA file that it was made from"
-        )
-    try:
-        return _list_levels(tables)
-    except IndexError:
-        raise _damaged() from None
-
-
-def _list_levels(store: TableStore) -> Ngrams:
-    firsts = np.arange(len(store.vocabulary), dtype=np.uint32)
-    suffixes = prefixes = np.zeros_like(firsts)  # As handles.
-    positions = np.zeros(1, np.uint32)  # Of the level below, by handle.
-    levels: list[Level] = []
-    rests = []
-    for length in range(1, store.order + 1):
-        if length > 1:
-            suffixes, firsts = store.list_level(length)
-            middles = prefixes[positions[suffixes]]
-            prefixes = store.lookup(length - 1, middles, firsts)["handle"]
-        entries = store.lookup(length, suffixes, firsts)
-        prob, backoff, rest = (entries[name].copy() for name in ("prob", "backoff", "rest"))
-        levels.append(Level(firsts, positions[suffixes], positions[prefixes], prob, backoff))
-        rests.append(rest)
-        positions = _positions_of(entries["handle"])
-    return Ngrams(store.vocabulary, levels, rests[:-1] if store.rest == "lower" else None)
-
-
-def _positions_of(handles: Indices) -> Indices:
-    if np.any(handles == ABSENT):
-        raise _damaged()
-    positions = np.zeros(int(handles.max(initial=0)) + 1, np.uint32)
-    positions[handles] = np.arange(len(handles), dtype=np.uint32)
-    return positions
-
-
-def _damaged() -> InputError:
-    return InputError("this model is damaged: it cannot find its own n-grams")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from lmsearch._fast.lm import TrieLookup, key_multiplier, pack_pointers, pack_rows
 from lmsearch.lm.ngrams import Floats, Indices, Ngrams
 from lmsearch.lm.rest import Values
+from lmsearch.lm.scratch import Scratch
 from lmsearch.lm.table_store import TableStore
 
 FLOAT_BITS = 32
@@ -71,7 +72,7 @@ class TrieStore(TrieLookup, TableStore):
             handles[order] = np.arange(len(order), dtype=np.uint32)
         return cls(ngrams.vocabulary, tables)
 
-    def list_level(self, length: int) -> tuple[Indices, Indices]:
+    def list_level(self, length: int, scratch: Scratch) -> tuple[Indices, Indices]:
         keys, starts = self.unpack(length)
         bits = self.tables[length - 1].key_bits
         suffixes = np.searchsorted(

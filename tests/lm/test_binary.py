@@ -85,7 +85,7 @@ def test_convert_goes_to_any_store_and_back(command, toy_arpa, toy_lm, tmp_path)
         (lambda data: data[:-100] + bytes([data[-100] ^ 1]) + data[-99:], "checksum"),
         (lambda data: data.replace(b"\r\n", b"\n"), "damaged"),
         (lambda data: b"\x89PNG" + data[4:], "neither"),
-        (lambda data: b"mmap lm http://kheafield.com/code format version 5\n\0", "KenLM binary"),
+        (lambda data: b"blmt 3", "IRSTLM"),
     ],
 )
 def test_a_bad_file_is_refused_by_name_and_reason(saved, write, spoil, cause):

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from typing_extensions import Self, disjoint_base
 
 from lmsearch._fast.core import Lines, Marker
+from lmsearch.lm import kenlm_layout
+from lmsearch.lm.kenlm_words import KenlmWords
 from lmsearch.lm.probing import ProbingTable
 from lmsearch.lm.trie import TrieTable
 
@@ -43,7 +45,7 @@ class Store:
     rest: str
     fingerprint: int
     def word_count(self) -> int: ...
-    def word_number(self, word: str) -> int: ...
+    def word_number(self, word: str | bytes) -> int: ...
     def lookup(
         self, length: int, suffixes: NDArray[np.uint32], firsts: NDArray[np.uint32]
     ) -> NDArray[np.void]: ...
@@ -131,3 +133,28 @@ class BatchMatcher: ...
 
 @disjoint_base
 class IdScorer: ...
+
+@final
+class ByteLines(Lines): ...
+
+@disjoint_base
+class KenlmLookup(Store):
+    their_numbers: NDArray[np.uint32]
+    tables: tuple[kenlm_layout.HashTable | kenlm_layout.TrieTable, ...]
+    def __new__(cls, words: KenlmWords, tables: Iterable[object]) -> Self: ...
+
+@disjoint_base
+class KenlmProbingLookup(KenlmLookup):
+    def check(self, length: int) -> int: ...
+
+@disjoint_base
+class KenlmTrieLookup(KenlmLookup):
+    def check(self, length: int) -> int: ...
+    def unpack(
+        self, length: int, suffixes: NDArray[np.uint32], firsts: NDArray[np.uint32]
+    ) -> None: ...
+
+def kenlm_hashes(vocabulary: Vocabulary) -> NDArray[np.uint64]: ...
+def vocabulary_within(
+    data: NDArray[np.uint8], starts: NDArray[np.uint32], ends: NDArray[np.uint32]
+) -> Vocabulary: ...

@@ -23,6 +23,14 @@ LOG_ZERO = -99.0  # ARPA's usual stand-in. True infinities would turn difference
 
 
 @cython.final
+cdef class ByteLines(Lines):
+    """Lines in any encoding that extends ASCII."""
+
+    cdef check_encoding(self):
+        pass
+
+
+@cython.final
 cdef class EntryReader:
     """Call `read_section` for each length in turn, and then `finish`."""
 

@@ -47,9 +47,9 @@ cdef class Store:
             self.find(length, queries[index], &entries[index])
         return 0
 
-    def word_number(self, str word not None):
-        """The number of a word of running text: 0 if it is unknown."""
-        return self.number(text_of(word))
+    def word_number(self, word not None):
+        """The number of a word of running text, as a string or bytes: 0 if it is unknown."""
+        return self.number(text_in(word) if isinstance(word, bytes) else text_of(word))
 
     def lookup(self, int length, suffixes, firsts):
         """An `ENTRY` for each suffix handle and first word, all zero but its handle if absent.
@@ -60,7 +60,7 @@ cdef class Store:
         entries["handle"] = NONE
         if not 1 <= length <= self.order:
             return entries
-        asked = np.flatnonzero((suffixes != NONE) & (firsts < len(self.vocabulary)))
+        asked = np.flatnonzero((suffixes != NONE) & (firsts < self.word_count()))
         queries = np.stack([suffixes[asked], firsts[asked]], axis=1)
         answers = np.zeros(len(asked), ENTRY)
         self.find_many(

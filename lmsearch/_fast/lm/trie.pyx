@@ -1,19 +1,10 @@
 """The small store: a bit-packed reverse trie, with interpolation search (Heafield, 2011)."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t
 
-from ..core cimport GOLDEN, NONE, Index, Range, address, prefetch
+from ..core cimport GOLDEN, NONE, Range, address
 
 import numpy as np
-
-cdef enum:
-    TRIE_BATCH = 128  # Searches that advance in step, so that their cache misses overlap.
-
-cdef struct KeySearch:
-    Range rows  # Those that can still hold the key.
-    Range keys  # What their keys can be.
-    uint32_t key
-    Index guess  # The row to look at next.
 
 
 cpdef uint32_t key_multiplier(int key_bits) noexcept nogil:
@@ -74,21 +65,14 @@ cdef void find_batch(
     const TrieLevel* level, size_t count, const Query* queries, Entry* entries
 ) noexcept nogil:
     cdef KeySearch[TRIE_BATCH] searches
-    cdef uint8_t[TRIE_BATCH] active
-    cdef size_t i, which, remaining = 0
+    cdef size_t i
     for i in range(count):
         expect_block(&level.starts, queries[i].suffix)
     for i in range(count):
         expect_lows(&level.starts, queries[i].suffix)
     for i in range(count):
-        active[remaining] = i
-        remaining += begin_search(level, queries[i], &searches[i])
-    cdef size_t searching
-    while remaining:
-        searching, remaining = remaining, 0
-        for i in range(searching):
-            which = active[remaining] = active[i]
-            remaining += narrow(level, &searches[which])
+        begin_search(level, queries[i], &searches[i])
+    run_searches(level, searches, count)
     for i in range(count):
         if searches[i].rows.begin < searches[i].rows.end:
             read_trie_row(level, searches[i].guess, &entries[i])
@@ -96,36 +80,13 @@ cdef void find_batch(
             entries[i].handle = NONE
 
 
-cdef inline bint begin_search(
+cdef inline void begin_search(
     const TrieLevel* level, Query query, KeySearch* search
 ) noexcept nogil:
     search.rows.end = min(pointer_at(&level.starts, query.suffix + 1), level.count)
     search.rows.begin = min(pointer_at(&level.starts, query.suffix), search.rows.end)
     search.keys = Range(0, 1 << level.key_bits)
     search.key = query.first * key_multiplier(level.key_bits) & (search.keys.end - 1)
-    return aim(level, search)
-
-
-cdef inline bint aim(const TrieLevel* level, KeySearch* search) noexcept nogil:
-    """Guesses where the key would be if keys were evenly spaced. False if no row is left."""
-    cdef uint64_t rows = search.rows.end - search.rows.begin
-    search.guess = search.rows.begin + rows * (search.key - search.keys.begin) // (
-        search.keys.end - search.keys.begin
-    )
-    prefetch(level.rows + search.guess * level.row_bits // 8)
-    return rows != 0
-
-
-cdef inline bint narrow(const TrieLevel* level, KeySearch* search) noexcept nogil:
-    """Looks at the guess. False if that ends the search. It has no branch to mispredict."""
-    cdef uint32_t key = key_in(level, search.guess)
-    cdef uint32_t too_low = -<uint32_t>(key < search.key)
-    cdef uint32_t too_high = -<uint32_t>(key > search.key)
-    search.rows.begin += too_low & (search.guess + 1 - search.rows.begin)
-    search.keys.begin += too_low & (key + 1 - search.keys.begin)
-    search.rows.end -= too_high & (search.rows.end - search.guess)
-    search.keys.end -= too_high & (search.keys.end - key)
-    return aim(level, search) & (key != search.key)
 
 
 cdef inline void read_trie_row(const TrieLevel* level, size_t row, Entry* entry) noexcept nogil:

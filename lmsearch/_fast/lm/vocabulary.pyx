@@ -1,6 +1,6 @@
 """A language model's words, read-only, in arrays that can lie in a mapped file."""
 
-from ..core cimport Index, address, copy_into, spelling_of, str_of, text_of
+from ..core cimport Index, Text, address, copy_into, size_of, spelling_of, text_of
 
 import numpy as np
 
@@ -8,7 +8,10 @@ SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 
 
 cdef class Vocabulary:
-    """A sequence of words, starting with `SPECIAL_WORDS`."""
+    """A sequence of words, starting with `SPECIAL_WORDS`.
+
+    Bytes that are not UTF-8, which KenLM allows, appear as Python's surrogate escapes.
+    """
 
     def __cinit__(self, spellings, starts, slots):
         self.spellings, self.starts, self.slots = spellings, starts, slots
@@ -28,7 +31,8 @@ cdef class Vocabulary:
         cdef Words words
         add_special_words(&words)
         for spelling in spellings:
-            words.add(text_of(spelling))
+            encoded = str.encode(spelling, errors="surrogateescape")
+            words.add(text_in(encoded))
         return freeze(&words)
 
     def __reduce__(self):
@@ -43,7 +47,8 @@ cdef class Vocabulary:
     def __getitem__(self, Py_ssize_t word):
         if not 0 <= word < <Py_ssize_t>self.view.count:
             raise IndexError("no word has this number")
-        return str_of(spelling_of(&self.view, word))
+        cdef Text text = spelling_of(&self.view, word)
+        return text.start[:size_of(text)].decode("utf-8", "surrogateescape")
 
     def find(self, str spelling not None):
         """The number of a word or special word, or None."""
@@ -58,6 +63,11 @@ cdef class Vocabulary:
         for word in range(FIRST_PLAIN_WORD, self.view.count):
             out[word] = find_word(&other.view, spelling_of(&self.view, word))
         return numbers
+
+
+cdef inline Text text_in(bytes data):
+    cdef const char* start = data
+    return Text(start, start + len(data))
 
 
 cdef int add_special_words(Words* words) except -1:

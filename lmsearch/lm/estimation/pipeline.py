@@ -21,6 +21,7 @@ from lmsearch.lm.estimation.output import arpa_sections, in_memory
 from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.workspace import Workspace
 from lmsearch.lm.model import LanguageModel, model_of
+from lmsearch.lm.model_files import check_output_name
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind, StoreOptions, build_store
 
@@ -60,6 +61,8 @@ def estimate(  # type: ignore[misc]
         raise LimitError(f"the order is above the limit of {MAX_ORDER}")
     one_of(get_args(SmoothingKind), smoothing, "smoothing")
     options = StoreOptions(store, quantize, rest)
+    if output is not None:
+        check_output_name(output)
     arpa_paths = (
         [] if output is None or names_binary(output) else _arpa_paths(output, order, options)
     )
