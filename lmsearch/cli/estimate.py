@@ -7,7 +7,8 @@ from typing import get_args
 from lmsearch.cli.options import add_store, positive
 from lmsearch.cli.streaming import add_scheduler
 from lmsearch.lm.estimation.discounts import SmoothingKind
-from lmsearch.lm.estimation.pipeline import DEFAULT_MEMORY, estimate
+from lmsearch.lm.estimation.pipeline import estimate
+from lmsearch.lm.scratch import DEFAULT_MEMORY
 
 SUMMARY = "Estimate an n-gram model from text, in bounded memory."
 EXAMPLE = "lmsearch estimate train.de.gz --order 5 --rest lower -o de.lms"

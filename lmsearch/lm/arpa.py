@@ -3,12 +3,11 @@
 import re
 import warnings
 
-import numpy as np
-
 from lmsearch._fast.core import Lines
 from lmsearch._fast.lm import MAX_ORDER, SPECIAL_WORDS, EntryReader
 from lmsearch.errors import DataWarning, FormatError
 from lmsearch.lm.ngrams import Level, Ngrams
+from lmsearch.lm.scratch import Scratch
 
 UNLISTED_PROB = -100.0
 MAX_PREAMBLE_LINES = 1000
@@ -16,10 +15,10 @@ MAX_PREAMBLE_LINES = 1000
 _COUNT = re.compile(r"\s*ngram\s+(\d{1,9})\s*=\s*(\d{1,18})\s*", re.ASCII)
 
 
-def read_arpa(lines: Lines) -> Ngrams:
+def read_arpa(lines: Lines, scratch: Scratch) -> Ngrams:
     _skip_preamble(lines)
     counts = _read_counts(lines)
-    reader = EntryReader(lines, len(counts))
+    reader = EntryReader(lines, len(counts), scratch.zeros)
     for length, count in enumerate(counts, 1):
         _expect(lines, f"\\{length}-grams:")
         found = reader.read_section(length, count)
@@ -34,12 +33,14 @@ def read_arpa(lines: Lines) -> Ngrams:
     for repair, (first_line, times) in reader.repairs.items():
         _warn(lines.path, first_line, repair + (f" ({times:,} times)" if times > 1 else ""))
     vocabulary, tables = reader.finish()
+    scratch.rest()
     levels = []
     while tables:  # Frees each table as soon as its columns are copied.
         table = tables.pop(0)
         columns = ("first", "suffix", "prefix", "prob", "backoff")
-        levels.append(Level(*(np.ascontiguousarray(table[name]) for name in columns)))
-    return Ngrams(vocabulary, levels)
+        levels.append(Level(*(scratch.copy(table[name]) for name in columns)))
+        scratch.rest()
+    return Ngrams(vocabulary, levels, scratch=scratch)
 
 
 def _skip_preamble(lines: Lines) -> None:

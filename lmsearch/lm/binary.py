@@ -1,5 +1,6 @@
 """The `.lms` file: a store's arrays as they lie in memory, after a header that describes them."""
 
+import dataclasses
 import json
 import math
 import mmap
@@ -21,11 +22,15 @@ from lmsearch.lm.rest import RestKind
 from lmsearch.lm.scratch import aligned_zeros
 from lmsearch.lm.stores import STORES
 from lmsearch.lm.table_store import TableStore, file_store
+from lmsearch.lm.version_1 import ProbingStoreV1, TrieStoreV1
 
 Bytes = NDArray[np.uint8]
 
 MAGIC = b"\x89LMS\r\n\x1a\n"  # As in PNG, a transfer in text mode spoils it.
-VERSION = 1
+VERSION = 2
+STORE_CLASSES: dict[tuple[int, str], type[TableStore]] = {
+    (store.version, store.kind): store for store in (*STORES.values(), ProbingStoreV1, TrieStoreV1)
+}
 PREAMBLE = struct.Struct("<8sIII")  # The magic, the version, and the header's size and CRC-32.
 ALIGNMENT = 64
 DTYPES = ("uint8", "uint32", "float32")
@@ -55,20 +60,21 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
         return {name: place(v) if isinstance(v, np.ndarray) else v for name, v in fields.items()}
 
     store = cast(TableStore, file_store(store))
+    table_fields = [field.name for field in dataclasses.fields(store.table_class)]
     header: dict[str, Any] = {
         "store": store.kind,
         "rest": store.rest,
         "start_score": store.start_score,
         "fingerprint": store.fingerprint,
         "vocabulary": describe(store.vocabulary, VOCABULARY_FIELDS),
-        "tables": [describe(table, store.table_fields) for table in store.tables],
+        "tables": [describe(table, table_fields) for table in store.tables],
     }
     header |= {"body_bytes": sum(map(len, body)), "body_crc32": 0}
     for piece in body:
         header["body_crc32"] = zlib.crc32(piece, header["body_crc32"])
     text = json.dumps(header).encode()
     text += b" " * (-(PREAMBLE.size + len(text)) % ALIGNMENT)
-    yield PREAMBLE.pack(MAGIC, VERSION, len(text), zlib.crc32(text)) + text
+    yield PREAMBLE.pack(MAGIC, store.version, len(text), zlib.crc32(text)) + text
     yield from body
 
 
@@ -85,7 +91,7 @@ def read_file(path: StrPath) -> Bytes:
 
 def read_binary(data: Bytes, name: str, verify: bool | None) -> TableStore:
     """A store whose arrays are views of `data`."""
-    header, body = _split(data, name)
+    version, header, body = _split(data, name)
     try:
         if len(body) != header["body_bytes"]:
             fault = "cut short" if len(body) < header["body_bytes"] else "damaged"
@@ -95,14 +101,14 @@ def read_binary(data: Bytes, name: str, verify: bool | None) -> TableStore:
         verify = len(body) <= ALWAYS_VERIFIED_BYTES if verify is None else verify
         if verify and zlib.crc32(body.data) != header["body_crc32"]:
             raise ValueError("its checksum is wrong")
-        return _assemble(header, body)
+        return _assemble(version, header, body)
     except FormatError:
         raise
     except (ValueError, TypeError, LookupError, OverflowError, AttributeError) as error:
         raise FormatError(name, None, f"the file is damaged: {error}") from None
 
 
-def _split(data: Bytes, name: str) -> tuple[Any, Bytes]:
+def _split(data: Bytes, name: str) -> tuple[int, Any, Bytes]:
     cut_short = FormatError(name, None, "the file is cut short, within its header")
     if len(data) < PREAMBLE.size:
         raise cut_short
@@ -115,13 +121,13 @@ def _split(data: Bytes, name: str) -> tuple[Any, Bytes]:
     text = data[PREAMBLE.size : PREAMBLE.size + size].data
     try:
         if magic == MAGIC and version and zlib.crc32(text) == checksum:
-            return json.loads(bytes(text)), data[PREAMBLE.size + size :]
+            return version, json.loads(bytes(text)), data[PREAMBLE.size + size :]
     except (ValueError, RecursionError):
         pass
     raise FormatError(name, None, "the file is damaged: its header is corrupt")
 
 
-def _assemble(header: Any, body: Bytes) -> TableStore:
+def _assemble(version: int, header: Any, body: Bytes) -> TableStore:
     def array(dtype: str, shape: list[int], offset: int) -> NDArray[Any]:
         one_of(DTYPES, dtype, "an array's type")
         if offset % ALIGNMENT or min(shape) < 0:
@@ -134,7 +140,7 @@ def _assemble(header: Any, body: Bytes) -> TableStore:
         return {name: array(**v) if isinstance(v, dict) else v for name, v in fields.items()}
 
     one_of(get_args(RestKind), header["rest"], "the kind of rest costs")
-    store_class = STORES[header["store"]]
+    store_class = STORE_CLASSES[version, header["store"]]
     tables = [store_class.table_class(**restore(table)) for table in header["tables"]]
     store = store_class(Vocabulary(**restore(header["vocabulary"])), tables)
     store.rest = header["rest"]

@@ -49,7 +49,8 @@ def read_model(
         head = next(chunks, b"")
         if not head.startswith(BINARY_STARTS):
             _refuse_foreign(name, head)
-            return read_arpa((ByteLines if any_encoding else Lines)(chain([head], chunks), name))
+            lines = (ByteLines if any_encoding else Lines)(chain([head], chunks), name)
+            return read_arpa(lines, scratch)
         if not (MAGIC.startswith(head[:4]) or head.startswith(KENLM_START)):
             raise _not_a_model(name)
         if not is_mappable(path):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.lm import EXTENDS_LEFT, EXTENDS_RIGHT, Store, Vocabulary
+from lmsearch._fast.lm import EXTENDS_RIGHT, Store, Vocabulary, mark_extended
 from lmsearch.lm.scratch import Scratch
 
 Floats = NDArray[np.float32]
@@ -14,6 +14,7 @@ Indices = NDArray[np.uint32]
 Flags = NDArray[np.uint8]
 
 ABSENT = 0xFFFFFFFF  # The handle of an n-gram that a store lacks.
+SCORED = np.dtype([("handle", "u4"), ("backoff", "f4"), ("score", "f4")])
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,14 @@ class Ngrams:
 
     def extends(self) -> list[Flags]:
         """The two bits of each n-gram that state minimization needs."""
-        flags = [np.zeros(len(self.levels[-1]), np.uint8)]
-        for level, above in zip(self.levels[-2::-1], self.levels[:0:-1], strict=True):
-            left = np.zeros(len(level), np.uint8)
-            left[above.suffix] = EXTENDS_LEFT
-            right = level.backoff != 0
-            right[above.prefix] = True
-            # A backoff that a longer n-gram holds is reached only through its suffixes.
-            right[above.suffix[flags[0] & EXTENDS_RIGHT != 0]] = True
-            flags.insert(0, left | right * np.uint8(EXTENDS_RIGHT))
+        flags = [self.scratch.zeros(len(level), np.uint8) for level in self.levels]
+        for index in reversed(range(self.order - 1)):
+            level, above = self.levels[index : index + 2]
+            own, longer = flags[index : index + 2]
+            for part in self.scratch.slices(len(level)):
+                own[part] = (level.backoff[part] != 0) * np.uint8(EXTENDS_RIGHT)
+            mark_extended(own, above.suffix, above.prefix, longer)
+            self.scratch.rest()
         return flags
 
     def last_words(self) -> Iterator[Indices]:
@@ -66,17 +66,22 @@ class Ngrams:
         words = self.levels[0].first
         yield words
         for level in self.levels[1:]:
-            words = words[level.suffix]
+            below, words = words, self.scratch.zeros(len(level), np.uint32)
+            for part in self.scratch.slices(len(level)):
+                words[part] = below[level.suffix[part]]
             yield words
 
     def scores_under(self, store: Store) -> Iterator[Floats]:
         """For each level, another model's score of each n-gram's last word given the others."""
         numbers = self.vocabulary.numbers_in(store.vocabulary)
-        entries = store.lookup(1, np.zeros_like(numbers), numbers)
-        scores = entries["prob"].copy()
-        yield scores
-        for length, level in enumerate(self.levels[1:], 2):
-            backed_off = entries["backoff"][level.prefix] + scores[level.suffix]
-            entries = store.lookup(length, entries["handle"][level.suffix], numbers[level.first])
-            scores = np.where(entries["handle"] == ABSENT, backed_off, entries["prob"])
-            yield scores
+        below = np.zeros(1, SCORED)  # The empty n-gram.
+        for length, level in enumerate(self.levels, 1):
+            scored = self.scratch.zeros(len(level), SCORED)
+            for part in self.scratch.slices(len(level)):
+                suffixes, own = below[level.suffix[part]], scored[part]
+                entries = store.lookup(length, suffixes["handle"], numbers[level.first[part]])
+                backed_off = below["backoff"][level.prefix[part]] + suffixes["score"]
+                own["score"] = np.where(entries["handle"] == ABSENT, backed_off, entries["prob"])
+                own["handle"], own["backoff"] = entries["handle"], entries["backoff"]
+            yield self.scratch.copy(scored["score"])
+            below = scored

@@ -1,63 +1,100 @@
 """The probing store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lmsearch._fast.lm import ProbingLookup, lay_out
-from lmsearch.lm.ngrams import ABSENT, Indices, Ngrams
+from lmsearch._fast.lm import ProbingLookup, bucket_slots, insert_ngrams, safe_reach
+from lmsearch.errors import LimitError
+from lmsearch.lm.ngrams import ABSENT, Indices, Level, Ngrams
 from lmsearch.lm.rest import Values
 from lmsearch.lm.scratch import Scratch
 from lmsearch.lm.table_store import TableStore
 
-KEY_COLUMNS = 2
-FLAG_BITS = np.uint64(2)
-KEY_INVERSE = np.uint64(pow(0x9E3779B97F4A7C15, -1, 1 << 64))  # Undoes `key_of`'s multiplication.
+BUCKET_CELLS = 16
+SLOTS_PER_NGRAM = 1.38
+USUAL_REACH = 32  # At that load, hardly a key in a billion lies further from home.
+MOST_REACH = 255
 
 
 @dataclass(frozen=True)
 class ProbingTable:
-    """The n-grams of one length, laid out as `_fast/lm/probing.pxd` describes."""
+    """The n-grams of one length, laid out as `_fast/lm/buckets.pxd` describes."""
 
-    rows: Indices
-    homes: int
+    cells: Indices
     has_backoff: bool
     has_rest: bool
+    is_wide: bool = False
+    homes: int = 0
+    reach: int = 0
+
+    @property
+    def handle_count(self) -> int:
+        return (self.homes + self.reach) * bucket_slots(self)
 
 
 class ProbingStore(ProbingLookup, TableStore):
     kind = "probing"
+    version = 2
     table_class = ProbingTable
-    table_fields = ("rows", "homes", "has_backoff", "has_rest")
 
     @classmethod
     def build(cls, ngrams: Ngrams, values: list[Values]) -> "ProbingStore":
-        tables: list[ProbingTable] = []
-        for level, value in zip(ngrams.levels, values, strict=True):
-            if not tables:
-                rows, homes, handles = _unigram_rows(value), len(level), level.first
-            else:
-                rows, homes, handles = lay_out(
-                    handles[level.suffix], level.first, value.extends, value.columns
-                )
-            tables.append(
-                ProbingTable(rows, homes, value.backoff is not None, value.rest is not None)
-            )
+        tables = [_unigram_table(values[0])]
+        builder = _Builder(ngrams)
+        tables += map(builder.table, ngrams.levels[1:], values[1:])
         return cls(ngrams.vocabulary, tables)
 
     def list_level(self, length: int, scratch: Scratch) -> tuple[Indices, Indices]:
-        keys = np.ascontiguousarray(self.tables[length - 1].rows[:, :KEY_COLUMNS]).view(np.uint64)
-        keys = keys[keys != np.iinfo(np.uint64).max]
-        pairs = ((keys >> FLAG_BITS) + np.uint64(1) << FLAG_BITS) * KEY_INVERSE
-        suffixes = (pairs >> np.uint64(32)).astype(np.uint32) - np.uint32(1)
-        return suffixes, pairs.astype(np.uint32) >> np.uint32(FLAG_BITS)
+        room = self.tables[length - 1].handle_count
+        suffixes, firsts = (scratch.zeros(room, np.uint32) for _ in range(2))
+        count = self.unpack(length, suffixes, firsts)
+        return suffixes[:count], firsts[:count]
 
 
-def _unigram_rows(values: Values) -> Indices:
-    """A row per word, whose key is only its flags, and then the empty row that ends a table."""
-    rows = np.zeros((len(values.prob) + 1, KEY_COLUMNS + len(values.columns)), np.uint32)
-    rows[:-1, 0] = values.extends
-    for position, column in enumerate(values.columns, KEY_COLUMNS):
-        rows[:-1, position] = column.view(np.uint32)
-    rows[-1] = ABSENT
-    return rows
+def _unigram_table(values: Values) -> ProbingTable:
+    columns = [values.extends, *(column.view(np.uint32) for column in values.columns)]
+    cells = np.stack(columns, axis=1).ravel()
+    return ProbingTable(cells, values.backoff is not None, values.rest is not None)
+
+
+class _Builder:
+    """Asked for each level above the first in turn."""
+
+    def __init__(self, ngrams: Ngrams) -> None:
+        self._scratch = ngrams.scratch
+        self._handles = ngrams.levels[0].first  # Of the last level's n-grams.
+        self._handle_count = self._word_count = len(ngrams.vocabulary)
+
+    def table(self, level: Level, values: Values) -> ProbingTable:
+        slots, is_wide = SLOTS_PER_NGRAM * len(level), False
+        while not (table := self._attempt(level, values, slots, is_wide)):
+            slots, is_wide = slots * (2 if is_wide else 1), True
+        self._scratch.rest()
+        return table
+
+    def _attempt(
+        self, level: Level, values: Values, slots: float, is_wide: bool
+    ) -> ProbingTable | None:
+        """None if some key would lie too far from its home to be told from another."""
+        sizes = self._handle_count, self._word_count
+        columns = values.backoff is not None, values.rest is not None
+        table = ProbingTable(np.zeros(0, np.uint32), *columns, is_wide)
+        table = replace(table, homes=int(slots / bucket_slots(table)) + 1)
+        table = replace(table, reach=min(MOST_REACH, safe_reach(table, *sizes)))
+        if table.reach < min(USUAL_REACH, table.homes):
+            return None
+        if table.handle_count >= ABSENT:
+            raise LimitError("there are too many n-grams for a probing table; use the trie")
+        cells = self._scratch.zeros((table.homes + table.reach) * BUCKET_CELLS, np.uint32)
+        table = replace(table, cells=cells)
+        handles, reach = self._scratch.zeros(len(level), np.uint32), 0
+        for part in self._scratch.slices(len(level)):
+            ngrams = self._handles.take(level.suffix[part]), level.first[part]
+            some = values.extends[part], [column[part] for column in values.columns]
+            if not (placed := insert_ngrams(table, *sizes, *ngrams, *some)):
+                return None
+            handles[part], reach = placed[0], max(reach, placed[1])
+        table = replace(table, cells=cells[: (table.homes + reach) * BUCKET_CELLS], reach=reach)
+        self._handles, self._handle_count = handles, table.handle_count
+        return table

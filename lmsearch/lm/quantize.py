@@ -1,60 +1,105 @@
 """Rounds a model's values to a few per order, which the trie then stores as short codes."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch.lm.ngrams import Floats
 from lmsearch.lm.rest import Values
+from lmsearch.lm.scratch import Scratch
 
 MIN_BITS, MAX_BITS = 2, 16
 ROUNDS = 20
 SLICES_PER_CODE = 16
 
 
-def quantize(values: list[Values], bits: int) -> list[Values]:
+class _Spread(NamedTuple):
+    """A column's distinct values, in order."""
+
+    distinct: Floats
+    sizes: NDArray[np.int64]  # How many values lie below each, and then how many there are.
+    sums: NDArray[np.float64]  # Likewise, their sum.
+
+
+def quantize(values: list[Values], bits: int, scratch: Scratch) -> list[Values]:
     """Unigrams stay exact: they are few, and are used most."""
+
+    def rounded(column: Floats | None, keep_zeros: bool = False) -> Any:
+        return None if column is None else _round(column, 2**bits, keep_zeros, scratch)
+
     return values[:1] + [
         replace(
             level,
-            prob=_cluster(level.prob, 2**bits),
-            backoff=None if level.backoff is None else _cluster_nonzero(level.backoff, 2**bits),
-            rest=None if level.rest is None else _cluster(level.rest, 2**bits),
+            prob=rounded(level.prob),
+            # Right state drops the words whose backoff is zero.
+            backoff=rounded(level.backoff, keep_zeros=True),
+            rest=rounded(level.rest),
         )
         for level in values[1:]
     ]
 
 
-def _cluster_nonzero(backoffs: Floats, most: int) -> Floats:
-    """Zeros must stay: right state drops the words whose backoff is zero."""
-    rounded = np.zeros_like(backoffs)
-    rounded[backoffs != 0] = _cluster(backoffs[backoffs != 0], most - 1)
-    return rounded
-
-
-def _cluster(column: Floats, most: int) -> Floats:
-    """Lloyd's algorithm. It moves borders slowly, so they start near their best places."""
-    distinct, counts = np.unique(column, return_counts=True)
-    if len(distinct) <= most:
+def _round(column: Floats, codes: int, keep_zeros: bool, scratch: Scratch) -> Floats:
+    spread = _spread_of(column, keep_zeros, scratch)
+    if len(spread.distinct) <= codes - keep_zeros:
         return column
-    sizes = np.append(0, np.cumsum(counts))
-    sums = np.append(0, np.cumsum(counts * distinct.astype(np.float64)))
-    borders = _first_borders(distinct, counts, most)
-    for _ in range(ROUNDS):
-        cuts = np.unique(np.r_[0, np.searchsorted(distinct, borders, "right"), len(distinct)])
-        centres = (np.diff(sums[cuts]) / np.diff(sizes[cuts])).astype(np.float32)
-        borders = (centres[:-1] + centres[1:]) / 2
-    rounded: Floats = centres[np.searchsorted(borders, column)]
+    centres = _cluster(spread, codes - keep_zeros)
+    borders = (centres[:-1] + centres[1:]) / 2
+    rounded = scratch.zeros(len(column), np.float32)
+    for part in scratch.slices(len(column)):
+        rounded[part] = centres[np.searchsorted(borders, column[part])]
+        if keep_zeros:
+            rounded[part][column[part] == 0] = 0
+    scratch.rest()
     return rounded
 
 
-def _first_borders(distinct: Floats, counts: NDArray[np.intp], most: int) -> NDArray[Any]:
+def _spread_of(column: Floats, skip_zeros: bool, scratch: Scratch) -> _Spread:
+    ordered = scratch.copy(column)
+    ordered.sort()
+    sizes, sums = (scratch.zeros(len(column) + 1, dtype) for dtype in (np.int64, np.float64))
+    done = 0  # The distinct values so far, which replace the start of `ordered`.
+    for part in scratch.slices(len(column)):
+        some = ordered[part]
+        distinct, counts = np.unique(some[some != 0] if skip_zeros else some, return_counts=True)
+        if done and len(distinct) and distinct[0] == ordered[done - 1]:
+            done -= 1
+            counts[0] += sizes[done + 1] - sizes[done]
+        end = done + len(distinct)
+        ordered[done:end] = distinct
+        sizes[done : end + 1] = np.cumsum(np.append(sizes[done], counts))
+        sums[done : end + 1] = np.cumsum(np.append(sums[done], counts * distinct.astype(float)))
+        done = end
+    return _Spread(ordered[:done], sizes[: done + 1], sums[: done + 1])
+
+
+def _cluster(spread: _Spread, most: int) -> Floats:
+    """Lloyd's algorithm. It moves borders slowly, so they start near their best places."""
+    distinct, sizes, sums = spread
+    borders = _first_borders(spread, most)
+    for _ in range(ROUNDS):
+        cuts = np.unique(np.r_[0, _count_below(distinct, borders, "right"), len(distinct)])
+        centres: Floats = (np.diff(sums[cuts]) / np.diff(sizes[cuts])).astype(np.float32)
+        borders = (centres[:-1] + centres[1:]) / 2
+    return centres
+
+
+def _first_borders(spread: _Spread, most: int) -> NDArray[Any]:
     """Squared error is least when codes are as dense as the cube root of the values' density."""
-    slices = distinct[np.linspace(0, len(distinct) - 1, SLICES_PER_CODE * most).astype(np.intp)]
-    edges = np.union1d(slices, np.linspace(distinct[0], distinct[-1], SLICES_PER_CODE * most))
-    masses, _ = np.histogram(distinct, edges, weights=counts)
-    codes_below = np.append(0, np.cumsum(np.cbrt(masses * np.diff(edges) ** 2)))
+    distinct, count = spread.distinct, SLICES_PER_CODE * most
+    slices = distinct[np.linspace(0, len(distinct) - 1, count).astype(np.intp)]
+    edges = np.union1d(slices, np.linspace(distinct[0], distinct[-1], count))
+    cuts = np.append(_count_below(distinct, edges[:-1], "left"), len(distinct))
+    codes_below = np.append(
+        0, np.cumsum(np.cbrt(np.diff(spread.sizes[cuts]) * np.diff(edges) ** 2))
+    )
     shares = np.linspace(0, codes_below[-1], most + 1)[1:-1]
     return np.asarray(np.interp(shares, codes_below, edges))
+
+
+def _count_below(distinct: Floats, limits: NDArray[Any], side: Any) -> NDArray[np.intp]:
+    """Given doubles, NumPy would make doubles of all that it searches."""
+    found: NDArray[np.intp] = np.searchsorted(distinct, limits.astype(np.float32), side)
+    return found

@@ -67,18 +67,22 @@ def _rests(ngrams: Ngrams, rest: RestKind) -> list[Floats]:
 def _best_extensions(ngrams: Ngrams) -> list[Floats]:
     best = [ngrams.levels[-1].prob]
     for level, above in zip(ngrams.levels[-2::-1], ngrams.levels[:0:-1], strict=True):
-        best.insert(0, level.prob.copy())
-        np.maximum.at(best[0], above.suffix, best[1])
+        best.insert(0, ngrams.scratch.copy(level.prob))
+        for part in ngrams.scratch.slices(len(above)):
+            np.maximum.at(best[0], above.suffix[part], best[1][part])
     return best[:-1]
 
 
 def _fold_backoffs(ngrams: Ngrams) -> Ngrams:
     """Each n-gram pays all the backoffs that it could incur, and refunds those of its context."""
-    levels = []
+    levels, scratch = [], ngrams.scratch
     owed_below = np.zeros(1)  # By the empty n-gram.
     for level, last_words in zip(ngrams.levels, ngrams.last_words(), strict=True):
-        owed = np.where(last_words == SENTENCE_END, 0, level.backoff + owed_below[level.suffix])
-        prob = (level.prob + owed - owed_below[level.prefix]).astype(np.float32)
-        levels.append(replace(level, prob=prob, backoff=np.zeros_like(prob)))
+        owed, prob, zeros = (scratch.zeros(len(level), dtype) for dtype in ("f8", "f4", "f4"))
+        for part in scratch.slices(len(level)):
+            owed[part] = level.backoff[part] + owed_below[level.suffix[part]]
+            owed[part][last_words[part] == SENTENCE_END] = 0
+            prob[part] = level.prob[part] + owed[part] - owed_below[level.prefix[part]]
+        levels.append(replace(level, prob=prob, backoff=zeros))
         owed_below = owed
-    return Ngrams(ngrams.vocabulary, levels)
+    return replace(ngrams, levels=levels)

@@ -64,7 +64,8 @@ class Scratch:
         self._slice_rows = MOST_SLICE_ROWS
         if memory is not None:
             self._room = parse_memory(memory) * ARRAY_SHARE
-            self._slice_rows = min(MOST_SLICE_ROWS, parse_memory(memory) // MEMORY_PER_SLICE_ROW)
+            rows = math.ceil(parse_memory(memory) / MEMORY_PER_SLICE_ROW)
+            self._slice_rows = min(rows, MOST_SLICE_ROWS)
         self._folder = temp_dir
         self._maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 

@@ -17,7 +17,7 @@ from lmsearch.lm.trie import TrieStore
 
 StoreKind = Literal["probing", "trie"]
 
-STORES: dict[str, type[TableStore]] = {store.kind: store for store in (ProbingStore, TrieStore)}
+STORES: dict[str, type[ProbingStore | TrieStore]] = {"probing": ProbingStore, "trie": TrieStore}
 NOT_IN_ARPA = "an ARPA file has no store, quantization or rest costs; name the output *.lms"
 
 
@@ -44,7 +44,7 @@ def build_store(ngrams: Ngrams, options: StoreOptions) -> TableStore:
     rest = options.rest or "plain"
     values = values_of(ngrams, rest)
     if options.quantize:
-        values = quantize(values, options.quantize)
+        values = quantize(values, options.quantize, ngrams.scratch)
     store = STORES[options.store or ("trie" if options.quantize else "probing")].build(
         ngrams, values
     )
@@ -55,4 +55,5 @@ def build_store(ngrams: Ngrams, options: StoreOptions) -> TableStore:
         # A sum, so that neither the order of the n-grams nor the kind of store matters.
         total = column.view(np.uint32).sum(dtype=np.uint64)
         store.fingerprint = zlib.crc32(total.tobytes(), store.fingerprint)
+        ngrams.scratch.rest()
     return store

@@ -81,7 +81,7 @@ def test_convert_goes_to_any_store_and_back(command, toy_arpa, toy_lm, tmp_path)
         (lambda data: data[:100], "cut short"),
         (lambda data: data[:-1], "cut short"),
         (lambda data: data + b"\n", "damaged"),
-        (lambda data: data[:8] + b"\x02" + data[9:], "version 2.*upgrade"),
+        (lambda data: data[:8] + b"\x03" + data[9:], "version 3.*upgrade"),
         (lambda data: data[:-100] + bytes([data[-100] ^ 1]) + data[-99:], "checksum"),
         (lambda data: data.replace(b"\r\n", b"\n"), "damaged"),
         (lambda data: b"\x89PNG" + data[4:], "neither"),

@@ -51,7 +51,7 @@ def random_text(lines, words=300):
 def entries_of(sentences, order, **options):
     with (
         tempfile.TemporaryDirectory() as folder,
-        patch("lmsearch.lm.estimation.workspace.MIN_MEMORY", 1),  # So that tiny texts spill.
+        patch("lmsearch.lm.scratch.MIN_MEMORY", 1),  # So that tiny texts spill.
     ):
         ls.estimate(sentences, order, Path(folder, "model"), **options)
         return read_entries(Path(folder, "model"))

@@ -1,8 +1,8 @@
-from collections.abc import Iterable, Iterator, Sequence
-from typing import final
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, final
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from typing_extensions import Self, disjoint_base
 
 from lmsearch._fast.core import Lines, Marker
@@ -10,6 +10,7 @@ from lmsearch.lm import kenlm_layout
 from lmsearch.lm.kenlm_words import KenlmWords
 from lmsearch.lm.probing import ProbingTable
 from lmsearch.lm.trie import TrieTable
+from lmsearch.lm.version_1 import ProbingTableV1, TrieTableV1
 
 SPECIAL_WORDS: tuple[str, str, str]
 UNKNOWN: int
@@ -54,23 +55,58 @@ class Store:
 class ProbingLookup(Store):
     tables: tuple[ProbingTable, ...]
     def __new__(cls, vocabulary: Vocabulary, tables: Iterable[ProbingTable]) -> Self: ...
+    def unpack(
+        self, length: int, suffixes: NDArray[np.uint32], firsts: NDArray[np.uint32]
+    ) -> int: ...
 
-def lay_out(
+def bucket_slots(table: ProbingTable) -> int: ...
+def safe_reach(table: ProbingTable, suffix_count: int, word_count: int) -> int: ...
+def insert_ngrams(
+    source: ProbingTable,
+    suffix_count: int,
+    word_count: int,
     suffixes: NDArray[np.uint32],
     firsts: NDArray[np.uint32],
     extends: NDArray[np.uint8],
     columns: Sequence[NDArray[np.float32]],
-) -> tuple[NDArray[np.uint32], int, NDArray[np.uint32]]: ...
-def key_multiplier(key_bits: int) -> int: ...
+) -> tuple[NDArray[np.uint32], int] | None: ...
+
+MOST_PARTS: int
+MOST_LOW_KEY_BITS: int
 
 @disjoint_base
 class TrieLookup(Store):
     tables: tuple[TrieTable, ...]
     def __new__(cls, vocabulary: Vocabulary, tables: Iterable[TrieTable]) -> Self: ...
-    def unpack(self, length: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]: ...
+    def unpack(
+        self, length: int, suffixes: NDArray[np.uint32], ranks: NDArray[np.uint32]
+    ) -> None: ...
 
-def pack_rows(columns: Sequence[tuple[NDArray[np.uint32], int]]) -> NDArray[np.uint8]: ...
-def pack_pointers(numbers: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]: ...
+_Zeros = Callable[[int, DTypeLike], NDArray[Any]]
+_Codes = Sequence[NDArray[np.uint32]]
+
+@disjoint_base
+class LevelPacker:
+    def __new__(cls, table: TrieTable, suffix_count: int, zeros: _Zeros) -> Self: ...
+    def count(self, suffixes: NDArray[np.uint32], ranks: NDArray[np.uint32]) -> None: ...
+    def start_groups(self) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]: ...
+    def write(
+        self, suffixes: NDArray[np.uint32], ranks: NDArray[np.uint32], codes: _Codes
+    ) -> NDArray[np.uint32]: ...
+    def write_unigrams(self, words: NDArray[np.uint32], codes: _Codes) -> None: ...
+
+@disjoint_base
+class ProbingLookupV1(Store):
+    tables: tuple[ProbingTableV1, ...]
+    def __new__(cls, vocabulary: Vocabulary, tables: Iterable[ProbingTableV1]) -> Self: ...
+
+def key_multiplier(key_bits: int) -> int: ...
+
+@disjoint_base
+class TrieLookupV1(Store):
+    tables: tuple[TrieTableV1, ...]
+    def __new__(cls, vocabulary: Vocabulary, tables: Iterable[TrieTableV1]) -> Self: ...
+    def unpack(self, length: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]: ...
 
 @disjoint_base
 class BackendStore(Store):
@@ -107,15 +143,22 @@ def score_all_next(store: Store, context: tuple[int, ...]) -> NDArray[np.float64
 
 @disjoint_base
 class NgramBuilder:
-    def __new__(cls, order: int) -> Self: ...
+    def __new__(cls, order: int, zeros: _Zeros) -> Self: ...
     def finish(self) -> list[NDArray[np.void]]: ...
+
+def mark_extended(
+    flags: NDArray[np.uint8],
+    suffixes: NDArray[np.uint32],
+    prefixes: NDArray[np.uint32],
+    longer_flags: NDArray[np.uint8],
+) -> None: ...
 
 LOG_ZERO: float
 
 @final
 class EntryReader:
     repairs: dict[str, tuple[int, int]]
-    def __new__(cls, lines: Lines, order: int) -> Self: ...
+    def __new__(cls, lines: Lines, order: int, zeros: _Zeros) -> Self: ...
     def read_section(self, length: int, expected: int) -> int: ...
     def unlisted_special_words(self) -> list[int]: ...
     def set_special_word(self, word: int, prob: float) -> None: ...

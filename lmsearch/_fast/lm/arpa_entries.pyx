@@ -32,7 +32,10 @@ cdef class ByteLines(Lines):
 
 @cython.final
 cdef class EntryReader:
-    """Call `read_section` for each length in turn, and then `finish`."""
+    """Call `read_section` for each length in turn, and then `finish`.
+
+    `zeros(count, dtype)` makes the arrays that hold the n-grams.
+    """
 
     cdef Lines lines
     cdef int order
@@ -41,13 +44,14 @@ cdef class EntryReader:
     cdef Listed[LISTED_BATCH] batch
     cdef readonly dict repairs  # What was changed -> the lines where it was.
 
-    def __cinit__(self, Lines lines not None, int order):
+    def __cinit__(self, Lines lines not None, int order, zeros):
         if not 1 <= order <= MAX_ORDER:
             raise ValueError("the order is out of range")
         self.lines = lines
         self.order = order
         self.repairs = {}
-        self.builder = NgramBuilder(order)
+        self.builder = NgramBuilder(order, zeros)
+        self.builder.expect(1, FIRST_PLAIN_WORD)
         add_special_words(&self.words)
         self.add_unigram_rows()
 
@@ -68,10 +72,13 @@ cdef class EntryReader:
         return count
 
     def unlisted_special_words(self):
-        return [word for word in range(FIRST_PLAIN_WORD) if isnan(self.builder.rows[1][word].prob)]
+        cdef const NgramRow* unigrams = self.builder.shelves[1].rows
+        return [word for word in range(FIRST_PLAIN_WORD) if isnan(unigrams[word].prob)]
 
     def set_special_word(self, Word word, float prob):
-        self.builder.rows[1].at(word).prob = prob
+        if word >= FIRST_PLAIN_WORD:
+            raise IndexError("no special word has this number")
+        self.builder.shelves[1].rows[word].prob = prob
 
     def finish(self):
         """The vocabulary, and the rows of each length."""
@@ -136,8 +143,8 @@ cdef class EntryReader:
     cdef int add_unigram_rows(self) except -1:
         """Gives each new word a row, whose probability is NaN until it is listed."""
         cdef size_t word
-        for word in range(self.builder.rows[1].size(), self.words.size()):
-            self.builder.rows[1].push_back(NgramRow(0, 0, word, NAN, 0))
+        for word in range(self.builder.shelves[1].count, self.words.size()):
+            self.builder.add_row(1, NgramRow(0, 0, word, NAN, 0))
         return 0
 
     cdef int store(self, int length, size_t count) except -1:
@@ -150,7 +157,7 @@ cdef class EntryReader:
         else:
             self.builder.add_batch(length, self.batch, count, found)
         for i in range(count):
-            self.set_values(&self.builder.rows[length][found[i]], &self.batch[i], length)
+            self.set_values(&self.builder.shelves[length].rows[found[i]], &self.batch[i], length)
         return 0
 
     cdef int set_values(self, NgramRow* row, const Listed* entry, int length) except -1:

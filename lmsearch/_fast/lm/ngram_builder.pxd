@@ -1,6 +1,4 @@
-from libcpp.vector cimport vector
-
-from ..core cimport Index, PairMap, Word
+from ..core cimport Index, Word
 
 cdef enum:
     LISTED_BATCH = 128
@@ -19,11 +17,26 @@ cdef struct Listed:
     size_t line
 
 
+cdef struct RowSlot:
+    Index suffix
+    Word first
+    Index row_after  # One more than the row, so that an array of zeros is an empty table.
+
+# The n-grams of one length so far, and a hash table of them.
+cdef struct Shelf:
+    NgramRow* rows
+    size_t count, capacity
+    RowSlot* slots
+    size_t slot_count
+
+
 cdef class NgramBuilder:
-    cdef vector[vector[NgramRow]] rows  # By length.
-    cdef vector[PairMap] indexes  # By length: (suffix, first word) -> row.
+    cdef object zeros
+    cdef list row_arrays, slot_arrays  # What the shelves point into.
+    cdef Shelf[MAX_ORDER + 1] shelves  # By length.
 
     cdef int expect(self, int length, size_t count) except -1
+    cdef int reserve(self, int length, size_t capacity) except -1
     cdef int add_batch(
         self, int length, const Listed* batch, size_t count, Index* found
     ) except -1

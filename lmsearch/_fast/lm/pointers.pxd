@@ -6,7 +6,7 @@ left, plus the number's place in the block, is the position of a one among the b
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from ..core cimport Index, prefetch
+from ..core cimport Index, Range, prefetch
 
 cdef enum:
     BLOCK_SIZE = 64
@@ -41,6 +41,11 @@ cdef inline Index pointer_at(const Pointers* pointers, size_t index) noexcept no
     cdef size_t high = 64 * half + select_one(block.highs[half], place - half * in_first) - place
     cdef size_t low = read_bits(pointers.lows, low_start(pointers, index), low_width(block))
     return block.base + (high << low_width(block) | low)
+
+
+cdef inline Range pointers_at(const Pointers* pointers, size_t index) noexcept nogil:
+    """A number and the next."""
+    return Range(pointer_at(pointers, index), pointer_at(pointers, index + 1))
 
 
 cdef inline void expect_block(const Pointers* pointers, size_t index) noexcept nogil:

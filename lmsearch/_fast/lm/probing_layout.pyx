@@ -1,102 +1,87 @@
-"""Lays out the n-grams of one order as a probing table."""
+"""Puts n-grams into a probing table, and gets their keys back out."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memmove
 
-from ..core cimport PREFETCH_DISTANCE, Index, Interrupts, Word, address, as_index, prefetch
+from ..core cimport PREFETCH_DISTANCE, Index, Word, address, prefetch
 
 import numpy as np
 
-cdef double ROWS_PER_NGRAM = 1.25
-cdef object SPARE_ROWS = 64  # For the keys whose homes are near the end.
-
-cdef struct NgramKeys:
-    size_t count
-    const Index* suffixes
-    const Word* firsts
-    const uint8_t* extends
+cdef enum:
+    ROUNDING_MARGIN = 1 << 12  # More than a double is off by, for a number the size of a key.
 
 
-def lay_out(suffixes, firsts, extends, columns):
-    """Returns the rows, how many of them are homes, and each n-gram's row.
+def bucket_slots(table):
+    return view_columns(table, 0).slots
 
-    The n-grams must differ. `columns` are the float arrays that follow the key.
+
+def safe_reach(table, suffix_count, word_count):
+    """How far from their homes keys can lie, and still be told apart by what is stored of them."""
+    stored_bits = TAG_KEY_BITS + 32 * table.is_wide
+    keys_per_home = (1 << <object>key_space(suffix_count, word_count).bits) // table.homes + 1
+    return ((1 << stored_bits) - 2 * ROUNDING_MARGIN) // keys_per_home - 1
+
+
+cdef inline uint64_t whole_key(const Buckets* table, size_t bucket, size_t slot) noexcept nogil:
+    """It is the greatest with the stored low bits whose home is not past this bucket."""
+    cdef const uint32_t* tag = table.cells + bucket * BUCKET_CELLS + slot
+    cdef uint64_t low = tag[0] >> TAG_SHIFT
+    cdef uint64_t modulus = <uint64_t>1 << TAG_KEY_BITS
+    cdef double share = min(bucket + 1, table.homes) / <double>table.homes
+    cdef uint64_t limit = <uint64_t>(share * table.keys.mask) + ROUNDING_MARGIN
+    if table.high_keys:
+        low |= <uint64_t>tag[table.high_keys] << TAG_KEY_BITS
+        modulus <<= 32
+    return limit - (limit - low) % modulus
+
+
+def insert_ngrams(source, suffix_count, word_count, suffixes, firsts, extends, columns):
+    """Returns the n-grams' handles and their greatest distance from home, or None if out of reach.
+
+    The n-grams must be new. `columns` are the float arrays that follow the tags.
     """
-    cdef NgramKeys source
-    cdef ProbingView table
-    source.count = len(firsts)
-    source.suffixes = <const Index*>address(suffixes, "uint32", source.count)
-    source.firsts = <const Word*>address(firsts, "uint32", source.count)
-    source.extends = <const uint8_t*>address(extends, "uint8", source.count)
-    table.width = PROB_COLUMN + len(columns)
-    table.homes = int(source.count * ROWS_PER_NGRAM) + 1
-    spare = SPARE_ROWS
-    while True:
-        rows = np.full((as_index(table.homes + spare), table.width), 0xFFFFFFFF, np.uint32)
-        table.data = <uint32_t*>address(rows, "uint32", rows.size)
-        if insert_keys(&table, len(rows), &source):
-            break
-        spare *= 8
-    handles = np.empty(source.count, np.uint32)
-    fill_values(&table, len(rows), columns, handles)
-    return rows, table.homes, handles
-
-
-cdef bint insert_keys(
-    const ProbingView* table, size_t row_count, const NgramKeys* source
-) except -1:
-    """Gives each key a row, with the n-gram's number for a value. False if the rows run out."""
-    cdef const uint32_t* last = table.data + table.width * (row_count - 1)
-    cdef Interrupts interrupts
-    cdef size_t ngram, ahead
-    cdef uint32_t* row
-    with nogil:
-        for ngram in range(source.count):
-            interrupts.tick()
-            ahead = min(ngram + PREFETCH_DISTANCE, source.count - 1)
-            row = home_of(table, key_of(source.suffixes[ahead], source.firsts[ahead]))
-            prefetch(row)
-            prefetch(row + 4 * table.width)
-            insert_key(table, source, ngram)
-            if key_at(last) != EMPTY_KEY:
-                return False
-    return True
-
-
-cdef inline void insert_key(
-    const ProbingView* table, const NgramKeys* source, Index ngram
-) noexcept nogil:
-    cdef uint64_t key = key_of(source.suffixes[ngram], source.firsts[ngram])
-    cdef uint32_t* row = home_of(table, key)
-    while key_at(row) < key:
-        row += table.width
-    cdef uint32_t* empty = row
-    while key_at(empty) != EMPTY_KEY:
-        empty += table.width
-    if empty != row:
-        memmove(row + table.width, row, (empty - row) * sizeof(uint32_t))
-    set_key(row, key | source.extends[ngram])
-    row[PROB_COLUMN] = ngram
-
-
-cdef int fill_values(const ProbingView* table, size_t row_count, columns, handles) except -1:
-    """Replaces each row's n-gram number with its values, and notes the row in `handles`."""
-    cdef size_t count = len(handles)
-    cdef Index* rows_of = <Index*>address(handles, "uint32", count)
+    cdef Buckets table = view_buckets(source, suffix_count, word_count)
+    cdef size_t count = len(firsts)
+    cdef const Index* suffix = <const Index*>address(suffixes, "uint32", count)
+    cdef const Word* first = <const Word*>address(firsts, "uint32", count)
+    cdef const uint8_t* bits = <const uint8_t*>address(extends, "uint8", count)
     cdef const uint32_t* values[3]
-    cdef size_t row, column, ngram
-    cdef uint32_t* data
-    for column in range(table.width - PROB_COLUMN):
+    cdef size_t column, column_count = 1 + bool(source.has_backoff) + bool(source.has_rest)
+    for column in range(column_count):
         values[column] = <const uint32_t*>address(columns[column], "float32", count)
-    with nogil:
-        for row in range(row_count):
-            data = table.data + table.width * row
-            if key_at(data) != EMPTY_KEY:
-                rows_of[data[PROB_COLUMN]] = row
-        for ngram in range(count):
-            data = table.data + table.width * rows_of[min(ngram + PREFETCH_DISTANCE, count - 1)]
-            prefetch(data + PROB_COLUMN)
-            data = table.data + table.width * rows_of[ngram]
-            for column in range(table.width - PROB_COLUMN):
-                data[PROB_COLUMN + column] = values[column][ngram]
-    return 0
+    handles = np.empty(count, np.uint32)
+    cdef Index* handle = <Index*>address(handles, "uint32", count)
+    cdef size_t i, ahead, furthest = 0
+    cdef uint64_t key
+    cdef uint32_t* tag
+    for i in range(count):
+        ahead = min(i + PREFETCH_DISTANCE, count - 1)
+        key = key_for(&table.keys, Query(suffix[ahead], first[ahead]))
+        prefetch(table.cells + home_bucket(&table, key) * BUCKET_CELLS)
+        tag = take_slot(&table, key_for(&table.keys, Query(suffix[i], first[i])), &furthest)
+        if not tag:
+            return None
+        tag[0] |= bits[i]
+        for column in range(column_count):
+            tag[(column + 1) * table.slots] = values[column][i]
+        handle[i] = (tag - table.cells) // BUCKET_CELLS * table.slots
+        handle[i] += (tag - table.cells) % BUCKET_CELLS
+    return handles, furthest
+
+
+cdef inline uint32_t* take_slot(
+    const Buckets* table, uint64_t key, size_t* furthest
+) noexcept nogil:
+    """Puts a key in the first free slot, and returns its tag; or NULL, if none is within reach."""
+    cdef uint32_t* tags = table.cells + home_bucket(table, key) * BUCKET_CELLS
+    cdef size_t distance
+    cdef unsigned free
+    for distance in range(table.reach + 1):
+        if not tags[table.slots - 1]:
+            free = match_eight(tags, IN_USE, 0)
+            tags += trailing_zeros(free)
+            tags[table.high_keys] = key >> TAG_KEY_BITS  # If it is not wide, the tag replaces this.
+            tags[0] = tag_of(key)
+            furthest[0] = max(furthest[0], distance)
+            return tags
+        tags += BUCKET_CELLS
+    return NULL

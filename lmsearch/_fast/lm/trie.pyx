@@ -1,19 +1,15 @@
-"""The small store: a bit-packed reverse trie, with interpolation search (Heafield, 2011)."""
+"""The small store: a reverse trie whose branches are in compact hash tables (Cleary, 1984)."""
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint64_t
 
-from ..core cimport GOLDEN, NONE, Range, address
-
-import numpy as np
-
-
-cpdef uint32_t key_multiplier(int key_bits) noexcept nogil:
-    """Odd, so that multiplying by it permutes the numbers of this many bits."""
-    return GOLDEN >> 32 >> (32 - key_bits) | 1
+from ..core cimport NONE, Index, Range, Word, address, prefetch
 
 
 cdef class TrieLookup(Store):
-    cdef TrieLevel[MAX_ORDER + 1] by_length
+    """Each of `tables` is a `trie.TrieTable`."""
+
+    cdef PartedLevel[MAX_ORDER + 1] by_length
+    cdef const Word* ranks
     cdef readonly tuple tables
 
     def __cinit__(self, Vocabulary vocabulary not None, tables):
@@ -22,24 +18,31 @@ cdef class TrieLookup(Store):
         self.order = len(self.tables)
         if not 1 <= self.order <= MAX_ORDER or self.tables[0].count != len(vocabulary):
             raise ValueError("the tables do not fit the vocabulary")
+        self.ranks = <const Word*>address(self.tables[0].ranks, "uint32", len(vocabulary))
+        suffix_count = 0
         for length, table in enumerate(self.tables, 1):
-            self.by_length[length] = view_level(table, self.by_length[length - 1].count)
+            view_parts(&self.by_length[length], table.parts, suffix_count)
+            view_rows(&self.by_length[length], table)
+            if length > 1:
+                self.by_length[length].starts = view_pointers(
+                    table, self.by_length[length].group_count
+                )
+                if table.parts[-1, 0] <= self.tables[0].ranks.max():
+                    raise ValueError("a word is in no part")
+            elif self.by_length[1].part_count != 1:
+                raise ValueError("the unigrams are in several parts")
+            suffix_count = table.count
 
-    def unpack(self, int length):
-        """A level's keys, and where each suffix's extensions start among them."""
+    def unpack(self, int length, suffixes, ranks):
+        """Fills in each row's suffix, and the rank of its first word."""
         if not 2 <= length <= self.order:
             raise IndexError("no such level")
-        cdef const TrieLevel* level = &self.by_length[length]
-        keys = np.empty(level.count, np.uint32)
-        starts = np.empty(self.by_length[length - 1].count + 1, np.uint32)
-        cdef uint32_t* out = <uint32_t*>address(keys, "uint32", 0)
-        cdef size_t row
-        for row in range(level.count):
-            out[row] = key_in(level, row)
-        out = <uint32_t*>address(starts, "uint32", 0)
-        for row in range(len(starts)):
-            out[row] = pointer_at(&level.starts, row)
-        return keys, starts
+        cdef const PartedLevel* level = &self.by_length[length]
+        cdef Index* suffix_at = <Index*>address(suffixes, "uint32", self.tables[length - 1].count)
+        cdef Word* rank_at = <Word*>address(ranks, "uint32", self.tables[length - 1].count)
+        cdef size_t part
+        for part in range(level.part_count):
+            unpack_part(level, &level.parts[part], suffix_at, rank_at)
 
     cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
         return self.find_many(length, 1, &query, entry)
@@ -47,51 +50,114 @@ cdef class TrieLookup(Store):
     cdef int find_many(
         self, int length, size_t count, const Query* queries, Entry* entries
     ) except -1 nogil:
-        cdef const TrieLevel* level = &self.by_length[length]
+        cdef const PartedLevel* level = &self.by_length[length]
         cdef size_t done = 0
         cdef size_t size
         if length == 1:
             for done in range(count):
-                read_trie_row(level, queries[done].first, &entries[done])
+                read_row(level, level.parts, queries[done].first, &entries[done])
             return 0
         while done < count:
             size = min(count - done, <size_t>TRIE_BATCH)
-            find_batch(level, size, queries + done, entries + done)
+            find_in_groups(level, self.ranks, size, queries + done, entries + done)
             done += size
         return 0
 
 
-cdef void find_batch(
-    const TrieLevel* level, size_t count, const Query* queries, Entry* entries
+cdef void find_in_groups(
+    const PartedLevel* level, const Word* ranks, size_t count, const Query* queries, Entry* entries
 ) noexcept nogil:
-    cdef KeySearch[TRIE_BATCH] searches
+    """In stages, so that the cache misses of each overlap."""
+    cdef Place[TRIE_BATCH] places
+    cdef Range[TRIE_BATCH] rows
     cdef size_t i
     for i in range(count):
-        expect_block(&level.starts, queries[i].suffix)
+        places[i] = place_of(level, queries[i].suffix, ranks[queries[i].first])
+        expect_block(&level.starts, places[i].group)
     for i in range(count):
-        expect_lows(&level.starts, queries[i].suffix)
+        expect_lows(&level.starts, places[i].group)
     for i in range(count):
-        begin_search(level, queries[i], &searches[i])
-    run_searches(level, searches, count)
+        rows[i] = rows_of(level, places[i].part, places[i].group)
+        prefetch(level.rows + row_start(places[i].part, rows[i].begin) // 8)
+        prefetch(level.rows + row_start(places[i].part, rows[i].end) // 8)
     for i in range(count):
-        if searches[i].rows.begin < searches[i].rows.end:
-            read_trie_row(level, searches[i].guess, &entries[i])
-        else:
-            entries[i].handle = NONE
+        find_in_group(level, &places[i], rows[i], &entries[i])
 
 
-cdef inline void begin_search(
-    const TrieLevel* level, Query query, KeySearch* search
+cdef inline void find_in_group(
+    const PartedLevel* level, const Place* place, Range rows, Entry* entry
 ) noexcept nogil:
-    search.rows.end = min(pointer_at(&level.starts, query.suffix + 1), level.count)
-    search.rows.begin = min(pointer_at(&level.starts, query.suffix), search.rows.end)
-    search.keys = Range(0, 1 << level.key_bits)
-    search.key = query.first * key_multiplier(level.key_bits) & (search.keys.end - 1)
+    cdef size_t row
+    for row in range(rows.begin, rows.end):
+        if low_key_in(level, place.part, row) == place.low_key:
+            read_row(level, place.part, row, entry)
+            return
+    entry.handle = NONE
 
 
-cdef inline void read_trie_row(const TrieLevel* level, size_t row, Entry* entry) noexcept nogil:
+cdef inline void read_row(
+    const PartedLevel* level, const Part* part, size_t row, Entry* entry
+) noexcept nogil:
+    cdef uint64_t start = row_start(part, row)
     entry.handle = row
-    entry.extends = read_bits(level.rows, row * level.row_bits + level.key_bits, level.extends_bits)
-    entry.prob = value_in(level, row, &level.prob)
-    entry.backoff = value_in(level, row, &level.backoff)
-    entry.rest = value_in(level, row, &level.rest)
+    entry.extends = read_bits(level.rows, start, level.extends_bits)
+    entry.prob = value_at(level.rows, start, &level.prob)
+    entry.backoff = value_at(level.rows, start, &level.backoff)
+    entry.rest = value_at(level.rows, start, &level.rest)
+
+
+cdef void unpack_part(
+    const PartedLevel* level, const Part* part, Index* suffixes, Word* ranks
+) noexcept nogil:
+    cdef uint64_t group
+    cdef size_t row
+    cdef Range rows
+    cdef Query query
+    for group in range((part.keys.mask >> part.low_bits) + 1):
+        rows = rows_of(level, part, part.first_group + group)
+        for row in range(rows.begin, rows.end):
+            query = query_for(&part.keys, group << part.low_bits | low_key_in(level, part, row))
+            suffixes[row], ranks[row] = query.suffix, part.first_rank + query.first
+
+
+cdef int view_parts(PartedLevel* level, parts, suffix_count) except -1:
+    """`parts` has a row for each: the rank that ends it, its rows, and the low bits of its keys."""
+    cdef Part* part
+    cdef size_t i
+    level.group_count, level.part_count = 0, len(parts)
+    if not 1 <= level.part_count <= MOST_PARTS or parts.dtype != "uint32":
+        raise ValueError("a level of the trie has an impossible shape")
+    for i in range(MOST_PARTS):
+        level.end_ranks[i] = NONE
+    rank = row = 0
+    for i, (end_rank, count, low_bits) in enumerate(parts.tolist()):
+        if low_bits > MOST_LOW_KEY_BITS or row + count >= NONE:
+            raise ValueError("a part of the trie has an impossible shape")
+        part = &level.parts[i]
+        part.keys = key_space(suffix_count, end_rank - rank)
+        part.first_rank, part.rows, part.low_bits = rank, Range(row, row + count), low_bits
+        part.first_group = level.group_count
+        level.group_count += (part.keys.mask >> part.low_bits) + 1
+        level.end_ranks[i] = rank = end_rank
+        row += count
+    return 0
+
+
+cdef int view_rows(PartedLevel* level, source) except -1:
+    cdef uint64_t bits, total = 0
+    cdef Part* part
+    cdef size_t i
+    bits = level.extends_bits = source.extends_bits
+    if level.extends_bits not in (0, 2):
+        raise ValueError("a level of the trie has an impossible shape")
+    level.prob = add_field(&bits, source.prob_palette)
+    level.backoff = add_field(&bits, source.backoff_palette)
+    level.rest = add_field(&bits, source.rest_palette) if source.has_rest else level.prob
+    level.key_offset = bits
+    for i in range(level.part_count):
+        part = &level.parts[i]
+        part.row_bits = bits + part.low_bits
+        part.origin = total - part.rows.begin * part.row_bits
+        total = row_start(part, part.rows.end)
+    level.rows = <uint8_t*>address(source.rows, "uint8", total // 8 + SPARE_BYTES)
+    return 0

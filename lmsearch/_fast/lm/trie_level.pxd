@@ -1,11 +1,11 @@
-"""One level of the trie: a row of bits per n-gram, sorted by suffix and then by key.
+"""A level of a sorted trie, as KenLM and version 1 of `.lms` have: a row of bits per n-gram.
 
-A row is a key, the extends bits, a probability, a backoff and a rest cost; any can have no bits.
-The key is the first word, scrambled so that keys spread evenly, as interpolation search needs.
+The rows are sorted by suffix and then by key, which stands for the first word and starts the row.
+In version 1 there follow the extends bits, a probability, a backoff and a rest cost; any can have
+no bits. Its keys are scrambled, so that they spread evenly, as interpolation search needs.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
 
 
 cdef struct Field:
@@ -23,17 +23,14 @@ cdef struct TrieLevel:
     Pointers starts  # For each row of the level below, where its extensions start in this one.
 
 
-cdef TrieLevel view_level(source, size_t suffix_count) except *
-
-
 cdef inline uint32_t key_in(const TrieLevel* level, size_t row) noexcept nogil:
     return read_bits(level.rows, row * level.row_bits, level.key_bits)
 
 
 cdef inline float value_in(const TrieLevel* level, size_t row, const Field* field) noexcept nogil:
-    cdef uint32_t code = read_bits(level.rows, row * level.row_bits + field.offset, field.width)
-    cdef float value
-    if field.palette:
-        return field.palette[code]
-    memcpy(&value, &code, sizeof(value))
-    return value
+    return value_at(level.rows, row * level.row_bits, field)
+
+
+cdef inline float value_at(const uint8_t* rows, uint64_t start, const Field* field) noexcept nogil:
+    cdef uint32_t code = read_bits(rows, start + field.offset, field.width)
+    return field.palette[code] if field.palette else float_at(&code)

@@ -17,15 +17,14 @@ from lmsearch.lm.estimation.cluster import ClusterEstimator
 from lmsearch.lm.estimation.corpus import Corpus, Text
 from lmsearch.lm.estimation.discounts import OrderSummary, SmoothingKind
 from lmsearch.lm.estimation.estimator import Estimator
-from lmsearch.lm.estimation.output import arpa_sections, in_memory
+from lmsearch.lm.estimation.output import arpa_sections, ngrams_of
 from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.workspace import Workspace
 from lmsearch.lm.model import LanguageModel, model_of
 from lmsearch.lm.model_files import check_output_name
 from lmsearch.lm.rest import RestKind
+from lmsearch.lm.scratch import DEFAULT_MEMORY, Scratch
 from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind, StoreOptions, build_store
-
-DEFAULT_MEMORY = "1G"
 
 
 @overload
@@ -89,10 +88,9 @@ def estimate(  # type: ignore[misc]
                     stream.flush()  # A full disk shows now, before any file replaces its old one.
             return estimator.summaries
         with space.stage("stores built", 1) as advance:
-            built = build_store(
-                in_memory(estimator.vocabulary, model, lower_tops, pruning, space.chunk_rows),
-                options,
-            )
+            scratch = Scratch() if output is None else Scratch(memory, temp_dir)
+            ngrams = ngrams_of(estimator.vocabulary, model, lower_tops, pruning, scratch)
+            built = build_store(ngrams, options)
             advance(1)
         if output is None:
             return model_of(built)

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from lmsearch.lm.scratch import in_temp_folder
+
 Array = NDArray[Any]
 
 
@@ -22,7 +24,7 @@ class Spool:
         try:
             self._file = tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115
         except OSError as error:
-            raise self._in_folder(error) from None
+            raise in_temp_folder(error, self._folder) from None
 
     def __len__(self) -> int:
         return self._size
@@ -41,7 +43,7 @@ class Spool:
             while done < len(data):
                 done += os.pwrite(self._file.fileno(), data[done:].data, offset + done)
         except OSError as error:
-            raise self._in_folder(error) from None
+            raise in_temp_folder(error, self._folder) from None
         self._size = max(self._size, start + len(records))
 
     def read(self, start: int, stop: int) -> Array:
@@ -52,7 +54,7 @@ class Spool:
         while done < len(data):
             count = os.preadv(self._file.fileno(), [data[done:].data], offset + done)
             if not count:
-                raise self._in_folder(OSError(errno.EIO, "it has been cut short"))
+                raise in_temp_folder(OSError(errno.EIO, "it has been cut short"), self._folder)
             done += count
         return records
 
@@ -60,7 +62,3 @@ class Spool:
         stop = self._size if stop is None else stop
         for first in range(start, stop, size):
             yield self.read(first, min(first + size, stop))
-
-    def _in_folder(self, error: OSError) -> OSError:
-        cause = f"{error.strerror}, for a temporary file; --temp-dir chooses their folder"
-        return OSError(error.errno, cause, self._folder)

@@ -1,35 +1,21 @@
 """What an estimate may use: memory, threads and temporary files."""
 
 import os
-import re
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 
 from numpy.typing import DTypeLike
 
-from lmsearch._util.checks import at_least
 from lmsearch._util.files import StrPath
 from lmsearch._util.progress import Advance, progress_bar
 from lmsearch._util.threads import Item, Outcome, map_ahead, thread_count, workers_for
-from lmsearch.errors import InputError
 from lmsearch.lm.estimation.spool import Spool
+from lmsearch.lm.scratch import parse_memory
 
-MIN_MEMORY = 1 << 20
 USABLE_SHARE = 0.6  # The rest is for the interpreter, the vocabulary and the allocator's slack.
 MOST_BLOCK_TOKENS = 1 << 21  # Larger blocks sort slower, and keep Ctrl-C waiting.
 MOST_CHUNK_ROWS = 1 << 16
-UNITS = "BKMGT"
-
-
-def parse_size(size: int | str) -> int:
-    """Bytes, from a number or from text such as `300M` or `1.5GB`."""
-    if not isinstance(size, str):
-        return at_least(1, size, "memory")
-    match = re.fullmatch(r"\s*(\d+\.?\d*)\s*(B|[KMGT](?:I?B)?)\s*", size.upper(), re.ASCII)
-    if not match:
-        raise InputError(f"memory must be a number and a unit, such as 300M or 4G, not {size!r}")
-    return int(float(match[1]) * 1024 ** UNITS.index(match[2][0]))
 
 
 class Workspace(ExitStack):
@@ -44,10 +30,8 @@ class Workspace(ExitStack):
         show_progress: bool,
     ) -> None:
         super().__init__()
-        if parse_size(memory) < MIN_MEMORY:
-            raise InputError(f"memory must be at least {MIN_MEMORY >> 20}M, not {memory!r}")
         self.threads = thread_count(threads)
-        self.memory = int(parse_size(memory) * USABLE_SHARE)
+        self.memory = int(parse_memory(memory) * USABLE_SHARE)
         self._folder = tempfile.gettempdir() if temp_dir is None else os.fspath(temp_dir)
         self._show_progress = show_progress
         in_flight = self.threads + 2

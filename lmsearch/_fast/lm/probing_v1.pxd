@@ -1,4 +1,4 @@
-"""The layout of a probing table: rows of 32-bit columns, in the order of their keys.
+"""The layout of a probing table in version 1: rows of 32-bit columns, in the order of their keys.
 
 A row is a 64-bit key, a probability, and then a backoff and a rest cost if the table has them.
 The key scrambles the suffix's handle and the first word reversibly, so no two n-grams share one.
@@ -40,13 +40,3 @@ cdef inline uint64_t key_at(const uint32_t* row) noexcept nogil:
     cdef uint64_t key
     memcpy(&key, row, sizeof(key))
     return key
-
-
-cdef inline void set_key(uint32_t* row, uint64_t key) noexcept nogil:
-    memcpy(row, &key, sizeof(key))
-
-
-cdef inline float float_at(const uint32_t* cell) noexcept nogil:
-    cdef float value
-    memcpy(&value, cell, sizeof(value))
-    return value
