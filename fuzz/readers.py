@@ -5,6 +5,7 @@ import tempfile
 import warnings
 import zlib
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import atheris
@@ -14,6 +15,7 @@ with atheris.instrument_imports(include=["lmsearch"]):
     from lmsearch import trees
     from lmsearch.lattices.fst import read_symbols
     from lmsearch.lm.binary import PREAMBLE
+    from lmsearch.testing import TinyModel
     from lmsearch.trees.evalb import Parameters
 
 ROOT = Path(__file__).parent.parent
@@ -21,6 +23,7 @@ SAMPLES, STORED = ROOT / "tests" / "samples", ROOT / "tests" / "stored"
 SEEDS = {
     "arpa": [*SAMPLES.glob("*.arpa")],
     "lms": [*STORED.glob("*.lms")],
+    "kenlm": [],  # `kenlm_seeds` writes them.
     "grammar": [*SAMPLES.glob("*.rules"), *SAMPLES.glob("*.glue")],
     "forest": [*STORED.glob("*.forest"), *SAMPLES.glob("*.lazy")],
     "lattice": [path for kind in ("plf", "slf", "fst") for path in SAMPLES.glob(f"*.{kind}")],
@@ -57,6 +60,15 @@ def lms(path: Path) -> None:
         rest = data[PREAMBLE.size :]
         path.write_bytes(PREAMBLE.pack(magic, version, size, zlib.crc32(rest[:size])) + rest)
     use(ls.load(path, verify=False, mmap=False), path)
+
+
+def kenlm(path: Path) -> None:
+    """Unverified too, as a large file is."""
+    with suppress(ls.Error):
+        ls.load(path, mmap=False)
+    lm = ls.load(path, verify=False, mmap=False)
+    lm.join(lm.fragment("the black"), lm.fragment("cat"))
+    use(lm, path)
 
 
 def grammar(path: Path) -> None:
@@ -99,11 +111,23 @@ def small(path: Path) -> None:
             read(path)
 
 
+def kenlm_seeds(corpus: Path) -> None:
+    sys.path.append(str(ROOT / "tests" / "lm"))
+    from plain_estimator import read_entries
+    from plain_kenlm import KINDS, binary_of
+
+    model = TinyModel(LM.order, read_entries(SAMPLES / "tiny.arpa"))
+    for kind, has_words in product(KINDS, (True, False)):
+        (corpus / f"{kind}-{has_words}").write_bytes(binary_of(model, kind, has_words=has_words))
+
+
 def main() -> None:
     name, corpus = sys.argv[1], Path(sys.argv[2])
     corpus.mkdir(exist_ok=True)
     for seed in SEEDS[name]:
         (corpus / seed.name).write_bytes(seed.read_bytes())
+    if name == "kenlm":
+        kenlm_seeds(corpus)
     read = bracket_trees if name == "trees" else globals()[name]
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:

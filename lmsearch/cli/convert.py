@@ -3,21 +3,27 @@
 import argparse
 
 from lmsearch.cli.options import add_lower_models, add_store, store_options
-from lmsearch.lm.loading import load
+from lmsearch.lm.loading import convert
 from lmsearch.lm.model_files import check_output_name
+from lmsearch.lm.scratch import DEFAULT_MEMORY, Scratch
+from lmsearch.lm.stores import StoreOptions
 
 SUMMARY = "Convert a model between ARPA and binary, or from one store to another."
 EXAMPLE = "lmsearch convert de.arpa.gz de.lms --store trie --quantize 8"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", help="an ARPA file, an .lms file or a KenLM trie")
-    parser.add_argument("output", help="binary if its name ends in .lms, and otherwise ARPA")
+    add = parser.add_argument
+    add("input", help="an ARPA file, an .lms file or a KenLM trie")
+    add("output", help="binary if its name ends in .lms, and otherwise ARPA")
     add_store(parser)
     add_lower_models(parser)
+    add("--memory", default=DEFAULT_MEMORY, metavar="SIZE", help="default: %(default)s")
+    add("--temp-dir", metavar="DIR", help="for what does not fit (default: the system's)")
 
 
 def run(options: argparse.Namespace) -> None:
     check_output_name(options.output)
-    chosen = store_options(options, options.output)
-    load(options.input, lower=options.lower, verify=True, **chosen).save(options.output)
+    chosen = StoreOptions(**store_options(options, options.output))
+    scratch = Scratch(options.memory, options.temp_dir)
+    convert(options.input, options.output, chosen, options.lower, scratch)

@@ -14,7 +14,15 @@ SUMMARY = "Estimate an n-gram model from text, in bounded memory."
 EXAMPLE = "lmsearch estimate train.de.gz --order 5 --rest lower -o de.lms"
 
 PASSED_ON = (
-    *("smoothing", "prune", "vocabulary", "max_words", "skip_markers"),
+    *(
+        "smoothing",
+        "prune",
+        "vocabulary",
+        "max_words",
+        "keep_listed",
+        "map_unlisted",
+        "skip_markers",
+    ),
     *("rest", "store", "quantize", "memory", "threads", "temp_dir", "scheduler"),
 )
 
@@ -35,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--vocabulary", metavar="FILE", help="keep only the n-grams of the words in this file")
     add("--max-words", type=positive, metavar="N", help="keep only those of the N commonest words")
+    add("--keep-listed", action="store_true", help="keep --vocabulary's words that the text lacks")
+    add("--map-unlisted", action="store_true", help="count the words that are not kept as <unk>")
     add("--skip-markers", action="store_true", help="drop <s> and </s> from the text")
     add_store(parser)
     add("--memory", default=DEFAULT_MEMORY, metavar="SIZE", help="default: %(default)s")

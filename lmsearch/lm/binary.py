@@ -33,6 +33,7 @@ STORE_CLASSES: dict[tuple[int, str], type[TableStore]] = {
 }
 PREAMBLE = struct.Struct("<8sIII")  # The magic, the version, and the header's size and CRC-32.
 ALIGNMENT = 64
+HUGE_PAGE = 2 << 20
 DTYPES = ("uint8", "uint32", "float32")
 ALWAYS_VERIFIED_BYTES = 8 << 20  # A checksum over this much takes a few milliseconds.
 VOCABULARY_FIELDS = ("spellings", "starts", "slots")
@@ -43,7 +44,17 @@ def names_binary(path: StrPath) -> bool:
 
 
 def write_binary(stream: BinaryIO, store: Store) -> None:
-    stream.writelines(pieces_of(store))
+    """Whole, aligned blocks let Linux cache the file in huge pages, which queries gain from."""
+    block = bytearray()
+    for piece in pieces_of(store):
+        while len(piece):
+            room = HUGE_PAGE - len(block)
+            block += piece[:room]
+            piece = piece[room:]
+            if len(block) == HUGE_PAGE:
+                stream.write(block)
+                block.clear()
+    stream.write(block)
 
 
 def pieces_of(store: Store) -> Iterator[bytes | memoryview]:

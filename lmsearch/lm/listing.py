@@ -53,6 +53,8 @@ class _Lister:
                 prefixes[part] = store.lookup(length - 1, middles, firsts[part])["handle"]
             level.prefix[part] = self._positions[prefixes[part]]
             entries = store.lookup(length, suffixes[part], firsts[part])
+            if not all(np.isfinite(entries[name]).all() for name in ("prob", "backoff", "rest")):
+                raise InputError("this model is damaged: some of its values are not numbers")
             handles[part] = entries["handle"]
             level.prob[part], level.backoff[part] = entries["prob"], entries["backoff"]
             if has_rests:

@@ -1,4 +1,4 @@
-"""`ls.load`."""
+"""`ls.load`, and converting one model file to another."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,15 @@ from typing import cast
 
 from lmsearch._util.files import StrPath
 from lmsearch.errors import InputError
+from lmsearch.lm.binary import VERSION, names_binary
 from lmsearch.lm.listing import list_ngrams
-from lmsearch.lm.model import LanguageModel, model_of, store_of
-from lmsearch.lm.model_files import is_mappable, read_model
+from lmsearch.lm.model import LanguageModel, model_of
+from lmsearch.lm.model_files import is_mappable, read_model, write_model, write_ngrams
 from lmsearch.lm.ngrams import Floats, Ngrams
 from lmsearch.lm.rest import RestKind, lower_rests
 from lmsearch.lm.scratch import Scratch
 from lmsearch.lm.stores import StoreKind, StoreOptions, build_store
+from lmsearch.lm.table_store import FileStore, TableStore, with_words
 
 
 def load(
@@ -25,37 +27,82 @@ def load(
     quantize: int | None = None,
     mmap: bool = True,
     verify: bool | None = None,
+    memory: int | str | None = None,
+    temp_dir: StrPath | None = None,
 ) -> LanguageModel:
     """Reads an ARPA file, an `.lms` file or a KenLM binary, plain or compressed.
 
     `lower` names one model for each order below this one's, and implies `rest="lower"`.
     `quantize` is the bits for each value, and implies `store="trie"`. A binary file is used as it
     is, unless these options ask for something else. It is mapped, or with `mmap=False` read into
-    private memory, and it is checked all through if it is small or `verify` is true.
+    private memory, and it is checked all through if it is small or `verify` is true. A store that
+    has to be built keeps within `memory`, by mapping temporary files in `temp_dir`.
     """
-    options = StoreOptions(store, quantize, rest or ("lower" if lower else None))
-    if lower and options.rest != "lower":
-        raise InputError(f"lower-order models are of no use to {rest} rest costs")
-    source = read_model(path, Scratch(), mmap=mmap, verify=verify)
-    if not isinstance(source, Ngrams):
-        held = StoreOptions(source.kind, None, cast(RestKind, source.rest))
-        options = StoreOptions(
-            store or ("trie" if quantize else held.store), quantize, options.rest or held.rest
-        )
-        if options == held and not lower:
-            return model_of(source, os.path.realpath(path) if mmap and is_mappable(path) else None)
-        source = list_ngrams(source)
-    if lower:
-        source = replace(source, lower_rests=list(_read_lower_rests(source, lower)))
-    return model_of(build_store(source, options))
+    options = _with_lower(StoreOptions(store, quantize, rest), lower)
+    source = Source(path, Scratch(memory, temp_dir), mmap=mmap, verify=verify)
+    if held := source.store_if(options, lower):
+        return model_of(held, os.path.realpath(path) if mmap and is_mappable(path) else None)
+    return model_of(build_store(source.ngrams(lower), source.completed(options)))
 
 
-def _read_lower_rests(ngrams: Ngrams, paths: Sequence[StrPath]) -> Iterator[Floats]:
+def convert(
+    path: StrPath,
+    output: StrPath,
+    options: StoreOptions,
+    lower: Sequence[StrPath],
+    scratch: Scratch,
+) -> None:
+    """Unlike loading and saving, it builds no store for ARPA, and renews one of an old version."""
+    options = _with_lower(options, lower)
+    source = Source(path, scratch, verify=True)
+    held = source.store_if(options, lower) if names_binary(output) else None
+    if isinstance(held, TableStore) and (held.version == VERSION or held.rest == "pessimistic"):
+        write_model(output, held)
+    else:
+        write_ngrams(output, source.ngrams(lower), source.completed(options))
+
+
+class Source:
+    """What a model's file holds: a store, or else n-grams."""
+
+    def __init__(
+        self, path: StrPath, scratch: Scratch, *, mmap: bool = True, verify: bool | None = None
+    ) -> None:
+        self._scratch = scratch
+        self._content = read_model(path, scratch, mmap=mmap, verify=verify)
+
+    def completed(self, options: StoreOptions) -> StoreOptions:
+        """What the options leave open is as the file has it."""
+        if isinstance(held := self._content, Ngrams):
+            return options
+        kind = options.store or ("trie" if options.quantize else held.kind)
+        return StoreOptions(kind, options.quantize, options.rest or cast(RestKind, held.rest))
+
+    def store_if(self, options: StoreOptions, lower: Sequence[StrPath]) -> FileStore | None:
+        """The file's own store, if that is what is asked for."""
+        if isinstance(self._content, Ngrams) or lower:
+            return None
+        return self._content if self.completed(options) == self.completed(StoreOptions()) else None
+
+    def ngrams(self, lower: Sequence[StrPath] = ()) -> Ngrams:
+        held = self._content
+        ngrams = held if isinstance(held, Ngrams) else list_ngrams(held, self._scratch)
+        return replace(ngrams, lower_rests=list(_lower_rests(ngrams, lower))) if lower else ngrams
+
+
+def _with_lower(options: StoreOptions, lower: Sequence[StrPath]) -> StoreOptions:
+    if lower and options.rest not in (None, "lower"):
+        raise InputError(f"lower-order models are of no use to {options.rest} rest costs")
+    return replace(options, rest="lower") if lower else options
+
+
+def _lower_rests(ngrams: Ngrams, paths: Sequence[StrPath]) -> Iterator[Floats]:
     need = f"lower-order rest costs need one model for each order below {ngrams.order}, in order"
     if isinstance(paths, str | os.PathLike) or len(paths) != ngrams.order - 1:
         raise InputError(need)
     for order, path in enumerate(paths, 1):
-        lower = load(path, rest="plain")
+        source, plain = Source(path, ngrams.scratch), StoreOptions(rest="plain")
+        lower = source.store_if(plain, ()) or build_store(source.ngrams(), plain)
         if lower.order != order:
             raise InputError(f"{need}, but {path} has order {lower.order} and not {order}")
-        yield lower_rests(ngrams, store_of(lower))
+        yield lower_rests(ngrams, with_words(lower))

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lmsearch._fast.lm import LOG_ZERO, SENTENCE_START, UNKNOWN, Store, Vocabulary
+from lmsearch._fast.lm import UNKNOWN, Store, Vocabulary
 from lmsearch.lm.listing import list_ngrams
 from lmsearch.lm.ngrams import Indices, Level, Ngrams
-from lmsearch.lm.predictions import Scores
+from lmsearch.lm.normalising import set_values
 
 HALF = np.uint64(32)
-ROUNDING = 1e-6  # Probability mass below this is lost in single precision.
 
 
 def merge(stores: Sequence[Store], weights: Sequence[float], vocabulary: Vocabulary) -> Ngrams:
@@ -23,20 +22,8 @@ def merge(stores: Sequence[Store], weights: Sequence[float], vocabulary: Vocabul
         knows[UNKNOWN] = True
         for total, words, scores in zip(probs, last_words, ngrams.scores_under(store), strict=True):
             total += weight * knows[words] * 10 ** scores.astype(np.float64)
-    for level, total, words in zip(ngrams.levels, probs, last_words, strict=True):
-        level.prob[:] = np.minimum(0, _log(total))
-        total[words == SENTENCE_START] = 0  # It is never predicted.
-    for length in range(1, ngrams.order):
-        contexts, level = ngrams.levels[length - 1 : length + 1]
-        left = 1 - np.bincount(level.prefix, probs[length], len(contexts))
-        left_below = 1 - np.bincount(level.prefix, probs[length - 1][level.suffix], len(contexts))
-        usable = left_below > ROUNDING
-        contexts.backoff[usable] = _log(left[usable] / left_below[usable])
+    set_values(ngrams, probs)
     return ngrams
-
-
-def _log(probs: Scores) -> Scores:
-    return np.log10(np.maximum(probs, 10**LOG_ZERO))
 
 
 def _union(models: list[Ngrams], vocabulary: Vocabulary) -> Ngrams:

@@ -40,6 +40,7 @@ from lmsearch.lm.model_files import write_model
 from lmsearch.lm.neural import NeuralBackend, NeuralSource, is_neural
 from lmsearch.lm.predictions import Scores, WordScore, best_words
 from lmsearch.lm.sources import ModelSource, OwnStore, unpickled
+from lmsearch.lm.table_store import with_words
 
 
 class LanguageModel:
@@ -215,8 +216,8 @@ def neural_of(lm: LanguageModel) -> NeuralSource | None:
 def store_of(lm: LanguageModel, *, numbered: bool = False, per_word: bool = False) -> Store:
     """Refuses a store with no vocabulary if `numbered`, or no scores of words if `per_word`."""
     store = source_of(lm).open()
-    if numbered and store.vocabulary is None:
-        raise InputError("this needs the model's words: give the backend a `vocabulary`")
+    if numbered:
+        with_words(store)
     if per_word and store.rest == "pessimistic":
         raise InputError(
             "a model with pessimistic rest costs has lost its separate probabilities: "

@@ -9,6 +9,7 @@ import numpy as np
 
 from lmsearch._fast.core import Lines
 from lmsearch._fast.lm import ByteLines, Store
+from lmsearch._util.checks import stacklevel_of_caller
 from lmsearch._util.files import StrPath, name_of, read_chunks, write_atomically
 from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.lm.arpa import read_arpa
@@ -27,7 +28,7 @@ from lmsearch.lm.listing import list_ngrams
 from lmsearch.lm.ngrams import Ngrams
 from lmsearch.lm.scratch import Scratch
 from lmsearch.lm.stores import StoreOptions, build_store
-from lmsearch.lm.table_store import FileStore
+from lmsearch.lm.table_store import FileStore, file_store
 
 SNIFFED_BYTES = 256
 KENLM_START = b"mmap lm"
@@ -85,21 +86,24 @@ def check_output_name(path: StrPath) -> None:
 
 def write_model(path: StrPath, store: Store) -> None:
     check_output_name(path)
-    if not names_binary(path):
-        write_ngrams(path, list_ngrams(store))
+    if isinstance(store, KenlmStore) or not names_binary(path):
+        options = StoreOptions(file_store(store).kind)
+        write_ngrams(path, list_ngrams(store), options)
         return
-    if isinstance(store, KenlmStore):
-        store = build_store(list_ngrams(store), StoreOptions(store.kind))
     with write_atomically(path) as stream:
         write_binary(stream, store)
 
 
-def write_ngrams(path: StrPath, ngrams: Ngrams) -> None:
+def write_ngrams(path: StrPath, ngrams: Ngrams, options: StoreOptions) -> None:
+    """The options matter only to a binary file."""
     with write_atomically(path) as stream:
-        write_arpa(stream, ngrams.vocabulary, sections_of(ngrams))
-    if ngrams.lower_rests is not None:
+        if names_binary(path):
+            write_binary(stream, build_store(ngrams, options))
+        else:
+            write_arpa(stream, ngrams.vocabulary, sections_of(ngrams))
+    if ngrams.lower_rests is not None and not names_binary(path):
         message = f"{path}: ARPA has no place for lower-order rest costs; an .lms file keeps them"
-        warnings.warn(message, DataWarning, stacklevel=4)
+        warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
 
 
 def _refuse_foreign(name: str, head: bytes) -> None:

@@ -33,13 +33,23 @@ class Coded:
 def coded(column: Floats | None, scratch: Scratch) -> Coded:
     if column is None or not len(column):
         return Coded(None, np.zeros(1, np.float32))
+    widths = [
+        w for w in range(MOST_CODE_BITS + 1) if FLOAT_BITS << w < (FLOAT_BITS - w) * len(column)
+    ]
+    distinct = distinct_values(column, 2 ** widths[-1], scratch) if widths else None
+    if distinct is None:
+        return Coded(column, None)
+    return Coded(column, np.pad(distinct, (0, 2 ** _bits_for(distinct) - len(distinct)), "edge"))
+
+
+def distinct_values(column: Floats, most: int, scratch: Scratch) -> Floats | None:
+    """In order, or None if there are more than `most`."""
     distinct = column[:0]
     for part in scratch.slices(len(column)):
         distinct = np.union1d(distinct, column[part])
-        width = _bits_for(distinct)
-        if width > MOST_CODE_BITS or FLOAT_BITS << width >= (FLOAT_BITS - width) * len(column):
-            return Coded(column, None)
-    return Coded(column, np.pad(distinct, (0, 2**width - len(distinct)), "edge"))
+        if len(distinct) > most:
+            return None
+    return distinct
 
 
 def _bits_for(palette: Floats) -> int:

@@ -13,7 +13,7 @@ from lmsearch.lm.table_store import TableStore
 
 BUCKET_CELLS = 16
 SLOTS_PER_NGRAM = 1.38
-USUAL_REACH = 32  # At that load, hardly a key in a billion lies further from home.
+LEAST_REACH = 16  # At that load, less would seldom be enough.
 MOST_REACH = 255
 
 
@@ -53,7 +53,10 @@ class ProbingStore(ProbingLookup, TableStore):
 
 
 def _unigram_table(values: Values) -> ProbingTable:
-    columns = [values.extends, *(column.view(np.uint32) for column in values.columns)]
+    columns = [
+        values.extends.astype(np.uint32),
+        *(column.view(np.uint32) for column in values.columns),
+    ]
     cells = np.stack(columns, axis=1).ravel()
     return ProbingTable(cells, values.backoff is not None, values.rest is not None)
 
@@ -82,7 +85,7 @@ class _Builder:
         table = ProbingTable(np.zeros(0, np.uint32), *columns, is_wide)
         table = replace(table, homes=int(slots / bucket_slots(table)) + 1)
         table = replace(table, reach=min(MOST_REACH, safe_reach(table, *sizes)))
-        if table.reach < min(USUAL_REACH, table.homes):
+        if table.reach < min(LEAST_REACH, table.homes):
             return None
         if table.handle_count >= ABSENT:
             raise LimitError("there are too many n-grams for a probing table; use the trie")

@@ -1,105 +1,114 @@
-"""Rounds a model's values to a few per order, which the trie then stores as short codes."""
+"""Rounds a model's values to a few per order, which the trie then stores as short codes.
 
+The codes minimize squared error, with each n-gram weighted by how often the model would use it.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch.lm.ngrams import Floats
+from lmsearch._fast.lm import SENTENCE_END, SENTENCE_START
+from lmsearch.lm.ngrams import Floats, Ngrams
+from lmsearch.lm.palettes import distinct_values
 from lmsearch.lm.rest import Values
 from lmsearch.lm.scratch import Scratch
+
+Doubles = NDArray[np.float64]
 
 MIN_BITS, MAX_BITS = 2, 16
 ROUNDS = 20
 SLICES_PER_CODE = 16
+BINS_PER_CODE = 256
+MOST_BINS = 1 << 20
+EVEN_WEIGHT = 0.5  # Added to weights whose mean is 1: search also asks about unlikely text.
 
 
-class _Spread(NamedTuple):
-    """A column's distinct values, in order."""
-
-    distinct: Floats
-    sizes: NDArray[np.int64]  # How many values lie below each, and then how many there are.
-    sums: NDArray[np.float64]  # Likewise, their sum.
-
-
-def quantize(values: list[Values], bits: int, scratch: Scratch) -> list[Values]:
+def quantize(ngrams: Ngrams, values: list[Values], bits: int) -> list[Values]:
     """Unigrams stay exact: they are few, and are used most."""
-
-    def rounded(column: Floats | None, keep_zeros: bool = False) -> Any:
-        return None if column is None else _round(column, 2**bits, keep_zeros, scratch)
-
-    return values[:1] + [
-        replace(
-            level,
-            prob=rounded(level.prob),
-            # Right state drops the words whose backoff is zero.
-            backoff=rounded(level.backoff, keep_zeros=True),
-            rest=rounded(level.rest),
-        )
-        for level in values[1:]
-    ]
-
-
-def _round(column: Floats, codes: int, keep_zeros: bool, scratch: Scratch) -> Floats:
-    spread = _spread_of(column, keep_zeros, scratch)
-    if len(spread.distinct) <= codes - keep_zeros:
-        return column
-    centres = _cluster(spread, codes - keep_zeros)
-    borders = (centres[:-1] + centres[1:]) / 2
-    rounded = scratch.zeros(len(column), np.float32)
-    for part in scratch.slices(len(column)):
-        rounded[part] = centres[np.searchsorted(borders, column[part])]
-        if keep_zeros:
-            rounded[part][column[part] == 0] = 0
-    scratch.rest()
+    rounded = values[:1]
+    for level, usage in zip(values[1:], _usages(ngrams), strict=True):
+        rounder = _Rounder(usage, 2**bits, ngrams.scratch)
+        # Zeros must stay: right state drops the words whose backoff is zero.
+        backoff = None if level.backoff is None else rounder.round(level.backoff, keep_zeros=True)
+        rest = None if level.rest is None else rounder.round(level.rest)
+        rounded.append(replace(level, prob=rounder.round(level.prob), backoff=backoff, rest=rest))
+        ngrams.scratch.rest()
     return rounded
 
 
-def _spread_of(column: Floats, skip_zeros: bool, scratch: Scratch) -> _Spread:
-    ordered = scratch.copy(column)
-    ordered.sort()
-    sizes, sums = (scratch.zeros(len(column) + 1, dtype) for dtype in (np.int64, np.float64))
-    done = 0  # The distinct values so far, which replace the start of `ordered`.
-    for part in scratch.slices(len(column)):
-        some = ordered[part]
-        distinct, counts = np.unique(some[some != 0] if skip_zeros else some, return_counts=True)
-        if done and len(distinct) and distinct[0] == ordered[done - 1]:
-            done -= 1
-            counts[0] += sizes[done + 1] - sizes[done]
-        end = done + len(distinct)
-        ordered[done:end] = distinct
-        sizes[done : end + 1] = np.cumsum(np.append(sizes[done], counts))
-        sums[done : end + 1] = np.cumsum(np.append(sums[done], counts * distinct.astype(float)))
-        done = end
-    return _Spread(ordered[:done], sizes[: done + 1], sums[: done + 1])
+def _usages(ngrams: Ngrams) -> Iterator[Floats]:
+    """For each level above the first, each n-gram's probability by the chain rule."""
+    usage = _chance(ngrams.levels[0].prob)
+    usage[SENTENCE_START] = usage[SENTENCE_END]
+    for level in ngrams.levels[1:]:
+        below, usage = usage, ngrams.scratch.zeros(len(level), np.float32)
+        for part in ngrams.scratch.slices(len(level)):
+            usage[part] = below[level.prefix[part]] * _chance(level.prob[part])
+        yield usage
 
 
-def _cluster(spread: _Spread, most: int) -> Floats:
-    """Lloyd's algorithm. It moves borders slowly, so they start near their best places."""
-    distinct, sizes, sums = spread
-    borders = _first_borders(spread, most)
-    for _ in range(ROUNDS):
-        cuts = np.unique(np.r_[0, _count_below(distinct, borders, "right"), len(distinct)])
-        centres: Floats = (np.diff(sums[cuts]) / np.diff(sizes[cuts])).astype(np.float32)
+def _chance(scores: Floats) -> Floats:
+    """By way of float64, since the last bits of NumPy's float32 powers vary by processor."""
+    chances: Floats = (10.0 ** np.fmin(scores, 0, dtype=np.float64)).astype(np.float32)
+    return chances
+
+
+class _Rounder:
+    """Rounds the columns of one level."""
+
+    def __init__(self, usage: Floats, codes: int, scratch: Scratch) -> None:
+        self._usage, self._codes, self._scratch = usage, codes, scratch
+        self._scale = len(usage) / (usage.sum(dtype=np.float64) or 1)
+
+    def round(self, column: Floats, keep_zeros: bool = False) -> Floats:
+        if distinct_values(column, self._codes, self._scratch) is not None:
+            return column
+        centres = _cluster(*self._histogram(column, keep_zeros), self._codes - keep_zeros)
         borders = (centres[:-1] + centres[1:]) / 2
-    return centres
+        rounded = self._scratch.zeros(len(column), np.float32)
+        for part in self._scratch.slices(len(column)):
+            rounded[part] = centres[np.searchsorted(borders, column[part])]
+            if keep_zeros:
+                rounded[part][column[part] == 0] = 0
+        return rounded
+
+    def _histogram(self, column: Floats, skip_zeros: bool) -> tuple[Doubles, Doubles]:
+        """The mean and the weight of the values in each narrow bin that has any."""
+        bins = min(BINS_PER_CODE * self._codes, MOST_BINS)
+        least, span = float(column.min()), float(column.max()) - float(column.min())
+        weights, sums = np.zeros((2, bins + 1))
+        for part in self._scratch.slices(len(column)):
+            values = column[part].astype(np.float64)
+            weight = EVEN_WEIGHT + self._scale * self._usage[part]
+            if skip_zeros:
+                weight[values == 0] = 0
+            places = ((values - least) / span * bins).astype(np.intp)
+            np.add.at(weights, places, weight)
+            np.add.at(sums, places, weight * values)
+        used = weights > 0
+        return sums[used] / weights[used], weights[used]
 
 
-def _first_borders(spread: _Spread, most: int) -> NDArray[Any]:
+def _cluster(points: Doubles, weights: Doubles, most: int) -> Floats:
+    """Lloyd's algorithm. It moves borders slowly, so they start near their best places."""
+    if len(points) <= most:
+        return points.astype(np.float32)
+    sizes, sums = (np.append(0, np.cumsum(terms)) for terms in (weights, weights * points))
+    borders = _first_borders(points, weights, most)
+    for _ in range(ROUNDS):
+        cuts = np.unique(np.r_[0, np.searchsorted(points, borders, "right"), len(points)])
+        centres = np.diff(sums[cuts]) / np.diff(sizes[cuts])
+        borders = (centres[:-1] + centres[1:]) / 2
+    return np.asarray(centres, np.float32)
+
+
+def _first_borders(points: Doubles, weights: Doubles, most: int) -> Doubles:
     """Squared error is least when codes are as dense as the cube root of the values' density."""
-    distinct, count = spread.distinct, SLICES_PER_CODE * most
-    slices = distinct[np.linspace(0, len(distinct) - 1, count).astype(np.intp)]
-    edges = np.union1d(slices, np.linspace(distinct[0], distinct[-1], count))
-    cuts = np.append(_count_below(distinct, edges[:-1], "left"), len(distinct))
-    codes_below = np.append(
-        0, np.cumsum(np.cbrt(np.diff(spread.sizes[cuts]) * np.diff(edges) ** 2))
-    )
+    slices = points[np.linspace(0, len(points) - 1, SLICES_PER_CODE * most).astype(np.intp)]
+    edges = np.union1d(slices, np.linspace(points[0], points[-1], SLICES_PER_CODE * most))
+    masses, _ = np.histogram(points, edges, weights=weights)
+    codes_below = np.append(0, np.cumsum(np.cbrt(masses * np.diff(edges) ** 2)))
     shares = np.linspace(0, codes_below[-1], most + 1)[1:-1]
     return np.asarray(np.interp(shares, codes_below, edges))
-
-
-def _count_below(distinct: Floats, limits: NDArray[Any], side: Any) -> NDArray[np.intp]:
-    """Given doubles, NumPy would make doubles of all that it searches."""
-    found: NDArray[np.intp] = np.searchsorted(distinct, limits.astype(np.float32), side)
-    return found

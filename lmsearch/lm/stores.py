@@ -44,7 +44,7 @@ def build_store(ngrams: Ngrams, options: StoreOptions) -> TableStore:
     rest = options.rest or "plain"
     values = values_of(ngrams, rest)
     if options.quantize:
-        values = quantize(values, options.quantize, ngrams.scratch)
+        values = quantize(ngrams, values, options.quantize)
     store = STORES[options.store or ("trie" if options.quantize else "probing")].build(
         ngrams, values
     )

@@ -45,3 +45,11 @@ def file_store(store: Store) -> FileStore:
     if not isinstance(store, FileStore):
         raise InputError("a model over a backend cannot be listed, merged or saved")
     return store
+
+
+def with_words(store: Store) -> Store:
+    if store.vocabulary is not None:
+        return store
+    if isinstance(store, FileStore):
+        raise InputError(NO_WORDS)
+    raise InputError("this needs the model's words: give the backend a `vocabulary`")

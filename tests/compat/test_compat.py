@@ -10,7 +10,7 @@ from pytest import approx
 
 import lmsearch as ls
 from lmsearch.compat import kenlm as ours
-from lmsearch.testing import fragments
+from lmsearch.testing import TinyModel, fragments
 
 kenlm = pytest.importorskip("kenlm")
 
@@ -81,3 +81,26 @@ def test_loading_and_pickling(both, path, write):
     for bad in ["absent", str(write("nonsense"))]:
         with pytest.raises(OSError, match=bad):
             ours.Model(bad)
+
+
+def test_words_are_bytes(write):
+    entries = {"<unk>": -3, "<s>": -99, "</s>": -1, "caf\xe9": -0.5, "\xef\xbf\xbd": -2}
+    unigrams = {(word,): (prob, -0.25) for word, prob in entries.items()}
+    arpa = TinyModel(2, {**unigrams, ("caf\xe9", "</s>"): (-0.125, 0)}).arpa()
+    path = str(write(arpa.encode("latin-1")))
+
+    def script(model):
+        texts = [b"caf\xe9", "caf\xe9", b"\xff", "\ufffd", b"caf\xe9 \xe8 caf\xe9"]
+        return [(model.score(t), list(model.full_scores(t)), t in model) for t in texts]
+
+    assert script(ours.Model(path)) == script(kenlm.Model(path))
+    assert ours.Model(path).score(b"\xff") != ours.Model(path).score("\ufffd")
+
+
+@pytest.mark.parametrize("name", ["probing-rest", "probing-no-words", "trie-q8-b6-a22"])
+def test_a_script_sees_the_same_in_kenlms_binaries(data, name):
+    path = str(data / f"kenlm/{name}.bin")
+    words = (data / "arpa/queries.txt").read_text("utf-8").split()[:60]
+    words[20:20] = ["</s>", "<s>", "<unk>", "qq"]
+    found, expected = (walk(module, module.Model(path), words, True) for module in (ours, kenlm))
+    assert list(map(float, found)) == approx(list(map(float, expected)), abs=1e-5)

@@ -25,9 +25,10 @@ def count_ngrams(sentences, order):
     return counts
 
 
-def estimate(sentences, order, smoothing="kneser-ney", prune=(0,), vocabulary=None):
+def estimate(sentences, order, smoothing="kneser-ney", prune=(0,), vocabulary=None, required=()):
     """A dictionary from n-grams to their log probability and backoff."""
     raw = count_ngrams(sentences, order)
+    raw.update({(word,): 0 for word in required})
     kneser_ney = smoothing == "kneser-ney"
     predecessors = Counter(ngram[1:] for ngram in raw)
     counts = {g: predecessors[g] if kneser_ney and predecessors[g] else raw[g] for g in raw}
@@ -37,6 +38,7 @@ def estimate(sentences, order, smoothing="kneser-ney", prune=(0,), vocabulary=No
         if count > prune[min(len(ngram), len(prune)) - 1]
         and (vocabulary is None or all(w in vocabulary or (w,) in SPECIAL for w in ngram))
     }
+    kept |= {(word,) for word in required}
     probs = {(): 1 / (sum(len(ngram) == 1 for ngram in kept) - 1)}
     backoffs = {}
     for length in range(1, order + 1):

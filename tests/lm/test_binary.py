@@ -103,9 +103,11 @@ def with_numbers_changed(header, rng):
     return header
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=str)
-def test_damage_that_escapes_the_checksums_crashes_nothing(saved, write, toy, tmp_path, kind):
-    data = saved(rest="lower", **kind).read_bytes()
+@pytest.mark.parametrize("kind", [*KINDS, "v1-toy-probing.lms", "v1-toy-trie.lms"], ids=str)
+def test_damage_that_escapes_the_checksums_crashes_nothing(
+    saved, stored, write, toy, tmp_path, kind
+):
+    data = (stored / kind if isinstance(kind, str) else saved(rest="lower", **kind)).read_bytes()
     start = 20 + int.from_bytes(data[12:16], "little")
     forest = ls.Grammar.load(toy / "toy.scfg").parse("Le garçon a vu l'homme avec un télescope")
     rng = random.Random(0)

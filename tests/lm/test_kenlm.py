@@ -15,6 +15,7 @@ from plain_kenlm import KINDS, binary_of, closed
 from pytest import approx
 
 import lmsearch as ls
+from lmsearch.compat import kenlm
 from lmsearch.testing import TinyModel, brute_force, forests, fragments, models
 
 SHARED = ["probing", "probing-rest", "probing-no-words", "trie", "trie-a", "trie-no-words"]
@@ -73,8 +74,9 @@ def test_kenlms_own_files_have_the_states_and_entries_of_their_source(data, tmp_
 
 @given(kenlm_models(max_order=6), kinds, st.booleans(), texts)
 def test_kenlm_reads_the_files_of_these_tests(save, model, kind, has_words, sentences):
-    kenlm = pytest.importorskip("kenlm")
-    theirs = kenlm.Model(str(save(binary_of(model, kind, has_words=has_words))))
+    theirs = pytest.importorskip("kenlm").Model(
+        str(save(binary_of(model, kind, has_words=has_words)))
+    )
     assert [theirs.score(" ".join(s)) for s in sentences] == [model.score(s) for s in sentences]
 
 
@@ -138,6 +140,16 @@ def test_a_missing_marker_is_the_unknown_word(save, kind):
         path = save(binary_of(TinyModel(2, {**entries, ("<unk>", "a"): (-2, 0)}), kind))
         with pytest.raises(ls.InputError, match="stands in for a missing"):
             ls.load(path, store="probing")
+
+
+def test_words_that_are_not_utf_8_survive(save):
+    words = ["<unk>", "<s>", "</s>", "\xe9", "\xe8"]
+    model = TinyModel(2, {(word,): (-1 - n, 0) for n, word in enumerate(words)})
+    lm = ls.load(path := save(binary_of(model, "trie", encoding="latin-1")))
+    assert set(ls.Mixture([lm, lm]).merge().vocabulary[3:]) == {"\udce9"}
+    lm.save(path.with_name("back.arpa"))
+    assert kenlm.Model(path).score(b"\xe8") == -8
+    assert kenlm.Model(path.with_name("back.arpa")).score(b"\xe8") == -8
 
 
 @pytest.mark.parametrize("kind", ["probing with rests", "smallest"])

@@ -1,14 +1,16 @@
 """The layout of a probing table: buckets of one cache line, each with a few slots.
 
 A bucket holds its slots' tags, then their probabilities, and then their backoffs and rest costs if
-the table has them. A tag is the low bits of a key, a bit that is set, and the extends bits; an empty
-slot's is 0. A key lies in the first bucket from its home on that had room, at most `reach` further.
-The keys whose homes are that close differ in their low bits, so a tag that matches is the n-gram's.
-A vocabulary of millions can make that untrue; then the table is *wide*, and a last column holds more
-bits of each key. Unigrams go by number, in buckets of one slot.
+the table has them. A tag is the low bits of a key, two flags and the extends bits. A key lies in
+the first bucket from its home on that had room, at most `reach` further. In each full bucket on its
+way it flagged one tag, so most failing lookups end at home.
+
+The keys whose homes are within reach differ in their low bits, so a tag that matches is the
+n-gram's. A vocabulary of millions can make that untrue; then the table is *wide*, and a last column
+holds more bits of each key. Unigrams go by number, in buckets of one slot.
 """
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from ..core cimport scale
@@ -42,8 +44,9 @@ cdef enum:
     BUCKET_CELLS = 16
     EXTENDS_MASK = 3
     IN_USE = 4
-    TAG_SHIFT = 3
-    TAG_KEY_BITS = 29
+    PASSED = 8
+    TAG_SHIFT = 4
+    TAG_KEY_BITS = 28
 
 cdef struct Buckets:
     uint32_t* cells
@@ -63,6 +66,10 @@ cdef inline size_t home_bucket(const Buckets* table, uint64_t key) noexcept nogi
 
 cdef inline uint32_t tag_of(uint64_t key) noexcept nogil:
     return key << TAG_SHIFT | IN_USE
+
+
+cdef inline size_t flagged_slot(const Buckets* table, uint64_t key) noexcept nogil:
+    return <uint8_t>key * table.slots >> 8
 
 
 cdef inline float float_at(const uint32_t* cell) noexcept nogil:

@@ -2,10 +2,10 @@
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
-from ..core cimport NONE, PREFETCH_DISTANCE, Index, Word, address, prefetch, trailing_zeros
+from ..core cimport NONE, Index, Word, address, prefetch, trailing_zeros
 
 cdef enum:
-    PROBE_BATCH = 1024
+    PROBE_BATCH = 256
 
 
 cdef class ProbingLookup(Store):
@@ -61,6 +61,8 @@ cdef class ProbingLookup(Store):
         cdef size_t size
         if length == 1:
             for done in range(count):
+                prefetch(table.cells + queries[done].first * unigram_cells(&table))
+            for done in range(count):
                 read_unigram(&table, queries[done].first, &entries[done])
             return 0
         while done < count:
@@ -112,23 +114,22 @@ cdef inline void read_unigram(const Buckets* table, Word word, Entry* entry) noe
 cdef void probe_batch(
     Buckets table, size_t count, const Query* queries, Entry* entries
 ) noexcept nogil:
-    """Looks in every home first. The few keys that may lie further on wait until they are cached."""
+    """Looks in every home first. The few keys that may lie further on wait their turn."""
     cdef uint64_t[PROBE_BATCH] keys
     cdef uint16_t[PROBE_BATCH] unsettled
-    cdef size_t i, ahead, bucket, goes_on, waiting = 0
+    cdef size_t i, bucket, goes_on, waiting = 0
     for i in range(count):
         keys[i] = key_for(&table.keys, queries[i])
-        entries[i].handle = home_bucket(&table, keys[i])
-    for i in range(min(count, <size_t>PREFETCH_DISTANCE)):
-        prefetch(table.cells + <size_t>entries[i].handle * BUCKET_CELLS)
+        bucket = entries[i].handle = home_bucket(&table, keys[i])
+        prefetch(table.cells + bucket * BUCKET_CELLS)
     for i in range(count):
-        ahead = min(i + PREFETCH_DISTANCE, count - 1)
-        prefetch(table.cells + <size_t>entries[ahead].handle * BUCKET_CELLS)
         bucket = entries[i].handle
         goes_on = look_in(&table, bucket, keys[i], &entries[i])
-        prefetch(table.cells + (bucket + goes_on) * BUCKET_CELLS)
-        unsettled[waiting] = i
-        waiting += goes_on
+        if goes_on:
+            prefetch(table.cells + (bucket + 1) * BUCKET_CELLS)
+            prefetch(table.cells + (bucket + 2) * BUCKET_CELLS)
+            unsettled[waiting] = i
+            waiting += 1
     for i in unsettled[:waiting]:
         probe_from(&table, home_bucket(&table, keys[i]) + 1, keys[i], &entries[i])
 
@@ -146,7 +147,7 @@ cdef inline size_t look_in(
 ) noexcept nogil:
     """Returns 1 if the key is not here, but may be in the next bucket."""
     cdef const uint32_t* tags = table.cells + bucket * BUCKET_CELLS
-    cdef unsigned found = match_eight(tags, ~<uint32_t>EXTENDS_MASK, tag_of(key))
+    cdef unsigned found = match_eight(tags, ~<uint32_t>(EXTENDS_MASK | PASSED), tag_of(key))
     if table.high_keys:  # That column ends the bucket, and may start within its last eight cells.
         found &= match_eight(tags + 8, NONE, key >> TAG_KEY_BITS) >> (table.high_keys - 8)
     found &= (1u << table.slots) - 1
@@ -154,4 +155,4 @@ cdef inline size_t look_in(
     cdef size_t slot = trailing_zeros(found | missed)
     read_slot(table, tags + slot, entry)
     entry.handle = (bucket * table.slots + slot) | -missed  # NONE.
-    return missed & (tags[table.slots - 1] != 0)
+    return missed & tags[flagged_slot(table, key)] // PASSED

@@ -83,5 +83,6 @@ cdef inline uint32_t* take_slot(
             tags[0] = tag_of(key)
             furthest[0] = max(furthest[0], distance)
             return tags
+        tags[flagged_slot(table, key)] |= PASSED
         tags += BUCKET_CELLS
     return NULL

@@ -12,7 +12,7 @@ from lmsearch._fast.estimation import counted_dtype, sort_windows
 from lmsearch._util.cluster import thread_total
 from lmsearch._util.progress import Advance
 from lmsearch.lm.estimation import shards
-from lmsearch.lm.estimation.corpus import Corpus
+from lmsearch.lm.estimation.corpus import Tokens
 from lmsearch.lm.estimation.counting import Counted, token_blocks
 from lmsearch.lm.estimation.discounts import SmoothingKind
 from lmsearch.lm.estimation.estimator import Estimator
@@ -34,7 +34,7 @@ class ClusterEstimator(Estimator):
     def __init__(
         self,
         client: Any,
-        corpus: Corpus,
+        corpus: Tokens,
         order: int,
         smoothing: SmoothingKind,
         pruning: Pruning,
@@ -47,7 +47,7 @@ class ClusterEstimator(Estimator):
         self._linked: dict[Spool, list[Future]] = {}
         super().__init__(corpus, order, smoothing, pruning, space)
 
-    def _count(self, corpus: Corpus, order: int) -> list[Counted]:
+    def _count(self, corpus: Tokens, order: int) -> list[Counted]:
         space, runs, frequencies = self._space, [], np.zeros(0, np.int64)
         with space.stage("sentences counted", None) as advance:
             for block in token_blocks(corpus.tokens(advance), order, space.block_tokens):
@@ -55,6 +55,7 @@ class ClusterEstimator(Estimator):
                 seen = np.bincount(block, minlength=len(frequencies))
                 frequencies = seen + np.pad(frequencies, (0, len(seen) - len(frequencies)))
         self.vocabulary = corpus.vocabulary()
+        frequencies = np.pad(frequencies, (0, len(self.vocabulary) - len(frequencies)))
         self._ranges = self._choose_ranges(frequencies, order)
         counted = [
             self._submit(

@@ -1,10 +1,10 @@
 """Turns a training text into word numbers."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import cast
+from typing import Protocol, cast
 
 from lmsearch._fast.estimation import CorpusWords
 from lmsearch._fast.lm import Vocabulary
@@ -22,20 +22,30 @@ MARKER_IN_TEXT = (
 )
 
 
-class Corpus:
-    """Can be read once. Its vocabulary is complete only then."""
+class Tokens(Protocol):
+    """A text as word numbers. It can be read once, and its vocabulary is complete only then."""
 
-    def __init__(self, text: Text, skip_markers: bool) -> None:
+    def tokens(self, advance: Advance) -> Iterator[Indices]:
+        """The sentences, with their markers, some tokens at a time."""
+
+    def vocabulary(self) -> Vocabulary: ...
+
+
+class Corpus:
+    """The `Tokens` of a text. Its vocabulary ends with the `required` words that the text lacks."""
+
+    def __init__(self, text: Text, skip_markers: bool, required: Sequence[str] = ()) -> None:
+        self._required = tuple(required)
         self._items = [Path(text)] if isinstance(text, str | os.PathLike) else text
         _refuse_file_names(self._items)
         self._words = CorpusWords(skip_markers)
         self._sentences = 0
 
     def vocabulary(self) -> Vocabulary:
+        self._words.number(self._required)
         return self._words.vocabulary()
 
     def tokens(self, advance: Advance) -> Iterator[Indices]:
-        """Whole sentences with their markers, some at a time."""
         words = 0
         for tokens, sentences in self._batches():
             self._sentences += sentences

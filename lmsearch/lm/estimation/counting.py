@@ -19,7 +19,7 @@ from lmsearch._fast.estimation import (
     sort_windows,
 )
 from lmsearch._fast.lm import SENTENCE_END, SENTENCE_START, Vocabulary
-from lmsearch.lm.estimation.corpus import Corpus
+from lmsearch.lm.estimation.corpus import Tokens
 from lmsearch.lm.estimation.spool import Array, Spool
 from lmsearch.lm.estimation.workspace import Workspace
 from lmsearch.lm.ngrams import Indices
@@ -33,7 +33,7 @@ class Counted:
     predecessors: Spool  # The distinct words before each n-gram, end to end.
 
 
-def count(corpus: Corpus, order: int, space: Workspace) -> tuple[Vocabulary, list[Counted]]:
+def count(corpus: Tokens, order: int, space: Workspace) -> tuple[Vocabulary, list[Counted]]:
     windows = space.spool((np.uint32, order + EXTRA_COLUMNS))
     run_starts = [0]
     with space.stage("sentences counted", None) as advance:
@@ -88,8 +88,9 @@ def _merged(windows: Spool, run_starts: list[int], order: int, space: Workspace)
 
 
 def complete_unigrams(seen: Array, words: range) -> Array:
-    """Adds `<unk>` if the text lacks it. `<s>` is never predicted, so it has no count."""
+    """Adds the words that the text lacks. `<s>` is never predicted, so it has no count."""
     unigrams = np.zeros(len(words), seen.dtype)
+    unigrams["words"][:, 0] = np.arange(words.start, words.stop)
     unigrams[seen["words"][:, 0] - words.start] = seen
     unigrams["count"][unigrams["words"][:, 0] == SENTENCE_START] = 0
     return unigrams

@@ -2,7 +2,7 @@
 
 from lmsearch._fast.lm import Vocabulary
 from lmsearch._util.progress import Advance
-from lmsearch.lm.estimation.corpus import Corpus
+from lmsearch.lm.estimation.corpus import Tokens
 from lmsearch.lm.estimation.counting import Counted, count
 from lmsearch.lm.estimation.discounts import (
     OrderSummary,
@@ -24,7 +24,7 @@ class Estimator:
 
     def __init__(
         self,
-        corpus: Corpus,
+        corpus: Tokens,
         order: int,
         smoothing: SmoothingKind,
         pruning: Pruning,
@@ -67,7 +67,7 @@ class Estimator:
                     tops.append(self._smooth(index, suffixes, self._as_top(index), advance))
         return model, tops if lower else None
 
-    def _count(self, corpus: Corpus, order: int) -> list[Counted]:
+    def _count(self, corpus: Tokens, order: int) -> list[Counted]:
         self.vocabulary, levels = count(corpus, order, self._space)
         return levels
 

@@ -9,8 +9,9 @@ from lmsearch._fast.lm import FIRST_PLAIN_WORD, LOG_ZERO, Vocabulary
 from lmsearch.errors import LimitError
 from lmsearch.lm.arpa_writer import Entries, Section
 from lmsearch.lm.estimation.probabilities import Smoothed
-from lmsearch.lm.estimation.pruning import Mask, Pruning
+from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.spool import Array, Spool
+from lmsearch.lm.estimation.word_choice import Mask
 from lmsearch.lm.ngrams import ABSENT, Floats, Level, Ngrams
 from lmsearch.lm.scratch import Scratch
 
@@ -60,7 +61,7 @@ class _Gatherer:
         self._pruning, self._scratch = pruning, scratch
         self.rests: list[Floats] = []
         self._numbers = _positions(pruning.kept_words)
-        # For each n-gram of the last level: its place among those kept, and where its successors end.
+        # For each n-gram of the last level: its place if it is kept, and where its successors end.
         self._positions = np.zeros(1, np.uint32)
         self._ends = np.array([len(pruning.kept_words)], np.uint32)
 

@@ -14,11 +14,12 @@ from lmsearch.errors import InputError, LimitError
 from lmsearch.lm.arpa_writer import write_arpa
 from lmsearch.lm.binary import names_binary, write_binary
 from lmsearch.lm.estimation.cluster import ClusterEstimator
-from lmsearch.lm.estimation.corpus import Corpus, Text
+from lmsearch.lm.estimation.corpus import Corpus, Text, Tokens
 from lmsearch.lm.estimation.discounts import OrderSummary, SmoothingKind
 from lmsearch.lm.estimation.estimator import Estimator
 from lmsearch.lm.estimation.output import arpa_sections, ngrams_of
 from lmsearch.lm.estimation.pruning import Pruning
+from lmsearch.lm.estimation.word_choice import MappedCorpus, WordChoice
 from lmsearch.lm.estimation.workspace import Workspace
 from lmsearch.lm.model import LanguageModel, model_of
 from lmsearch.lm.model_files import check_output_name
@@ -40,6 +41,8 @@ def estimate(  # type: ignore[misc]
     prune: Sequence[int] = (),
     vocabulary: StrPath | Iterable[str] | None = None,
     max_words: int | None = None,
+    keep_listed: bool = False,
+    map_unlisted: bool = False,
     skip_markers: bool = False,
     rest: RestKind | None = None,
     store: StoreKind | None = None,
@@ -65,12 +68,16 @@ def estimate(  # type: ignore[misc]
     arpa_paths = (
         [] if output is None or names_binary(output) else _arpa_paths(output, order, options)
     )
-    pruning = Pruning(order, prune, vocabulary, max_words)
+    words = WordChoice(vocabulary, max_words, keep_listed, map_unlisted)
+    pruning = Pruning(order, prune, words)
     with Workspace(order, memory, threads, temp_dir, progress) as space:
         # Opened first, so that a path that cannot be written fails before the work and not after.
         paths = arpa_paths or ([] if output is None else [output])
         streams = [space.enter_context(write_atomically(path)) for path in paths]
-        work = Corpus(text, skip_markers), order, smoothing, pruning, space
+        corpus: Tokens = Corpus(text, skip_markers, words.required)
+        if map_unlisted:
+            corpus = MappedCorpus(corpus, words, space)
+        work = corpus, order, smoothing, pruning, space
         if scheduler is None:
             estimator = Estimator(*work)
         else:
