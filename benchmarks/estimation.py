@@ -1,31 +1,50 @@
 """Text to a 5-gram model, beside KenLM's `lmplz` and `build_binary`."""
 
+import re
 import statistics
-from collections.abc import Callable
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from measuring import LMSEARCH, Run, lines_of, parser_for, print_table, run, scratch
+from measuring import LMSEARCH, lines_of, parser_for, print_table, scratch, take_turns
+
+MEMORY = "300M"
+SECONDS_PER_SAMPLE = 0.01
 
 
-def ours(text: Path, output: Path, memory: str) -> Run:
+class Cost(NamedTuple):
+    seconds: float
+    private: int  # The peak, in megabytes.
+    resident: int  # Likewise, with the pages of mapped files, which the system can take back.
+
+
+def cost_of(output: Path, *commands: Sequence[object]) -> Cost:
+    """Only Linux tells private memory apart, and only at the moment of asking."""
     output.unlink(missing_ok=True)
-    return run(*LMSEARCH, "estimate", text, "--order", 5, "--memory", memory, "-o", output)
+    started, peaks = time.perf_counter(), {"RssAnon": 0, "VmHWM": 0}
+    for command in commands:
+        with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                status = Path(f"/proc/{process.pid}/status").read_text()
+                for name, kilobytes in re.findall(r"(RssAnon|VmHWM):\s*(\d+)", status):
+                    peaks[name] = max(peaks[name], int(kilobytes) >> 10)
+                time.sleep(SECONDS_PER_SAMPLE)
+        if process.returncode:
+            sys.exit(f"this failed: {' '.join(map(str, command))}")
+    return Cost(time.perf_counter() - started, *peaks.values())
 
 
-def theirs(kenlm: Path, text: Path, output: Path, memory: str) -> Run:
-    arpa = output.with_suffix(".arpa")
-    for path in (arpa, output):
-        path.unlink(missing_ok=True)
-    runs = [run(kenlm / "lmplz", "-o", 5, "-S", memory, "--text", text, "--arpa", arpa)]
-    if output != arpa:
-        runs.append(run(kenlm / "build_binary", arpa, output))
-    return Run(sum(r.seconds for r in runs), max(r.megabytes for r in runs), "")
-
-
-def compare(rounds: int, *contestants: Callable[[], Run]) -> list[object]:
-    runs = list(zip(*([work() for work in contestants] for _ in range(rounds)), strict=True))
-    our_time, their_time = (statistics.median(r.seconds for r in some) for some in runs)
-    peaks = (round(max(r.megabytes for r in some)) for some in runs)
+def compare(rounds: int, ours: Callable[[], Cost], theirs: Callable[[], Cost]) -> list[object]:
+    costs = take_turns(rounds, {"ours": ours, "theirs": theirs}).values()
+    our_time, their_time = (statistics.median(cost.seconds for cost in some) for some in costs)
+    peaks = (
+        f"{max(cost.private for cost in some)} ({max(cost.resident for cost in some)})"
+        for some in costs
+    )
     return [our_time, their_time, their_time / our_time, *peaks]
 
 
@@ -38,20 +57,27 @@ def main() -> None:
         tenth = folder / "tenth.txt"
         tenth.write_text("\n".join(lines_of(options.text)[::10]) + "\n", encoding="utf-8")
 
-        def row(work: str, text: Path, name: str, memory: str) -> list[object]:
-            figures = compare(
-                options.rounds,
-                lambda: ours(text, folder / name, memory),
-                lambda: theirs(options.kenlm, text, folder / name, memory),
-            )
-            return [work, memory, *figures]
+        arpa, binary = folder / "model.arpa", folder / "model.lms"
+        build = (options.kenlm / "build_binary", arpa, binary)
 
+        def estimate(text: Path) -> Sequence[object]:
+            return *LMSEARCH, "estimate", text, "--order", 5, "--memory", MEMORY, "-o"
+
+        def lmplz(text: Path) -> Sequence[object]:
+            return options.kenlm / "lmplz", "-o", 5, "-S", MEMORY, "--text", text, "--arpa", arpa
+
+        def row(work: str, output: Path, ours: Sequence[object], *theirs: Sequence[object]) -> list:
+            pair = partial(cost_of, output, [*ours, output]), partial(cost_of, output, *theirs)
+            return [work, *compare(options.rounds, *pair)]
+
+        text, convert = options.text, (*LMSEARCH, "convert", "--memory", MEMORY, arpa)
         print_table(
-            ["Work", "Memory", "Ours, s", "KenLM, s", "Ratio", "Our peak, MB", "KenLM's, MB"],
+            ["Work", "Ours, s", "KenLM, s", "Ratio", "Our private (resident) MB", "KenLM's"],
             [
-                row("A tenth of the text to ARPA", tenth, "model.arpa", "300M"),
-                row("Text to ARPA", options.text, "model.arpa", "300M"),
-                row("Text to a probing binary", options.text, "model.lms", "1G"),
+                row("A tenth of the text to ARPA", arpa, estimate(tenth), lmplz(tenth)),
+                row("Text to ARPA", arpa, estimate(text), lmplz(text)),
+                row("ARPA to a probing binary", binary, convert, build),
+                row("Text to a probing binary", binary, estimate(text), lmplz(text), build),
             ],
         )
 

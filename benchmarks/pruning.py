@@ -17,7 +17,7 @@ CLOSE_ENOUGH = 0.005
 MOST_TRIES = 12
 
 
-def size_of(arpa: Path) -> int:
+def ngrams_in(arpa: Path) -> int:
     with arpa.open(encoding="utf-8") as file:
         return sum(map(int, re.findall(r"ngram +\d+= *(\d+)", file.read(500))))
 
@@ -28,10 +28,10 @@ def irstlm(program: Path, source: Path, output: Path, size: float, absolute: int
     for _ in range(MOST_TRIES):
         threshold = math.sqrt(low * high)
         run(program, f"--threshold={threshold:.4g}", f"--abs={absolute}", source, output)
-        if abs(size_of(output) / size - 1) < CLOSE_ENOUGH:
+        if abs(ngrams_in(output) / size - 1) < CLOSE_ENOUGH:
             break
-        low, high = (threshold, high) if size_of(output) > size else (low, threshold)
-    return size_of(output)
+        low, high = (threshold, high) if ngrams_in(output) > size else (low, threshold)
+    return ngrams_in(output)
 
 
 def rows(folder: Path, options: Any) -> Iterator[list[object]]:
@@ -42,10 +42,10 @@ def rows(folder: Path, options: Any) -> Iterator[list[object]]:
     def perplexity(model: ls.LanguageModel) -> float:
         return float(10 ** -model.score_ids(model.encode(sentences)).mean(dtype=float))
 
-    yield ["All", f"{size_of(source):,}", perplexity(lm), ""]
+    yield ["All", f"{ngrams_in(source):,}", perplexity(lm), ""]
     for name, share in SHARES.items():
         for absolute in (0, 1):
-            size = irstlm(options.prune_lm, source, theirs, share * size_of(source), absolute)
+            size = irstlm(options.prune_lm, source, theirs, share * ngrams_in(source), absolute)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ls.DataWarning)
                 figures = perplexity(ls.prune(lm, size=size)), perplexity(ls.load(theirs))

@@ -1,12 +1,14 @@
 """Each store's size and speed on one thread, beside KenLM's programs and Python package."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import kenlm
 from measuring import lines_of, medians, parser_for, print_table, run, scratch, seconds_of
+from pruning import ngrams_in
 
 import lmsearch as ls
 
@@ -36,25 +38,50 @@ def id_rates(lm: ls.LanguageModel, binary: Path, options: Any) -> dict[str, floa
     return medians(options.rounds, {"ours": ours, "theirs": theirs})
 
 
-def store_rows(folder: Path, options: Any) -> Iterator[list[object]]:
+def string_times(lm: ls.LanguageModel, binary: Path, options: Any) -> list[float]:
+    """Milliseconds for `score_batch`, and for a loop over KenLM's `score`."""
+    model, sentences = kenlm.Model(str(binary)), lines_of(options.test)
+    return times(
+        options,
+        lambda: lm.score_batch(sentences),
+        lambda: [model.score(sentence) for sentence in sentences],
+    )
+
+
+def times(options: Any, *works: Callable[[], object]) -> list[float]:
+    timers = {work: lambda work=work: 1000 * seconds_of(work) for work in works}
+    return list(medians(options.rounds, timers).values())
+
+
+def build(folder: Path, options: Any) -> int:
+    """Makes the models that the folder lacks, and returns how many n-grams each has."""
     arpa = folder / "model.arpa"
-    ngrams = sum(summary.ngrams for summary in ls.estimate(options.train, 5, arpa))
-    sentences = lines_of(options.test)
+    if not arpa.exists():
+        ls.estimate(options.train, 5, arpa)
     for name, (choice, flags) in STORES.items():
+        if not (ours := folder / f"{name}.lms").exists():
+            ls.estimate(options.train, 5, ours, **choice)
+        if not (theirs := folder / f"{name}.kenlm").exists():
+            run(options.kenlm / "build_binary", *flags, arpa, theirs)
+    return ngrams_in(arpa)
+
+
+def store_rows(folder: Path, ngrams: int, options: Any) -> Iterator[list[object]]:
+    for name in STORES:
         ours, theirs = folder / f"{name}.lms", folder / f"{name}.kenlm"
-        ls.estimate(options.train, 5, ours, **choice)
-        run(options.kenlm / "build_binary", *flags, arpa, theirs)
-        opening = medians(options.rounds, {"": lambda p=ours: seconds_of(lambda: ls.load(p))})[""]
-        for mmap in (True, False):
-            lm = ls.load(ours, mmap=mmap)
-            perplexity = 10 ** -lm.score_ids(lm.encode(sentences)).mean(dtype=float)
+        for title, path, mmap in [
+            (name, ours, True),
+            (f"{name}, `mmap=False`", ours, False),
+            (f"KenLM's {name}", theirs, True),
+        ]:
+            lm = ls.load(path, mmap=mmap)
+            perplexity = 10 ** -lm.score_ids(lm.encode(lines_of(options.test))).mean(dtype=float)
+            opening = times(options, partial(ls.load, path))[0] if mmap else ""
             rates = id_rates(lm, theirs, options)
+            batch, loop = string_times(lm, theirs, options)
             yield [
-                name if mmap else f"{name}, `mmap=False`",
-                *(path.stat().st_size / ngrams for path in (ours, theirs)),
-                f"{perplexity:.4f}",
-                1000 * opening if mmap else "",
-                *(rates["ours"], rates["theirs"], rates["ours"] / rates["theirs"]),
+                *(title, path.stat().st_size / ngrams, f"{perplexity:.4f}", opening),
+                *(rates["ours"], rates["theirs"], rates["ours"] / rates["theirs"], loop / batch),
             ]
 
 
@@ -71,20 +98,13 @@ def python_rows(folder: Path, options: Any) -> Iterator[list[object]]:
             state, following = following, state
         return [model.BaseScore(state, word, following) for word in lm.vocabulary]
 
-    works = {
-        "`score_batch`, against a loop over `score`": (
-            lambda: lm.score_batch(sentences),
-            lambda: [model.score(sentence) for sentence in sentences],
-        ),
-        f"{len(contexts)} distributions, against loops over `BaseScore`": (
-            lambda: [lm.distribution(context) for context in contexts],
-            lambda: [their_distribution(context) for context in contexts],
-        ),
-    }
-    for name, pair in works.items():
-        timers = {str(n): lambda work=work: 1000 * seconds_of(work) for n, work in enumerate(pair)}
-        ours, theirs = medians(options.rounds, timers).values()
-        yield [name, ours, theirs, theirs / ours]
+    ours, theirs = times(
+        options,
+        lambda: [lm.distribution(context) for context in contexts],
+        lambda: [their_distribution(context) for context in contexts],
+    )
+    name = f"{len(contexts)} distributions, against loops over `BaseScore`"
+    yield [name, ours, theirs, theirs / ours]
 
 
 def main() -> None:
@@ -92,11 +112,14 @@ def main() -> None:
     parser.add_argument("train", type=Path, help="the training text")
     parser.add_argument("test", type=Path, help="the text to query")
     parser.add_argument("--kenlm", type=Path, required=True, help="the folder of KenLM's programs")
+    parser.add_argument("--models", type=Path, help="a folder that keeps the models between runs")
     options = parser.parse_args()
-    with scratch() as folder:
-        sizes = ["Bytes per n-gram", "KenLM's", "Perplexity", "Opens in, ms"]
-        rates = ["Million queries a second", "KenLM's", "Ratio"]
-        print_table(["Store", *sizes, *rates], store_rows(folder, options))
+    with scratch() as temporary:
+        folder = options.models or temporary
+        ngrams = build(folder, options)
+        sizes = ["Bytes per n-gram", "Perplexity", "Opens in, ms"]
+        rates = ["Million ids a second", "KenLM's", "Ratio", "Ratio on strings"]
+        print_table(["File", *sizes, *rates], store_rows(folder, ngrams, options))
         print_table(["From Python", "Ours, ms", "KenLM, ms", "Ratio"], python_rows(folder, options))
 
 

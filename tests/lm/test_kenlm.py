@@ -146,7 +146,7 @@ def test_words_that_are_not_utf_8_survive(save):
     words = ["<unk>", "<s>", "</s>", "\xe9", "\xe8"]
     model = TinyModel(2, {(word,): (-1 - n, 0) for n, word in enumerate(words)})
     lm = ls.load(path := save(binary_of(model, "trie", encoding="latin-1")))
-    assert set(ls.Mixture([lm, lm]).merge().vocabulary[3:]) == {"\udce9"}
+    assert sorted(ls.Mixture([lm, lm]).merge().vocabulary[3:]) == ["\udce8", "\udce9"]
     lm.save(path.with_name("back.arpa"))
     assert kenlm.Model(path).score(b"\xe8") == -8
     assert kenlm.Model(path.with_name("back.arpa")).score(b"\xe8") == -8

@@ -108,7 +108,8 @@ def test_a_loss_is_the_relative_entropy_of_dropping_one_ngram(small):
     events = events_of(renormalised(TinyModel(2, entries)))
     for _ in range(12):
         for word in set(model.vocabulary) - {"<s>"}:
-            entries[(word,)] = math.log10(sum(s for g, s in events.items() if g[-1] == word)), 0
+            share = sum(s for g, s in events.items() if g[-1] == word) / sum(events.values())
+            entries[(word,)] = math.log10(share), 0
         events = events_of(bigrams := renormalised(TinyModel(2, entries)))
     ngrams = list_ngrams(store_of(bigrams.load()))
     losses = losses_of(ngrams, marginals.marginals_of(ngrams))[1]
