@@ -9,6 +9,7 @@ import re
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO, cast, get_args
 
 import numpy as np
@@ -91,7 +92,14 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
 
 def map_file(path: StrPath) -> Bytes:
     with open(path, "rb") as file:
-        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    # A fault then reads a whole huge page, which is wasted on a file that cannot stay in memory.
+    if hasattr(mmap, "MADV_HUGEPAGE") and 2 * len(mapped) < mmap.PAGESIZE * os.sysconf(
+        "SC_PHYS_PAGES"
+    ):
+        with suppress(OSError):
+            mapped.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(mapped, np.uint8)
 
 
 def read_file(path: StrPath) -> Bytes:

@@ -16,7 +16,6 @@ from lmsearch.lm.table_store import TableStore
 EXTENDS_BITS = 2
 SPARE_BYTES = 8
 KEY_BITS_PER_PART = 3  # So each part has eight times the words of the one before.
-MOST_ROWS_PER_GROUP = 4  # On average. Larger groups take longer to search, smaller more pointers.
 
 
 @dataclass(frozen=True)
@@ -111,10 +110,10 @@ class _Builder:
             if len(parts) + 1 < MOST_PARTS:
                 words = min(words, (1 << bits) // suffixes)
             rows = int(by_rank[start : start + words].sum())
-            group_bits = (rows // MOST_ROWS_PER_GROUP).bit_length()
+            group_bits = rows.bit_length()
             low_bits = (words * suffixes - 1).bit_length() - group_bits
             start += words
-            parts.append((start, rows, min(low_bits, MOST_LOW_KEY_BITS)))
+            parts.append((start, rows, min(max(low_bits, 0), MOST_LOW_KEY_BITS)))
         return np.array(parts, np.uint32)
 
     def _blank(self, parts: Indices, values: Values) -> tuple[TrieTable, list[Coded]]:

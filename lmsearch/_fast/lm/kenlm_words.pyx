@@ -27,7 +27,6 @@ cdef extern from *:
 
 cdef enum:
     MURMUR_SHIFT = 47
-    HASHES_PER_BATCH = 128
 
 # Starts the stand-in for a spelling that a file lacks. No word holds a space.
 cdef const char* UNSPELLED = "<word "
@@ -65,7 +64,7 @@ cdef class KenlmLookup(Store):
         if self.hashes is None:
             return Store.number_many(self, texts, count, words)
         while done < count:
-            size = min(count - done, <size_t>HASHES_PER_BATCH)
+            size = min(count - done, <size_t>WORDS_PER_LOOKUP)
             find_hashed(&self.hashes.view, texts + done, size, words + done)
             done += size
         return 0
@@ -82,12 +81,12 @@ cdef class KenlmLookup(Store):
 cdef void find_hashed(
     const WordView* view, const Text* texts, size_t count, Word* words
 ) noexcept nogil:
-    cdef uint64_t[HASHES_PER_BATCH] hashes
-    cdef Text[HASHES_PER_BATCH] keys
+    cdef uint64_t[WORDS_PER_LOOKUP] hashes
+    cdef Text[WORDS_PER_LOOKUP] keys
     cdef size_t i
     for i in range(count):
         hashes[i] = murmur(texts[i])
-        keys[i] = Text(<const char*>&hashes[i], <const char*>&hashes[i + 1])
+        keys[i] = Text(<const char*>&hashes[i], <const char*>&hashes[i] + sizeof(uint64_t))
     find_words(view, keys, count, words)
     for i in range(count):
         if words[i] == UNKNOWN:

@@ -6,7 +6,7 @@ left, plus the number's place in the block, is the position of a one among the b
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from ..core cimport Index, Range, prefetch
+from ..core cimport Index, Range, prefetch, trailing_zeros
 
 cdef enum:
     BLOCK_SIZE = 64
@@ -23,29 +23,38 @@ cdef struct Pointers:
     uint64_t last_low_bit  # Reads stop here, whatever a damaged block says.
 
 
-cdef inline uint64_t low_start(const Pointers* pointers, size_t index) noexcept nogil:
-    cdef const PointerBlock* block = pointers.blocks + index // BLOCK_SIZE
-    cdef uint64_t start = <uint64_t>block.lows * BLOCK_SIZE + index % BLOCK_SIZE * low_width(block)
-    return min(start, pointers.last_low_bit)
+cdef inline uint64_t low_start(
+    const Pointers* pointers, const PointerBlock* block, size_t place
+) noexcept nogil:
+    return min(<uint64_t>block.lows * BLOCK_SIZE + place * low_width(block), pointers.last_low_bit)
 
 
 cdef inline size_t low_width(const PointerBlock* block) noexcept nogil:
     return (block[1].lows - block.lows) % 32
 
 
-cdef inline Index pointer_at(const Pointers* pointers, size_t index) noexcept nogil:
+cdef inline Range pointers_at(const Pointers* pointers, size_t index) noexcept nogil:
+    """A number and the next, whose one is the next in the block."""
     cdef const PointerBlock* block = pointers.blocks + index // BLOCK_SIZE
     cdef size_t place = index % BLOCK_SIZE
     cdef size_t in_first = running_ones(block.highs[0]) >> 56
     cdef size_t half = place >= in_first
-    cdef size_t high = 64 * half + select_one(block.highs[half], place - half * in_first) - place
-    cdef size_t low = read_bits(pointers.lows, low_start(pointers, index), low_width(block))
-    return block.base + (high << low_width(block) | low)
+    cdef size_t one = select_one(block.highs[half], place - half * in_first) % 64
+    cdef uint64_t later = block.highs[half] & (~<uint64_t>1 << one)
+    cdef size_t next_half = half | (later == 0)
+    cdef size_t next_one = trailing_zeros(later if later else block.highs[1] | <uint64_t>1 << 63)
+    cdef Index end = number_at(pointers, block, place + 1, 64 * next_half + next_one)
+    return Range(
+        number_at(pointers, block, place, 64 * half + one),
+        end if place + 1 < BLOCK_SIZE else block[1].base,
+    )
 
 
-cdef inline Range pointers_at(const Pointers* pointers, size_t index) noexcept nogil:
-    """A number and the next."""
-    return Range(pointer_at(pointers, index), pointer_at(pointers, index + 1))
+cdef inline Index number_at(
+    const Pointers* pointers, const PointerBlock* block, size_t place, size_t one
+) noexcept nogil:
+    cdef size_t low = read_bits(pointers.lows, low_start(pointers, block, place), low_width(block))
+    return block.base + ((one - place) << low_width(block) | low)
 
 
 cdef inline void expect_block(const Pointers* pointers, size_t index) noexcept nogil:
@@ -54,4 +63,5 @@ cdef inline void expect_block(const Pointers* pointers, size_t index) noexcept n
 
 
 cdef inline void expect_lows(const Pointers* pointers, size_t index) noexcept nogil:
-    prefetch(pointers.lows + low_start(pointers, index) // 8)
+    cdef const PointerBlock* block = pointers.blocks + index // BLOCK_SIZE
+    prefetch(pointers.lows + low_start(pointers, block, index % BLOCK_SIZE) // 8)

@@ -4,13 +4,13 @@ cimport cython
 from libc.stdint cimport int64_t
 from libcpp.vector cimport vector
 
-from ..core cimport Text, Word, address, take_token, text_of
+from ..core cimport Text, Word, address, prefetch, take_token, text_of
 
 import numpy as np
 
 cdef enum:
     WORDS_PER_FLUSH = 8192
-    WORDS_PER_LOOKUP = 128
+    SENTENCES_AHEAD = 4
 
 cdef struct Total:
     double score
@@ -55,6 +55,8 @@ cdef class SentenceScorer:
         cdef size_t index
         with nogil:
             for index in range(texts.size()):
+                prefetch(texts[min(index + SENTENCES_AHEAD, texts.size() - 1)].start)
+                prefetch(texts[min(index + SENTENCES_AHEAD, texts.size() - 1)].end)
                 self.append(texts[index])
                 if self.words.size() >= WORDS_PER_FLUSH or index + 1 == texts.size():
                     next_total += self.flush(next_total)

@@ -21,12 +21,15 @@ cdef class Store:
         return find_word(&self.vocabulary.view, word)
 
     cdef int number_many(self, const Text* texts, size_t count, Word* words) except -1 nogil:
-        cdef size_t index
-        if self.vocabulary is not None:
-            find_words(&self.vocabulary.view, texts, count, words)
+        cdef size_t size, done = 0
+        if self.vocabulary is None:
+            for done in range(count):
+                words[done] = self.number(texts[done])
             return 0
-        for index in range(count):
-            words[index] = self.number(texts[index])
+        while done < count:
+            size = min(count - done, <size_t>WORDS_PER_LOOKUP)
+            find_words(&self.vocabulary.view, texts + done, size, words + done)
+            done += size
         return 0
 
     cdef str spelling(self, Word word):

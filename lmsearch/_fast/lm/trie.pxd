@@ -2,7 +2,7 @@
 
 Words are ranked by how many n-grams they start, and a level has a *part* for each range of ranks.
 The common words' parts have few possible pairs, and so short keys. A key's high bits choose a
-*group* of about three rows, and a row is the extends bits, a probability, a backoff, a rest cost,
+*group* of a row or so, and a row is the extends bits, a probability, a backoff, a rest cost,
 and the key's low bits; any can have no bits. The unigrams are one part, with a row for each word.
 """
 

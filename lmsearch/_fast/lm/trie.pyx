@@ -55,6 +55,9 @@ cdef class TrieLookup(Store):
         cdef size_t size
         if length == 1:
             for done in range(count):
+                prefetch(level.rows + row_start(level.parts, queries[done].first) // 8)
+                prefetch(self.ranks + queries[done].first)
+            for done in range(count):
                 read_row(level, level.parts, queries[done].first, &entries[done])
             return 0
         while done < count:
@@ -75,24 +78,25 @@ cdef void find_in_groups(
         places[i] = place_of(level, queries[i].suffix, ranks[queries[i].first])
         expect_block(&level.starts, places[i].group)
     for i in range(count):
-        expect_lows(&level.starts, places[i].group)
-    for i in range(count):
         rows[i] = rows_of(level, places[i].part, places[i].group)
         prefetch(level.rows + row_start(places[i].part, rows[i].begin) // 8)
-        prefetch(level.rows + row_start(places[i].part, rows[i].end) // 8)
+        prefetch(level.rows + row_start(places[i].part, rows[i].end) // 8 + SPARE_BYTES - 1)
     for i in range(count):
-        find_in_group(level, &places[i], rows[i], &entries[i])
+        rows[i].begin = row_in_group(level, &places[i], rows[i])
+    for i in range(count):
+        if rows[i].begin < rows[i].end:
+            read_row(level, places[i].part, rows[i].begin, &entries[i])
+        else:
+            entries[i].handle = NONE
 
 
-cdef inline void find_in_group(
-    const PartedLevel* level, const Place* place, Range rows, Entry* entry
+cdef inline Index row_in_group(
+    const PartedLevel* level, const Place* place, Range rows
 ) noexcept nogil:
-    cdef size_t row
-    for row in range(rows.begin, rows.end):
-        if low_key_in(level, place.part, row) == place.low_key:
-            read_row(level, place.part, row, entry)
-            return
-    entry.handle = NONE
+    """The end of the rows, if none has the key."""
+    while rows.begin < rows.end and low_key_in(level, place.part, rows.begin) != place.low_key:
+        rows.begin += 1
+    return rows.begin
 
 
 cdef inline void read_row(

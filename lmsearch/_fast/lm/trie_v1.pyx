@@ -38,7 +38,7 @@ cdef class TrieLookupV1(Store):
             out[row] = key_in(level, row)
         out = <uint32_t*>address(starts, "uint32", 0)
         for row in range(len(starts)):
-            out[row] = pointer_at(&level.starts, row)
+            out[row] = pointers_at(&level.starts, row).begin
         return keys, starts
 
     cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
@@ -83,8 +83,9 @@ cdef void find_batch(
 cdef inline void begin_search(
     const TrieLevel* level, Query query, KeySearch* search
 ) noexcept nogil:
-    search.rows.end = min(pointer_at(&level.starts, query.suffix + 1), level.count)
-    search.rows.begin = min(pointer_at(&level.starts, query.suffix), search.rows.end)
+    search.rows = pointers_at(&level.starts, query.suffix)
+    search.rows.end = min(search.rows.end, level.count)
+    search.rows.begin = min(search.rows.begin, search.rows.end)
     search.keys = Range(0, 1 << level.key_bits)
     search.key = query.first * key_multiplier(level.key_bits) & (search.keys.end - 1)
 

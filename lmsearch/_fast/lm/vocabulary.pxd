@@ -1,5 +1,6 @@
 from ..core cimport (
     NONE,
+    Index,
     Text,
     Word,
     Words,
@@ -21,6 +22,12 @@ cpdef enum:
 
 cdef enum:
     MAX_WORDS = 1 << 30
+    WORDS_PER_LOOKUP = 256
+
+cdef struct WordSearch:
+    size_t slot
+    Index text
+    Word word  # What the slot holds.
 
 
 cdef class Vocabulary:
@@ -34,23 +41,38 @@ cdef Vocabulary freeze(Words* words)
 
 cdef inline Word find_word(const WordView* view, Text text) noexcept nogil:
     """The number that a word of running text has. A word spelled like a marker is unknown."""
-    cdef Word word = view.slots[slot_of(view, text)]
+    return plain_or_unknown(view.slots[slot_of(view, text)])
+
+
+cdef inline Word plain_or_unknown(Word word) noexcept nogil:
     return <Word>UNKNOWN if word == NONE or word < FIRST_PLAIN_WORD else word
 
 
 cdef inline void find_words(
     const WordView* view, const Text* texts, size_t count, Word* words
 ) noexcept nogil:
-    """`find_word` for each text, in stages, so that their cache misses overlap."""
-    cdef size_t i
+    """`find_word` for each of at most WORDS_PER_LOOKUP texts.
+
+    They try a slot each, in stages, so that their cache misses overlap, and then the next slot.
+    """
+    cdef WordSearch[WORDS_PER_LOOKUP] searches
+    cdef WordSearch search
+    cdef size_t i, searching
     for i in range(count):
-        words[i] = scale(hash_text(texts[i]), view.slot_count)
-        prefetch(view.slots + words[i])
-    for i in range(count):
-        words[i] = min(view.slots[words[i]], <Word>view.count - 1)
-        prefetch(view.starts + words[i])
-    for i in range(count):
-        prefetch(view.spellings + view.starts[words[i]])
-    for i in range(count):
-        if words[i] < FIRST_PLAIN_WORD or not same_text(spelling_of(view, words[i]), texts[i]):
-            words[i] = find_word(view, texts[i])
+        searches[i].text, searches[i].slot = i, scale(hash_text(texts[i]), view.slot_count)
+        prefetch(view.slots + searches[i].slot)
+    while count:
+        for i in range(count):
+            searches[i].word = view.slots[searches[i].slot]
+            prefetch(view.starts + min(searches[i].word, view.count))
+        for i in range(count):
+            prefetch(view.spellings + view.starts[min(searches[i].word, view.count)])
+        searching, count = count, 0
+        for i in range(searching):
+            search = searches[i]
+            if search.word == NONE or same_text(spelling_of(view, search.word), texts[search.text]):
+                words[search.text] = plain_or_unknown(search.word)
+            else:
+                search.slot = search.slot + 1 if search.slot + 1 < view.slot_count else 0
+                searches[count] = search
+                count += 1
