@@ -1,7 +1,7 @@
 """`ls.prune`: drops the n-grams whose loss changes a model least (Stolcke, 1998)."""
 
 import re
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from lmsearch.lm.predictions import Scores
 from lmsearch.lm.refitting import refit
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.stores import StoreKind, StoreOptions, build_store
+from lmsearch.lm.table_store import file_store
 
 Mask = NDArray[np.bool_]
 
@@ -36,8 +37,8 @@ def prune(
     Give either `threshold`, to drop each n-gram whose loss alone would raise perplexity by less
     than that fraction, or `size`: how many n-grams to keep, or a share such as `"10%"`.
     """
-    goal, source = Goal(threshold, size), store_of(lm)
-    options = StoreOptions(store, quantize, rest or cast(RestKind, source.rest))
+    goal, source = Goal(threshold, size), file_store(store_of(lm))
+    options = StoreOptions(store, quantize, rest).completed_by(source)
     return model_of(build_store(pruned(list_ngrams(source), goal), options))
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import cast
 
 from lmsearch._util.files import StrPath
 from lmsearch.errors import InputError
@@ -72,11 +71,8 @@ class Source:
         self._content = read_model(path, scratch, mmap=mmap, verify=verify)
 
     def completed(self, options: StoreOptions) -> StoreOptions:
-        """What the options leave open is as the file has it."""
-        if isinstance(held := self._content, Ngrams):
-            return options
-        kind = options.store or ("trie" if options.quantize else held.kind)
-        return StoreOptions(kind, options.quantize, options.rest or cast(RestKind, held.rest))
+        held = self._content
+        return options if isinstance(held, Ngrams) else options.completed_by(held)
 
     def store_if(self, options: StoreOptions, lower: Sequence[StrPath]) -> FileStore | None:
         """The file's own store, if that is what is asked for."""

@@ -1,7 +1,7 @@
 """How often each n-gram occurs in the text that a model itself generates.
 
 Multiplying a model's lower orders together does not give this. Those of Kneser-Ney say how many
-contexts a word follows, and not how common it is (Chelba, Brants, Neveitt and Xu, 2010). So the
+contexts a word follows, and not how common it is (Chelba et al., 2010). So the
 model is run as a Markov chain, whose states are its contexts, until their shares settle.
 """
 

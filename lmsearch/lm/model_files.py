@@ -87,7 +87,7 @@ def check_output_name(path: StrPath) -> None:
 def write_model(path: StrPath, store: Store) -> None:
     check_output_name(path)
     if isinstance(store, KenlmStore) or not names_binary(path):
-        options = StoreOptions(file_store(store).kind)
+        options = StoreOptions().completed_by(file_store(store))
         write_ngrams(path, list_ngrams(store), options)
         return
     with write_atomically(path) as stream:

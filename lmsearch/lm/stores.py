@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from lmsearch.lm.ngrams import Ngrams
 from lmsearch.lm.probing import ProbingStore
 from lmsearch.lm.quantize import MAX_BITS, MIN_BITS, quantize
 from lmsearch.lm.rest import RestKind, start_score, values_of
-from lmsearch.lm.table_store import TableStore
+from lmsearch.lm.table_store import FileStore, TableStore
 from lmsearch.lm.trie import TrieStore
 
 StoreKind = Literal["probing", "trie"]
@@ -38,6 +38,11 @@ class StoreOptions:
             raise InputError(f"quantize must be at most {MAX_BITS} bits, not {self.quantize}")
         if self.quantize and self.store == "probing":
             raise InputError("only the trie can be quantized")
+
+    def completed_by(self, held: FileStore) -> "StoreOptions":
+        """What these leave open is as that store has it."""
+        kind = self.store or ("trie" if self.quantize else held.kind)
+        return StoreOptions(kind, self.quantize, self.rest or cast(RestKind, held.rest))
 
 
 def build_store(ngrams: Ngrams, options: StoreOptions) -> TableStore:

@@ -43,7 +43,7 @@ class TableStore(FileStore):
 
 def file_store(store: Store) -> FileStore:
     if not isinstance(store, FileStore):
-        raise InputError("a model over a backend cannot be listed, merged or saved")
+        raise InputError("a model over a backend cannot be listed, merged, pruned or saved")
     return store
 
 

@@ -51,6 +51,8 @@ class Store:
         self, length: int, suffixes: NDArray[np.uint32], firsts: NDArray[np.uint32]
     ) -> NDArray[np.void]: ...
 
+class StagedStore(Store): ...
+
 @disjoint_base
 class ProbingLookup(Store):
     tables: tuple[ProbingTable, ...]
@@ -75,7 +77,7 @@ MOST_PARTS: int
 MOST_LOW_KEY_BITS: int
 
 @disjoint_base
-class TrieLookup(Store):
+class TrieLookup(StagedStore):
     tables: tuple[TrieTable, ...]
     def __new__(cls, vocabulary: Vocabulary, tables: Iterable[TrieTable]) -> Self: ...
     def unpack(
@@ -103,7 +105,7 @@ class ProbingLookupV1(Store):
 def key_multiplier(key_bits: int) -> int: ...
 
 @disjoint_base
-class TrieLookupV1(Store):
+class TrieLookupV1(StagedStore):
     tables: tuple[TrieTableV1, ...]
     def __new__(cls, vocabulary: Vocabulary, tables: Iterable[TrieTableV1]) -> Self: ...
     def unpack(self, length: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]: ...
@@ -181,7 +183,7 @@ class IdScorer: ...
 class ByteLines(Lines): ...
 
 @disjoint_base
-class KenlmLookup(Store):
+class KenlmLookup(StagedStore):
     their_numbers: NDArray[np.uint32]
     tables: tuple[kenlm_layout.HashTable | kenlm_layout.TrieTable, ...]
     def __new__(cls, words: KenlmWords, tables: Iterable[object]) -> Self: ...

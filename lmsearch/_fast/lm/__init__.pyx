@@ -2,6 +2,7 @@
 
 include "vocabulary.pyx"
 include "store.pyx"
+include "staged_store.pyx"
 include "pair_keys.pyx"
 include "probing.pyx"
 include "probing_layout.pyx"

@@ -17,7 +17,6 @@ cdef extern from *:
 
 cdef enum:
     HASH_COLUMNS = 2
-    PROBES_PER_BATCH = 256
 
 cdef struct HashTable:
     const uint32_t* data
@@ -64,31 +63,18 @@ cdef class KenlmProbingLookup(KenlmLookup):
             used += 1
         return used
 
-    cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
-        return self.find_many(length, 1, &query, entry)
-
-    cdef int find_many(
-        self, int length, size_t count, const Query* queries, Entry* entries
-    ) except -1 nogil:
-        cdef size_t done = 0
-        cdef size_t size
-        if length == 1:
-            for done in range(count):
-                size = self.their_number[queries[done].first]
-                read_hashed_row(&self.by_length[1], size, &entries[done])
-                entries[done].handle = queries[done].first
-            return 0
-        while done < count:
-            size = min(count - done, <size_t>PROBES_PER_BATCH)
-            self.find_batch(length, size, queries + done, entries + done)
-            done += size
+    cdef int find_unigrams(self, size_t count, const Query* queries, Entry* found) except -1 nogil:
+        cdef size_t i
+        for i in range(count):
+            read_hashed_row(&self.by_length[1], self.their_number[queries[i].first], &found[i])
+            found[i].handle = queries[i].first
         return 0
 
-    cdef void find_batch(
+    cdef int find_batch(
         self, int length, size_t count, const Query* queries, Entry* entries
-    ) noexcept nogil:
+    ) except -1 nogil:
         cdef const HashTable* table = &self.by_length[length]
-        cdef uint64_t[PROBES_PER_BATCH] hashes
+        cdef uint64_t[STAGED_BATCH] hashes
         cdef uint64_t suffix
         cdef Index row
         cdef size_t i
@@ -105,6 +91,7 @@ cdef class KenlmProbingLookup(KenlmLookup):
             row = entries[i].handle = find_hash(table, hashes[i], entries[i].handle)
             if row != NONE:
                 read_hashed_row(table, row, &entries[i])
+        return 0
 
 
 cdef inline uint64_t hash_at(const HashTable* table, size_t row) noexcept nogil:

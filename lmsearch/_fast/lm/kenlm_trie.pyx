@@ -56,31 +56,18 @@ cdef class KenlmTrieLookup(KenlmLookup):
             <Word*>address(firsts, "uint32", level.grams.count),
         )
 
-    cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
-        return self.find_many(length, 1, &query, entry)
-
-    cdef int find_many(
-        self, int length, size_t count, const Query* queries, Entry* entries
-    ) except -1 nogil:
-        cdef size_t done = 0
-        cdef size_t size
-        if length == 1:
-            for done in range(count):
-                size = self.their_number[queries[done].first]
-                read_kenlm_row(&self.by_length[1], size, &entries[done])
-                entries[done].handle = queries[done].first
-            return 0
-        while done < count:
-            size = min(count - done, <size_t>TRIE_BATCH)
-            self.find_batch(length, size, queries + done, entries + done)
-            done += size
+    cdef int find_unigrams(self, size_t count, const Query* queries, Entry* found) except -1 nogil:
+        cdef size_t i
+        for i in range(count):
+            read_kenlm_row(&self.by_length[1], self.their_number[queries[i].first], &found[i])
+            found[i].handle = queries[i].first
         return 0
 
-    cdef void find_batch(
+    cdef int find_batch(
         self, int length, size_t count, const Query* queries, Entry* entries
-    ) noexcept nogil:
+    ) except -1 nogil:
         cdef const KenlmLevel* level = &self.by_length[length]
-        cdef KeySearch[TRIE_BATCH] searches
+        cdef KeySearch[STAGED_BATCH] searches
         cdef size_t i, row
         for i in range(count):
             row = self.their_number[queries[i].suffix] if length == 2 else queries[i].suffix
@@ -95,6 +82,7 @@ cdef class KenlmTrieLookup(KenlmLookup):
                 read_kenlm_row(level, searches[i].guess, &entries[i])
             else:
                 entries[i].handle = NONE
+        return 0
 
 
 cdef KenlmLevel view_kenlm_level(source, bint has_pointers) except *:

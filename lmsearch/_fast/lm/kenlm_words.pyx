@@ -33,7 +33,7 @@ cdef const char* UNSPELLED = "<word "
 cdef float LOG_ZERO_VALUE = LOG_ZERO
 
 
-cdef class KenlmLookup(Store):
+cdef class KenlmLookup(StagedStore):
     """What KenLM's stores share. A unigram's handle is our number for its word."""
 
     cdef Vocabulary hashes  # Of a file without its words: each is spelled by its hash's bytes.

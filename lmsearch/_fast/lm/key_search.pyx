@@ -4,9 +4,6 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ..core cimport Index, Range, prefetch
 
-cdef enum:
-    TRIE_BATCH = 128  # Searches that advance in step, so that their cache misses overlap.
-
 cdef struct KeySearch:
     Range rows  # Those that can still hold the key.
     Range keys  # What their keys can be.
@@ -16,7 +13,7 @@ cdef struct KeySearch:
 
 cdef void run_searches(const TrieLevel* level, KeySearch* searches, size_t count) noexcept nogil:
     """Afterwards each search either has no rows, or has its key at its guess."""
-    cdef uint8_t[TRIE_BATCH] active
+    cdef uint8_t[STAGED_BATCH] active
     cdef size_t i, which, searching, remaining = 0
     for i in range(count):
         active[remaining] = i

@@ -1,11 +1,11 @@
-"""The small store: a reverse trie whose branches are in compact hash tables (Cleary, 1984)."""
+"""The small store: a reverse trie whose branches are in compact hash tables."""
 
 from libc.stdint cimport uint8_t, uint64_t
 
 from ..core cimport NONE, Index, Range, Word, address, prefetch
 
 
-cdef class TrieLookup(Store):
+cdef class TrieLookup(StagedStore):
     """Each of `tables` is a `trie.TrieTable`."""
 
     cdef PartedLevel[MAX_ORDER + 1] by_length
@@ -44,26 +44,20 @@ cdef class TrieLookup(Store):
         for part in range(level.part_count):
             unpack_part(level, &level.parts[part], suffix_at, rank_at)
 
-    cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
-        return self.find_many(length, 1, &query, entry)
+    cdef int find_unigrams(self, size_t count, const Query* queries, Entry* found) except -1 nogil:
+        cdef size_t i
+        cdef const PartedLevel* level = &self.by_length[1]
+        for i in range(count):
+            prefetch(level.rows + row_start(level.parts, queries[i].first) // 8)
+            prefetch(self.ranks + queries[i].first)
+        for i in range(count):
+            read_row(level, level.parts, queries[i].first, &found[i])
+        return 0
 
-    cdef int find_many(
+    cdef int find_batch(
         self, int length, size_t count, const Query* queries, Entry* entries
     ) except -1 nogil:
-        cdef const PartedLevel* level = &self.by_length[length]
-        cdef size_t done = 0
-        cdef size_t size
-        if length == 1:
-            for done in range(count):
-                prefetch(level.rows + row_start(level.parts, queries[done].first) // 8)
-                prefetch(self.ranks + queries[done].first)
-            for done in range(count):
-                read_row(level, level.parts, queries[done].first, &entries[done])
-            return 0
-        while done < count:
-            size = min(count - done, <size_t>TRIE_BATCH)
-            find_in_groups(level, self.ranks, size, queries + done, entries + done)
-            done += size
+        find_in_groups(&self.by_length[length], self.ranks, count, queries, entries)
         return 0
 
 
@@ -71,8 +65,8 @@ cdef void find_in_groups(
     const PartedLevel* level, const Word* ranks, size_t count, const Query* queries, Entry* entries
 ) noexcept nogil:
     """In stages, so that the cache misses of each overlap."""
-    cdef Place[TRIE_BATCH] places
-    cdef Range[TRIE_BATCH] rows
+    cdef Place[STAGED_BATCH] places
+    cdef Range[STAGED_BATCH] rows
     cdef size_t i
     for i in range(count):
         places[i] = place_of(level, queries[i].suffix, ranks[queries[i].first])

@@ -12,7 +12,7 @@ cpdef uint32_t key_multiplier(int key_bits) noexcept nogil:
     return GOLDEN >> 32 >> (32 - key_bits) | 1
 
 
-cdef class TrieLookupV1(Store):
+cdef class TrieLookupV1(StagedStore):
     cdef TrieLevel[MAX_ORDER + 1] by_length
     cdef readonly tuple tables
 
@@ -41,30 +41,23 @@ cdef class TrieLookupV1(Store):
             out[row] = pointers_at(&level.starts, row).begin
         return keys, starts
 
-    cdef int find(self, int length, Query query, Entry* entry) except -1 nogil:
-        return self.find_many(length, 1, &query, entry)
+    cdef int find_unigrams(self, size_t count, const Query* queries, Entry* found) except -1 nogil:
+        cdef size_t i
+        for i in range(count):
+            read_trie_row(&self.by_length[1], queries[i].first, &found[i])
+        return 0
 
-    cdef int find_many(
+    cdef int find_batch(
         self, int length, size_t count, const Query* queries, Entry* entries
     ) except -1 nogil:
-        cdef const TrieLevel* level = &self.by_length[length]
-        cdef size_t done = 0
-        cdef size_t size
-        if length == 1:
-            for done in range(count):
-                read_trie_row(level, queries[done].first, &entries[done])
-            return 0
-        while done < count:
-            size = min(count - done, <size_t>TRIE_BATCH)
-            find_batch(level, size, queries + done, entries + done)
-            done += size
+        find_sorted(&self.by_length[length], count, queries, entries)
         return 0
 
 
-cdef void find_batch(
+cdef void find_sorted(
     const TrieLevel* level, size_t count, const Query* queries, Entry* entries
 ) noexcept nogil:
-    cdef KeySearch[TRIE_BATCH] searches
+    cdef KeySearch[STAGED_BATCH] searches
     cdef size_t i
     for i in range(count):
         expect_block(&level.starts, queries[i].suffix)
