@@ -9,7 +9,7 @@ from lmsearch.errors import InputError
 from lmsearch.lm.binary import VERSION, names_binary
 from lmsearch.lm.listing import list_ngrams
 from lmsearch.lm.model import LanguageModel, model_of
-from lmsearch.lm.model_files import is_mappable, read_model, write_model, write_ngrams
+from lmsearch.lm.model_files import is_mappable, read_model, write_model
 from lmsearch.lm.ngrams import Floats, Ngrams
 from lmsearch.lm.rest import RestKind, lower_rests
 from lmsearch.lm.scratch import Scratch
@@ -51,14 +51,14 @@ def convert(
     lower: Sequence[StrPath],
     scratch: Scratch,
 ) -> None:
-    """Unlike loading and saving, it builds no store for ARPA, and renews one of an old version."""
+    """Loads and saves within `scratch`, and renews a store of an old version if it can."""
     options = _with_lower(options, lower)
     source = Source(path, scratch, verify=True)
-    held = source.store_if(options, lower) if names_binary(output) else None
-    if isinstance(held, TableStore) and (held.version == VERSION or held.rest == "pessimistic"):
-        write_model(output, held)
-    else:
-        write_ngrams(output, source.ngrams(lower), source.completed(options))
+    store = source.store_if(options, lower)
+    is_old = isinstance(store, TableStore) and store.version < VERSION
+    if store is None or (is_old and store.rest != "pessimistic" and names_binary(output)):
+        store = build_store(source.ngrams(lower), source.completed(options))
+    write_model(output, store, scratch)
 
 
 class Source:

@@ -84,11 +84,11 @@ def check_output_name(path: StrPath) -> None:
         )
 
 
-def write_model(path: StrPath, store: Store) -> None:
+def write_model(path: StrPath, store: Store, scratch: Scratch | None = None) -> None:
     check_output_name(path)
     if isinstance(store, KenlmStore) or not names_binary(path):
         options = StoreOptions().completed_by(file_store(store))
-        write_ngrams(path, list_ngrams(store), options)
+        write_ngrams(path, list_ngrams(store, scratch), options)
         return
     with write_atomically(path) as stream:
         write_binary(stream, store)
