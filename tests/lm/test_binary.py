@@ -81,11 +81,11 @@ def test_convert_goes_to_any_store_and_back(command, toy_arpa, toy_lm, tmp_path)
         (lambda data: data[:100], "cut short"),
         (lambda data: data[:-1], "cut short"),
         (lambda data: data + b"\n", "damaged"),
-        (lambda data: data[:8] + b"\x02" + data[9:], "version 2.*upgrade"),
+        (lambda data: data[:8] + b"\x03" + data[9:], "version 3.*upgrade"),
         (lambda data: data[:-100] + bytes([data[-100] ^ 1]) + data[-99:], "checksum"),
         (lambda data: data.replace(b"\r\n", b"\n"), "damaged"),
         (lambda data: b"\x89PNG" + data[4:], "neither"),
-        (lambda data: b"mmap lm http://kheafield.com/code format version 5\n\0", "KenLM binary"),
+        (lambda data: b"blmt 3", "IRSTLM"),
     ],
 )
 def test_a_bad_file_is_refused_by_name_and_reason(saved, write, spoil, cause):
@@ -103,9 +103,11 @@ def with_numbers_changed(header, rng):
     return header
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=str)
-def test_damage_that_escapes_the_checksums_crashes_nothing(saved, write, toy, tmp_path, kind):
-    data = saved(rest="lower", **kind).read_bytes()
+@pytest.mark.parametrize("kind", [*KINDS, "v1-toy-probing.lms", "v1-toy-trie.lms"], ids=str)
+def test_damage_that_escapes_the_checksums_crashes_nothing(
+    saved, stored, write, toy, tmp_path, kind
+):
+    data = (stored / kind if isinstance(kind, str) else saved(rest="lower", **kind)).read_bytes()
     start = 20 + int.from_bytes(data[12:16], "little")
     forest = ls.Grammar.load(toy / "toy.scfg").parse("Le garçon a vu l'homme avec un télescope")
     rng = random.Random(0)

@@ -21,12 +21,15 @@ cdef class Store:
         return find_word(&self.vocabulary.view, word)
 
     cdef int number_many(self, const Text* texts, size_t count, Word* words) except -1 nogil:
-        cdef size_t index
-        if self.vocabulary is not None:
-            find_words(&self.vocabulary.view, texts, count, words)
+        cdef size_t size, done = 0
+        if self.vocabulary is None:
+            for done in range(count):
+                words[done] = self.number(texts[done])
             return 0
-        for index in range(count):
-            words[index] = self.number(texts[index])
+        while done < count:
+            size = min(count - done, <size_t>WORDS_PER_LOOKUP)
+            find_words(&self.vocabulary.view, texts + done, size, words + done)
+            done += size
         return 0
 
     cdef str spelling(self, Word word):
@@ -47,9 +50,9 @@ cdef class Store:
             self.find(length, queries[index], &entries[index])
         return 0
 
-    def word_number(self, str word not None):
-        """The number of a word of running text: 0 if it is unknown."""
-        return self.number(text_of(word))
+    def word_number(self, word not None):
+        """The number of a word of running text, as a string or bytes: 0 if it is unknown."""
+        return self.number(text_in(word) if isinstance(word, bytes) else text_of(word))
 
     def lookup(self, int length, suffixes, firsts):
         """An `ENTRY` for each suffix handle and first word, all zero but its handle if absent.
@@ -60,7 +63,7 @@ cdef class Store:
         entries["handle"] = NONE
         if not 1 <= length <= self.order:
             return entries
-        asked = np.flatnonzero((suffixes != NONE) & (firsts < len(self.vocabulary)))
+        asked = np.flatnonzero((suffixes != NONE) & (firsts < self.word_count()))
         queries = np.stack([suffixes[asked], firsts[asked]], axis=1)
         answers = np.zeros(len(asked), ENTRY)
         self.find_many(
