@@ -16,7 +16,7 @@ from lmsearch.errors import DataWarning, Error
 
 COMMANDS = (
     *("demo", "train", "decode", "compare", "extract", "tune"),
-    *("estimate", "convert", "interpolate", "score", "parser"),
+    *("estimate", "convert", "interpolate", "prune", "score", "parser"),
 )
 SIGNAL_EXIT_BASE = 128
 
