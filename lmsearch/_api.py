@@ -5,6 +5,7 @@ from lmsearch._util.tokens import BOS, EOS
 from lmsearch._version import __version__
 from lmsearch.comparison.running import compare
 from lmsearch.comparison.table import Comparison
+from lmsearch.configs.configuration import Configuration
 from lmsearch.errors import (
     DataWarning,
     Error,
@@ -44,6 +45,7 @@ __all__ = [
     "Chart",
     "CoarseToFine",
     "Comparison",
+    "Configuration",
     "CubePruning",
     "DataWarning",
     "Derivation",

@@ -29,6 +29,7 @@ MAY_IMPORT = {
     "parser": {"trees"},
     "lattices": {"forest"},
     "training": {"lm", "estimation", "forest", "trees", "search", "scfg", "parser"},
+    "configs": {"lm", "forest", "trees", "lattices", "scfg", "search"},
     "scfg": {"forest", "lattices", "trees"},
 }
 IMPORT = re.compile(r"^\s*(?:from (\S+) c?import (\([^)]*\)|.*)|c?import (\S+))", re.MULTILINE)

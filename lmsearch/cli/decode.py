@@ -1,6 +1,7 @@
 """`lmsearch decode`."""
 
 import argparse
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -29,11 +30,16 @@ from lmsearch.search.task import Task
 SUMMARY = "Translate sentences or lattices with a grammar, or search lattices or saved forests."
 EXAMPLE = "lmsearch decode --lm de.arpa.gz --weights weights --grammar rules.gz < test.en"
 
-FILE_OPTIONS = ("system", "lm", "word_map", "lower", "weights", "grammar", "glue", "parser")
+FILE_OPTIONS = (
+    *("system", "config", "folder", "lm", "word_map", "lower", "weights"),
+    *("grammar", "glue", "parser"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--system", metavar="DIR", help="a system from `lmsearch train`")
+    parser.add_argument("--config", metavar="FILE", help="a moses.ini, joshua.config or cdec.ini")
+    parser.set_defaults(folder=os.curdir)  # Where its paths start, on a cluster's workers too.
     add_models(parser)
     add_rest_kind(parser)
     add_lower_models(parser)
@@ -102,7 +108,7 @@ class _Decoder:
             self._save(position, empty_forest)
             return Output(self._records.of(job.number, []), [f"{job.place}: {error}"])
         complaints = [*complaints_about(task, result), *self._unweighted(job)]
-        text = self._records.of(job.number, derivations)
+        text = self._records.of(job.number, list(map(self._setup.show, derivations)))
         return Output(text, complaints if derivations else [f"{job.place}: no parse"])
 
     def _task(self, forest: Forest) -> Task:

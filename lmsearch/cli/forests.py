@@ -1,20 +1,23 @@
 """Turns a command's jobs into forests, with the grammar and the parser that its options name."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-from lmsearch._util.tokens import words_of
 from lmsearch.cli.options import DEVICES, positive_or_none
 from lmsearch.cli.plugins import is_plugin
-from lmsearch.cli.sources import Job
+from lmsearch.cli.sources import Job, placed
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar, check_length
+from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar, words_to_translate
+from lmsearch.scfg.markup import escaped, respelled
+from lmsearch.scfg.moses_input import has_tree, read_tree
 from lmsearch.scfg.parsing import Constraint
+from lmsearch.trees.tree import Tree, assemble
 
 
 def add_grammar(parser: argparse.ArgumentParser) -> None:
@@ -84,13 +87,28 @@ class ForestMaker:
         )
 
     def __call__(self, job: Job) -> Forest:
-        options, tree = self._options, job.tree
-        if isinstance(job.source, Path):
-            return Forest.load(job.source)
-        if isinstance(job.source, Lattice) and not options.grammar:
-            return job.source.to_forest(conventions=options.format)
-        if self._parser and isinstance(job.source, str):
-            check_length(len(words_of(job.source)))
-            [tree] = self._parser.parse_batch([job.source])
+        options, source = self._options, job.source
+        if isinstance(source, Path):
+            return Forest.load(source)
+        if isinstance(source, Lattice) and not options.grammar:
+            return source.to_forest(conventions=options.format)
         grammar = self._grammar.with_rules(job.grammars) if job.grammars else self._grammar
-        return grammar.parse(job.source, options.max_span, tree=tree, constraint=options.constraint)
+        if isinstance(source, Lattice):
+            lattice = respelled(source, escaped) if options.format == "joshua" else source
+            return grammar.parse(lattice, options.max_span)
+        words, tree, constraint = self._sentence(job, source)
+        if options.format == "joshua":
+            words = tuple(map(escaped, words))
+            tree = tree and assemble(map(escaped, tree.words), tree.tags, tree.brackets)
+        return grammar.parse(words, options.max_span, tree=tree, constraint=constraint)
+
+    def _sentence(
+        self, job: Job, line: str
+    ) -> tuple[Sequence[str], Tree | None, Constraint | None]:
+        constraint: Constraint | None = self._options.constraint
+        if self._options.format == "moses" and has_tree(line):
+            with placed(job):
+                tree = read_tree(line)
+            return tree.words if tree else (), tree, constraint or "soft"  # Moses bars no crossing.
+        words = words_to_translate(line)
+        return words, self._parser.parse_batch([line])[0] if self._parser else job.tree, constraint

@@ -4,24 +4,24 @@ import argparse
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
 from typing import get_args
 
 from lmsearch._util.files import name_of, read_lines
-from lmsearch._util.tokens import words_of
 from lmsearch.cli.options import add_input, count_input
-from lmsearch.errors import FormatError, InputError
+from lmsearch.errors import FormatError, InputError, LimitError
 from lmsearch.lattices.fst import read_symbols
 from lmsearch.lattices.lattice import Lattice, LatticeFormat, read_lattices
+from lmsearch.scfg.grammar import first_words
+from lmsearch.scfg.markup import fields_of, segment_of
 from lmsearch.trees.files import numbered_trees
 from lmsearch.trees.simplifying import without_empty_elements
 from lmsearch.trees.tree import Tree, first_difference
 
 _FOREST_NAME = re.compile(r"([0-9]+)(\..*)?")
-_SEGMENT = re.compile(r"\s*<seg((?:\s[^>]*)?)>(.*)", re.DOTALL)
-_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,17 @@ class Job:
     source: str | Lattice | Path
     tree: Tree | None = None
     grammars: tuple[str, ...] = ()
+
+
+@contextmanager
+def placed(job: Job) -> Iterator[None]:
+    """Puts the job's place in an error about its text."""
+    try:
+        yield
+    except LimitError:  # A command goes on, and says the place in its warning.
+        raise
+    except InputError as error:
+        raise InputError(f"{job.place}: {error}") from None
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -61,18 +72,21 @@ def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
         )
         for other in filter(others.get, others):
             raise InputError(f"--{name} takes the place of sentences, so {other} is unused")
-    if options.constraint and not options.trees and not options.parser:
+    if options.constraint and not (options.trees or options.parser or options.format == "moses"):
         raise InputError("--constraint needs source trees: give --trees or --parser")
     if options.forests:
         files = _forest_files(options.forests)
         return (Job(str(number), str(path), path.absolute()) for number, path in files)
     if options.lattices:
         return _lattice_jobs(options)
+    if getattr(options, "config", None):
+        return map(_with_id, _sentence_jobs(options.input))
     if not (options.grammar or options.sentence_grammars or getattr(options, "system", None)):
         raise InputError("give --grammar, --sentence-grammars, --forests or --lattices")
     if options.trees and (options.parser or options.trees == options.input):
         raise InputError("--trees needs a file of its own, and takes the place of --parser")
-    jobs = _sentence_jobs(options.input, options.sentence_grammars)
+    jobs = _sentence_jobs(options.input)
+    jobs = map(_marked_up, jobs) if options.sentence_grammars else jobs
     return _with_trees(jobs, options.trees) if options.trees else jobs
 
 
@@ -82,35 +96,36 @@ def count_jobs(options: argparse.Namespace) -> int | None:
     return None if options.lattices else count_input(options.input)
 
 
-def _sentence_jobs(path: str, has_markup: bool) -> Iterator[Job]:
+def _sentence_jobs(path: str) -> Iterator[Job]:
     with read_lines(path) as lines:
         for number, line in enumerate(lines):
-            job = Job(str(number), f"{lines.path}, line {lines.number}", line)
-            if has_markup and line.lstrip().startswith("<seg"):
-                segment = _SEGMENT.fullmatch(line)
-                if not segment or not segment[2].rstrip().endswith("</seg>"):
-                    raise lines.unexpected("<seg ...> words </seg>")
-                job = _marked_up(job, segment[1], segment[2].rstrip().removesuffix("</seg>"))
-                for missing in filterfalse(os.path.exists, job.grammars):
-                    raise lines.error(f"there is no grammar {missing}")
-            yield job
+            yield Job(str(number), f"{lines.path}, line {lines.number}", line)
 
 
-def _marked_up(job: Job, attributes: str, words: str) -> Job:
-    named = {name: "".join(values) for name, *values in _ATTRIBUTE.findall(attributes)}
-    paths = [path for name, path in named.items() if re.fullmatch("grammar[0-9]*", name)]
-    grammars = tuple(dict.fromkeys(str(Path(path).absolute()) for path in paths))
-    return replace(job, number=named.get("id", job.number), source=words, grammars=grammars)
+def _with_id(job: Job) -> Job:
+    """A configuration reads the rest of the mark-up itself."""
+    with placed(job):
+        return replace(job, number=segment_of(str(job.source)).id or job.number)
+
+
+def _marked_up(job: Job) -> Job:
+    with placed(job):
+        text, number, paths = segment_of(str(job.source))
+        grammars = tuple(dict.fromkeys(str(Path(path).absolute()) for path in paths))
+        for missing in filterfalse(os.path.exists, grammars):
+            raise InputError(f"there is no grammar {missing:.300}")
+    return replace(job, number=number or job.number, source=fields_of(text)[0], grammars=grammars)
 
 
 def _with_trees(jobs: Iterator[Job], path: str) -> Iterator[Job]:
     pruned = ((line, without_empty_elements(tree)) for line, tree in numbered_trees(path))
     trees = ((line, tree) for line, tree in pruned if tree)
     for job in jobs:
-        words = words_of(str(job.source))
-        line, tree = next(trees, (None, None)) if words else (None, None)
-        if words and tree is None:
+        has_words = bool(first_words(str(job.source), 1))
+        line, tree = next(trees, (None, None)) if has_words else (None, None)
+        if has_words and tree is None:
             raise FormatError(name_of(path), None, f"the trees end before {job.place}")
+        words = first_words(str(job.source), len(tree.words) + 1) if tree else ()
         if tree and (difference := first_difference(tree.words, words, ("the tree", job.place))):
             raise FormatError(name_of(path), line, difference)
         yield replace(job, tree=tree)

@@ -9,9 +9,10 @@ from itertools import takewhile
 
 from lmsearch._fast.core import split_words
 from lmsearch._util.checks import finite_by_name
-from lmsearch._util.files import StrPath, read_lines, write_atomically
+from lmsearch._util.files import StrPath, name_of, read_lines, write_atomically
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
+from lmsearch.forest.moses_names import declared_in, with_usual_names
 
 _SECTION = re.compile(r"\[[\w-]+\]")
 _JOSHUA_WEIGHT = re.compile(r"\s*(tm_\w+_\d+|lm_\d+(_oov)?|[A-Z]\w*)\s*=\s*[-+.\d]")
@@ -58,30 +59,43 @@ class Weights(Mapping[str, float]):
     def load(cls, path: StrPath, *, format: ConventionsName = "cdec") -> "Weights":
         """Reads `name value` or `name=value` pairs. `#` starts a comment; the last repeat wins.
 
-        Moses's `Name= 0.2 0.3` gives `Name_0` and `Name_1`, and of a `moses.ini` only the weights
-        are read. With `format="joshua"`, the options of a `joshua.config` are skipped.
+        Moses's `Name= 0.2 0.3` gives `Name_0` and `Name_1`. Of a `moses.ini` only the weights are
+        read, under the names that `Grammar` gives its features. With `format="joshua"`, the
+        options of a `joshua.config` are skipped.
         """
         conventions_of(format)
-        weights = {"UnknownWordPenalty0": 1.0} if format == "moses" else {}
-        section = "[weight]"
-        with read_lines(path) as lines:
-            for line in lines:
-                if _SECTION.fullmatch(line.strip()):
-                    section = line.strip()
-                elif section == "[weight]" and not (format == "joshua" and _is_option(line)):
-                    try:
-                        weights.update(_pairs(line))
-                    except ValueError:
-                        raise lines.unexpected("a name and a finite number") from None
-            if section != "[weight]" and len(weights) <= (format == "moses"):
-                raise lines.error("the file has sections, but no [weight] section with weights")
-        return cls(_for_one_table(weights, format, lines.path) if format in _TABLES else weights)
+        weights, features = read_weights(path, format)
+        weights = with_usual_names(weights, list(declared_in(features)))
+        if format == "moses":
+            weights = {"UnknownWordPenalty0": 1.0, **weights}
+        return cls(_for_one_table(weights, format, name_of(path)) if format in _TABLES else weights)
+
+
+def read_weights(path: StrPath, format: ConventionsName) -> tuple[dict[str, float], list[str]]:
+    """The weights under the file's own names, and the lines of any `[feature]` section."""
+    weights: dict[str, float] = {}
+    features, section = [], "[weight]"
+    with read_lines(path) as lines:
+        for line in lines:
+            text = line.partition("#")[0].strip()
+            if _SECTION.fullmatch(text):
+                section = text
+            elif section == "[feature]" and text:
+                features.append(text)
+            elif section == "[weight]" and not (format == "joshua" and _is_option(line)):
+                try:
+                    weights.update(weights_in(line))
+                except ValueError:
+                    raise lines.unexpected("a name and a finite number") from None
+        if section != "[weight]" and not weights:
+            raise lines.error("the file has sections, but no [weight] section with weights")
+    return weights, features
 
 
 def _line_of(name: str, value: float) -> str:
     line = f"{name} {value!r}\n"
     with suppress(ValueError):
-        if list(_pairs(line)) == [(name, value)] and not name.startswith("\ufeff"):
+        if list(weights_in(line)) == [(name, value)] and not name.startswith("\ufeff"):
             return line
     raise InputError(f"a weights file cannot hold the name {name!r}")
 
@@ -95,13 +109,15 @@ def _for_one_table(weights: dict[str, float], format: str, path: str) -> dict[st
     tables = {match[0] for name in weights if (match := _TABLES[format].match(name))}
     if len(tables) > 1:
         cause = f"it weights several tables ({', '.join(sorted(tables))}), but all rules share one"
-        warnings.warn(f"{path}: {cause} set of features", DataWarning, stacklevel=3)
+        advice = "set of features; to keep the tables apart, use --config"
+        warnings.warn(f"{path}: {cause} {advice}", DataWarning, stacklevel=3)
     elif tables and format == "joshua":
         return {_TABLES[format].sub("tm_pt", name): value for name, value in weights.items()}
     return weights
 
 
-def _pairs(line: str) -> Iterator[tuple[str, float]]:
+def weights_in(line: str) -> Iterator[tuple[str, float]]:
+    """Raises `ValueError` if the line holds anything else."""
     fields = list(takewhile(lambda f: not f.startswith("#"), split_words(line.replace("=", " "))))
     if _NAME_WITH_SIGN.fullmatch(line):
         names, values = split_words(line)[:1], fields[-1:]

@@ -1,9 +1,11 @@
 """A synchronous grammar, which turns a sentence into a forest of its translations."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from itertools import islice
 from typing import Any, get_args
 
 from lmsearch._fast.core import Lines
@@ -29,8 +31,11 @@ Paths = StrPath | Iterable[StrPath]
 
 DEFAULT_MAX_SPAN = 10
 MAX_SENTENCE_WORDS = 1000
+MOST_COUNTED_WORDS = 10_000  # Of a sentence that is too long.
 MAX_LATTICE_NODES = 100_000
-PICKLE_VERSION = 1
+PICKLE_VERSION = 2
+
+_WORD = re.compile(r"[^ \t\r\n]+")
 
 
 class Grammar:
@@ -55,6 +60,9 @@ class Grammar:
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state, PICKLE_VERSION, "grammar")
         self._rules, self._options = state["rules"], state["options"]
+        if state["version"] == 1 and self._options.format != "cdec" and self._options.glue is True:
+            # Its glue for target syntax lacks the rules for a whole sentence.
+            self._rules = read_grammar([], self._options, self._rules)
 
     @classmethod
     def load(
@@ -135,8 +143,7 @@ class Grammar:
             if tree is not None:
                 raise InputError("a tree belongs to one sentence, so a lattice cannot have one")
             return self._parse_lattice(sentence, span)
-        words = words_of(sentence)
-        check_length(len(words))
+        words = words_to_translate(sentence)
         fitted = None if tree is None else _fitted(tree, words, self._rules)
         if isinstance(self._rules, TreeRules) and fitted is not None:
             return self._rules.translate(fitted, self._options.pass_through)
@@ -164,7 +171,7 @@ class Grammar:
             )
         # Rules with source labels say for themselves where they fit.
         constraint = constraint or ("soft" if rules.has_demands else "hard")
-        parse = Parse(rules, self._options, nodes, min(span, len(nodes) + 1), tree, constraint)
+        parse = Parse(rules, self._options, nodes, span, tree, constraint)
         return forest_of(Contents(parse, conventions_of(self._options.format)))
 
     def _parse_lattice(self, lattice: Lattice, span: int) -> Forest:
@@ -186,6 +193,10 @@ def grammar_of(index: GrammarIndex) -> Grammar:
     return Grammar._of(rules_of(index, options), options)
 
 
+def grammar_with(rules: Rules, options: Options) -> Grammar:
+    return Grammar._of(rules, options)
+
+
 def _options(
     format: str, glue: bool | StrPath, goal: str | None, default: str | None, pass_through: bool
 ) -> Options:
@@ -202,10 +213,25 @@ def _lines_of(rules: str | Iterable[str]) -> Lines:
     return Lines(text.encode().splitlines(keepends=True), "the rules")
 
 
+def first_words(sentence: Sentence, most: int = MOST_COUNTED_WORDS + 1) -> tuple[str, ...]:
+    """By default, enough to show that a sentence is too long. The rest is never split."""
+    words = (
+        (word[0] for word in _WORD.finditer(sentence)) if isinstance(sentence, str) else sentence
+    )
+    return words_of(islice(words, most))
+
+
+def words_to_translate(sentence: Sentence) -> tuple[str, ...]:
+    words = first_words(sentence)
+    check_length(len(words))
+    return words
+
+
 def check_length(words: int) -> None:
     if words > MAX_SENTENCE_WORDS:
+        count = f"{words:,}" if words <= MOST_COUNTED_WORDS else f"more than {MOST_COUNTED_WORDS:,}"
         raise LimitError(
-            f"the sentence has {words:,} words, over the limit of {MAX_SENTENCE_WORDS:,}"
+            f"the sentence has {count} words, over the limit of {MAX_SENTENCE_WORDS:,}"
         )
 
 

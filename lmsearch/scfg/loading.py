@@ -15,9 +15,12 @@ from lmsearch._util.files import StrPath, read_lines
 from lmsearch.errors import DataWarning, FormatError
 from lmsearch.forest.contents import SharedRules
 from lmsearch.forest.conventions import ConventionsName
-from lmsearch.scfg.dialects import DIALECTS, add_glue
+from lmsearch.scfg.dialects import DIALECTS, Copying, Glue, Style
 from lmsearch.scfg.tree_to_string import TreeRules
 
+SHOWN_LABELS = 6  # Of a cycle.
+
+_UNREAD = "what follows the features is ignored, unless it is an alignment such as 0-0 1-2"
 _TREE_RULE = re.compile(r"\(\S+ .*?\)\s+\|\|\|")
 
 
@@ -28,17 +31,21 @@ class Options:
     goal: str | None
     default_label: str | None
     pass_through: bool
+    copying: Copying | None = None  # In place of the dialect's.
+    takes_any_goal: bool = False
+    declared: tuple[str, ...] = ()  # Features that may have weights, though no rule has them.
 
 
 class Layer:
     """A sealed index, which any number of grammars can share."""
 
-    def __init__(self, index: GrammarIndex, size: int) -> None:
+    def __init__(self, index: GrammarIndex, size: int, max_span: int | None = None) -> None:
         self.index, self.shared = index, SharedRules(index.table)
         self.size = size  # Without the glue.
+        self.max_span = max_span  # In place of the one that a parse is given.
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Layer, (self.index, self.size)
+        return Layer, (self.index, self.size, self.max_span)
 
 
 @dataclass(frozen=True)
@@ -76,10 +83,10 @@ def read_grammar(
     tree_rules = base.for_more() if isinstance(base, TreeRules) else TreeRules()
     for file in files:
         with file as lines:
-            if _has_tree_rules(lines, options):
+            if has_tree_rules(lines, options.format):
                 tree_rules.read(lines)
             else:
-                _read_rules(lines, index, options, is_glue=False)
+                read_rules(lines, index, options.format, DIALECTS[options.format].rules)
             if tree_rules.size and (len(index) > glue_size or (earlier and earlier.size)):
                 raise lines.error("tree-to-string rules cannot share a grammar with other rules")
     if tree_rules.size:
@@ -105,29 +112,36 @@ def _index_over(earlier: Rules | None) -> tuple[GrammarIndex, int]:
     return (added[0].index.clone(), added[0].size) if added else (loaded.index.new_layer(), 0)
 
 
-def _has_tree_rules(lines: Lines, options: Options) -> bool:
+def has_tree_rules(lines: Lines, format: ConventionsName) -> bool:
+    """Reads past any comments, up to the first rule."""
     while (first := (lines.peek() or "").lstrip()).startswith("#"):
-        if options.format == "moses" and "|||" in first:  # A rule for the word "#".
+        if format == "moses" and "|||" in first:  # A rule for the word "#".
             break
         next(lines)
-    if options.format != "cdec" and _TREE_RULE.match(first):
+    if format != "cdec" and _TREE_RULE.match(first):
         next(lines)
         raise lines.error("this is one of cdec's tree-to-string rules; use --format cdec")
-    return options.format == "cdec" and first.startswith("(")
+    return format == "cdec" and first.startswith("(")
 
 
-def _read_rules(lines: Lines, index: GrammarIndex, options: Options, *, is_glue: bool) -> None:
-    reader = DIALECTS[options.format].reader(lines, index, is_glue)
+def read_rules(lines: Lines, index: GrammarIndex, format: ConventionsName, style: Style) -> None:
+    reader = DIALECTS[format].reader(lines, index, style)
     reader.read()
-    if reader.unread_line:
-        cause = "what follows the features is ignored, unless it is an alignment such as 0-0 1-2"
-        place = f"{lines.path}, line {reader.unread_line}"
-        warnings.warn(f"{place}: {cause}", DataWarning, stacklevel=stacklevel_of_caller())
+    for line, cause in [
+        (reader.unread_line, _UNREAD),
+        (reader.skipped_line, "as in Moses, a rule whose source side is one gap is never used"),
+    ]:
+        if line:
+            warn(f"{lines.path}, line {line}: {cause}")
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
 
 
 def _read_glue(path: StrPath, index: GrammarIndex, options: Options) -> None:
     with read_lines(path) as lines:
-        _read_rules(lines, index, options, is_glue=True)
+        read_rules(lines, index, options.format, DIALECTS[options.format].glue)
     if options.format == "cdec" and index.has_word("<s>"):
         message = f"{lines.path}: glue with <s> is Joshua's; use --format joshua"
         warnings.warn(message, DataWarning, stacklevel=2)
@@ -138,7 +152,7 @@ def _finish(top: Layer, earlier: Rules | None, options: Options) -> Rules:
     earlier = earlier or Rules((), (), frozenset(), None, "", "")
     labels = tuple(dict.fromkeys([*earlier.labels, *index.rule_labels(glue=False)]))
     gap_labels = earlier.gap_labels | index.gap_labels()
-    final_label = earlier.final_label or index.final_label()
+    final_label = earlier.final_label or index.final_label(glue=True)
     goal = final_label or dialect.goal
     if options.format == "moses" and options.glue is True and set(labels) - {"X"}:
         goal = "Q"
@@ -147,10 +161,18 @@ def _finish(top: Layer, earlier: Rules | None, options: Options) -> Rules:
     goal = options.goal or goal
     has_own_label = options.format == "joshua" and "OOV" in gap_labels
     default_label = options.default_label or ("OOV" if has_own_label else "X")
-    if options.glue is True:
-        add_glue(index, dialect, goal, [default_label, *labels], is_movable=goal in gap_labels)
-    index.seal([default_label, *_rank_labels(index)])
+    glue = Glue(index, goal, dialect.piece, dialect.glue.count)
+    if options.glue is True and dialect.has_markers:
+        glue.add_with_markers(default_label, labels)
+    elif options.glue is True:
+        glue.add_without_markers(default_label, is_movable=goal in gap_labels)
+    seal(index, [default_label])
     return Rules((*earlier.layers[:1], top), labels, gap_labels, final_label, goal, default_label)
+
+
+def seal(index: GrammarIndex, labels: Iterable[str]) -> None:
+    """`labels` are those that the index must know, even if none of its rules has them."""
+    index.seal([*labels, *_rank_labels(index)])
 
 
 def _rank_labels(index: GrammarIndex) -> list[str]:
@@ -163,4 +185,11 @@ def _rank_labels(index: GrammarIndex) -> list[str]:
     except CycleError as error:
         cycle = error.args[1][::-1]
         path, line = max(filter(None, (index.unary_rules[rule] for rule in pairwise(cycle))))
-        raise FormatError(path, line, f"unary rules form a cycle: {' -> '.join(cycle)}") from None
+        raise FormatError(path, line, f"unary rules form a cycle: {_shown(cycle)}") from None
+
+
+def _shown(cycle: list[str]) -> str:
+    labels = [f"{label:.40}" for label in cycle]
+    if len(labels) > SHOWN_LABELS + 2:
+        labels[SHOWN_LABELS:-1] = [f"{len(labels) - SHOWN_LABELS - 1:,} more"]
+    return " -> ".join(labels)

@@ -63,17 +63,21 @@ class Parse:
 def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int) -> ParseInput:
     dialect = DIALECTS[options.format]
     indexes, shift = tuple(layer.index for layer in rules.layers), int(dialect.has_markers)
-    source = ParseInput(indexes, options.glue is True, max_span, rules.goal)
-    if options.pass_through:
-        source.allow_pass_through(rules.default_label, dialect.pass_known_words)
-    source.add_node(0, [], {})
+    spans = [max_span if layer.max_span is None else layer.max_span for layer in rules.layers]
+    spans = [min(span, len(nodes) + 1) for span in spans]
+    source = ParseInput(indexes, spans, options.glue is True, rules.goal)
+    source.takes_any_goal, source.limits_unary = options.takes_any_goal, dialect.limits_unary
+    copies_of, source.copies_known_words = options.copying or dialect.copying(rules.default_label)
+    if options.declared:
+        source.table.append((), 0, dict.fromkeys(options.declared, 0), None, None, ())
+    source.add_node(0, [], None)
     if dialect.has_markers:
-        source.add_node(0, [(0, BOS, {})], {})
+        source.add_node(0, [(0, BOS, {})], None)
     for position, arcs in enumerate(nodes[1:], 1):
         shifted = [(start + shift, word, features) for start, word, features in arcs if word]
-        source.add_node(position, shifted, dialect.pass_through)
+        source.add_node(position, shifted, copies_of if options.pass_through else None)
     if dialect.has_markers:
-        source.add_node(len(nodes) - 1, [(len(nodes), EOS, {})], {})
+        source.add_node(len(nodes) - 1, [(len(nodes), EOS, {})], None)
     return source
 
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import lmsearch as ls
 from lmsearch._fast.core import Lines, split_words
 from lmsearch._fast.scfg import CdecReader, GrammarIndex, JoshuaReader
+from lmsearch.scfg.dialects import Style
 
 numbers = st.from_regex(r"-?([0-9]{1,9}(\.[0-9]{0,9})?|\.[0-9]{1,3})(e-?[0-9])?", fullmatch=True)
 names = st.sampled_from(["A=", "A=", "A=", "B=", "B=", "AB=", "A=1=", ""])
@@ -26,7 +27,7 @@ def read(reader, lines):
     """In blocks of five lines, so that some repeats span two."""
     index = GrammarIndex()
     blocks = ("\n".join([*lines[n : n + 5], ""]).encode() for n in range(0, len(lines), 5))
-    reader(Lines(blocks, "rules"), index, False).read()
+    reader(Lines(blocks, "rules"), index, Style("PhraseModel")).read()
     return index
 
 

@@ -206,9 +206,6 @@ cdef class CdecReader(RuleReader):
         self.table.put_alignment(self.links.data(), self.links.size())
         return not take_token(&self.rest, &token)
 
-    cdef str bare_name(self, size_t position):
-        return f"PhraseModel_{position}"
-
 
 cdef class JoshuaReader(CdecReader):
     """Bare values are costs, source gaps count from the left, and rules can hold the markers."""
@@ -231,12 +228,7 @@ cdef class JoshuaReader(CdecReader):
         while next_in_field(self, &token):
             position += self.read_feature(token, position, -1)
             self.read_expected_features()
-        if not self.is_glue:
-            self.table.put_feature(literal("PhrasePenalty"), 1)
         return 0
-
-    cdef str bare_name(self, size_t position):
-        return f"tm_{'glue' if self.is_glue else 'pt'}_{position}"
 
 
 cdef inline bint ends_token(Text rest) noexcept nogil:

@@ -77,12 +77,12 @@ cdef class GrammarIndex:
     def has_label(self, str label not None):
         return self.labels.find(text_of(label)) != NONE
 
-    def final_label(self):
-        """That of a glue rule whose source side ends with `</s>`, or None."""
+    def final_label(self, bint glue):
+        """That of a glue rule, or of another, whose source side ends with `</s>`; or None."""
         cdef Index marker = self.source_words.find(text_of(" </s>"))
         cdef TrieNode node
         for node in self.nodes:
-            if node.is_glue and node.groups != NONE and node.symbol == word_symbol(marker):
+            if node.is_glue == glue and node.groups != NONE and node.symbol == word_symbol(marker):
                 return self.label_name(self.groups[node.groups].label)
 
     def rule_labels(self, bint glue):
@@ -135,6 +135,13 @@ cdef class GrammarIndex:
         self.glue_root = self.nodes.size()
         self.nodes.push_back(blank)
         self.unary_rules = {rule: place for rule, place in self.unary_rules.items() if place}
+
+    def drop_demands(self):
+        """Lets every rule apply, whatever the source tree."""
+        cdef size_t group
+        for group in range(self.groups.size()):
+            self.groups[group].demands = NONE
+        self.demands.clear()
 
     def seal(self, ranked_labels):
         """Takes labels in an order where each unary rule's gap comes before its label."""

@@ -13,7 +13,6 @@ from ..core cimport (
     find_last,
     inside,
     is_bracketed,
-    literal,
     quoted,
     size_of,
 )
@@ -28,10 +27,13 @@ cdef class MosesReader(RuleReader):
     cdef vector[Index] source_gaps, target_gaps  # By token: a gap's number from 1, or 0.
     cdef vector[double] scores
     cdef string sparse_name
-    cdef size_t score_count  # That of the first rule.
+    cdef size_t prefix_size  # Of the table's name there.
+    cdef size_t score_count  # As declared, or else that of the first rule.
 
-    def __cinit__(self, *_):
-        self.has_markers = True
+    def __cinit__(self, _lines, _grammar, style):
+        self.has_markers, self.score_count = True, style.scores
+        self.sparse_name = f"{self.name}_".encode()
+        self.prefix_size = self.sparse_name.size()
 
     cdef bint read_rule(self) except -1 nogil:
         cdef Text source_label, target_label
@@ -114,11 +116,11 @@ cdef class MosesReader(RuleReader):
         self.score_count = self.score_count or self.scores.size()
         if self.scores.size() != self.score_count:
             raise self.lines.error(
-                f"the rule has {self.scores.size()} scores, but the first had {self.score_count}"
+                f"the rule has {self.scores.size()} scores, but its table has {self.score_count}"
             )
         for position in range(self.scores.size()):
             self.put_bare(position, self.scores[position])
-        return self.table.put_feature(literal("PhrasePenalty0"), 1)
+        return 0
 
     cdef int read_alignment(self) except -1 nogil:
         cdef Text token
@@ -158,15 +160,14 @@ cdef class MosesReader(RuleReader):
         while next_in_field(self, &token):
             next_in_field(self, &digits)
             parse_value(self.lines, digits, token, &value)
-            self.sparse_name.assign("TranslationModel1_" if self.is_glue else "TranslationModel0_")
+            self.sparse_name.resize(self.prefix_size)
             self.sparse_name.append(token.start, size_of(token))
             name = self.sparse_name.data()
             self.table.put_feature(Text(name, name + self.sparse_name.size()), value)
         return 0
 
     cdef str bare_name(self, size_t position):
-        suffix = f"_{position}" if self.score_count > 1 else ""
-        return f"TranslationModel{int(self.is_glue)}{suffix}"
+        return f"{self.name}_{position}" if self.score_count > 1 else self.name
 
 
 cdef inline bint split_moses_gap(Text token, Text* source_label, Text* target_label) noexcept nogil:

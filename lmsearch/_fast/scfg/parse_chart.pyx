@@ -22,12 +22,15 @@ cdef class ParseChart(SpanMatches):
         cdef size_t index
         cdef Range arcs
         self.waiting.resize(self.source.nodes.size(), NONE)
+        self.first_arcs.resize(self.source.nodes.size(), NONE)
+        self.next_arcs.resize(self.source.arcs.size())
         for end in range(self.source.nodes.size()):
             arcs, first_open = self.source.nodes[end].arcs, self.open_items.size()
             self.current.end = end
             self.near.advance(
                 self.source.arcs.data() + arcs.begin, arcs.end - arcs.begin, self.source.max_span
             )
+            self.chain_arcs(arcs)
             for arc in range(arcs.begin, arcs.end):
                 self.read_arc(arc)
             for index in reversed(range(self.near.starts.size())):
@@ -35,23 +38,48 @@ cdef class ParseChart(SpanMatches):
             if end and not self.near.is_near(0):
                 self.parse_span(0)
             self.open_at.push_back(Range(first_open, self.open_items.size()))
-        return NONE if self.source.goal == NONE else find_constituent(self, self.source.goal)
+        return self.find_goal()
 
-    cdef int read_arc(self, Index index) except -1 nogil:
-        cdef Arc arc = self.source.arcs[index]
-        cdef Index position, item, layer, node
-        cdef Symbol symbol
+    cdef Index find_goal(self) noexcept nogil:
+        """If any label will do, one constituent takes the matches of all."""
+        cdef Index label = self.source.goal
+        cdef Index goal = NONE if label == NONE else find_constituent(self, label)
+        cdef Index other, last
+        if not self.source.takes_any_goal:
+            return goal
+        for other in range(self.first_constituent, self.constituents.size()):
+            if goal == NONE:
+                goal = other
+            elif other != goal:
+                last = self.constituents[other].matches
+                while self.matches[last].next != NONE:
+                    last = self.matches[last].next
+                self.matches[last].next = self.constituents[goal].matches
+                self.constituents[goal].matches = self.constituents[other].matches
+        return goal
+
+    cdef void chain_arcs(self, Range arcs) noexcept nogil:
+        """So that a span looks at its own arcs alone, however many end at its node."""
+        cdef size_t arc
+        for arc in reversed(range(arcs.begin, arcs.end)):
+            self.next_arcs[arc] = self.first_arcs[self.source.arcs[arc].start]
+            self.first_arcs[self.source.arcs[arc].start] = arc
+
+    cdef int read_arc(self, Index arc) except -1 nogil:
+        cdef Index start = self.source.arcs[arc].start
+        cdef Index position, item, layer, node, word
         for layer in range(self.source.layers.size()):
-            if arc.words[layer] != NONE:
-                self.start_items(layer, arc.start, word_symbol(arc.words[layer]), index)
-        for position in range(self.open_at[arc.start].begin, self.open_at[arc.start].end):
+            word = word_on(self.source, arc, layer)
+            if word != NONE:
+                self.start_items(layer, start, word_symbol(word), arc)
+        for position in range(self.open_at[start].begin, self.open_at[start].end):
             self.interrupts.tick()
             item = self.open_items[position]
             layer = self.items[item].layer
-            if arc.words[layer] != NONE and self.can_grow(item):
-                symbol = word_symbol(arc.words[layer])
-                node = self.layers[layer].branches.get(self.items[item].node, symbol)
-                self.add_item(layer, node, self.items[item].start, item, index)
+            word = word_on(self.source, arc, layer)
+            if word != NONE and self.can_grow(item):
+                node = self.layers[layer].branches.get(self.items[item].node, word_symbol(word))
+                self.add_item(layer, node, self.items[item].start, item, arc)
         return 0
 
     cdef int parse_span(self, Index start) except -1 nogil:
@@ -61,8 +89,7 @@ cdef class ParseChart(SpanMatches):
         self.current.begin = start
         self.first_constituent = filler
         self.complete_waiting()
-        if self.near.distances[start] == 1:
-            self.pass_words_through()
+        self.pass_words_through()
         self.keep_best_labels()
         while filler < self.constituents.size():  # Unary rules add to these as it goes.
             for layer in range(self.source.layers.size()):
@@ -86,23 +113,27 @@ cdef class ParseChart(SpanMatches):
         return 0
 
     cdef int pass_words_through(self) except -1 nogil:
-        cdef Range arcs = self.source.nodes[self.current.end].arcs
         cdef bint is_covered = self.constituents.size() > self.first_constituent
-        cdef const Arc* arc
+        cdef Index arc = self.first_arcs[self.current.begin]
+        cdef const Copy* copy
         cdef Index index
-        for index in range(arcs.begin, arcs.end):
-            arc = &self.source.arcs[index]
-            if arc.start != self.current.begin or arc.pass_through == NONE:
-                continue
-            if self.source.pass_known_words or not is_covered or not self.has_rule_for(arc):
-                self.add_match(self.source.pass_through_label, NONE, index, 0)
+        self.first_arcs[self.current.begin] = NONE
+        while arc != NONE:
+            if self.source.copies_known_words or not is_covered or not self.has_rule_for(arc):
+                for index in range(
+                    self.source.arcs[arc].copies.begin, self.source.arcs[arc].copies.end
+                ):
+                    copy = &self.source.copies[index]
+                    self.add_match(copy.label, NONE, index, copy.estimate)
+            arc = self.next_arcs[arc]
         return 0
 
-    cdef bint has_rule_for(self, const Arc* arc) noexcept nogil:
+    cdef bint has_rule_for(self, Index arc) noexcept nogil:
         """Whether some rule's source side is the arc's word alone."""
-        cdef Index layer, node
+        cdef Index layer, node, word
         for layer in range(self.source.layers.size()):
-            node = self.layers[layer].branches.get(MAIN_ROOT, word_symbol(arc.words[layer]))
+            word = word_on(self.source, arc, layer)
+            node = self.layers[layer].branches.get(MAIN_ROOT, word_symbol(word))
             if node != NONE and self.layers[layer].nodes[node].groups != NONE:
                 return True
         return False
@@ -132,15 +163,17 @@ cdef class ParseChart(SpanMatches):
     cdef int start_items(
         self, Index layer, Index start, Symbol symbol, Index filler
     ) except -1 nogil:
-        """Starts on a word or constituent that is the whole span, so unary rules have no limit."""
+        """Starts on a word or constituent that is the whole span."""
         cdef const Layer* rules = &self.layers[layer]
-        self.add_item(layer, rules.branches.get(MAIN_ROOT, symbol), start, NONE, filler)
+        if not self.source.limits_unary or self.near.distances[start] <= rules.max_span:
+            self.add_item(layer, rules.branches.get(MAIN_ROOT, symbol), start, NONE, filler)
         if start == 0:
             self.add_item(layer, rules.branches.get(rules.glue_root, symbol), start, NONE, filler)
         return 0
 
     cdef bint can_grow(self, Index item) noexcept nogil:
-        return self.near.is_near(self.items[item].start) or node_of(self, item).is_glue
+        cdef Index span = self.near.distances[self.items[item].start]
+        return span <= self.layers[self.items[item].layer].max_span or node_of(self, item).is_glue
 
     cdef int add_item(
         self, Index layer, Index node, Index start, Index previous, Index filler

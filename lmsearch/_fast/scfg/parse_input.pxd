@@ -3,8 +3,6 @@ from libcpp.vector cimport vector
 from ..core cimport NONE, Index, PairMap, Range
 from ..forest cimport RuleTable
 
-cdef enum:
-    MOST_LAYERS = 2  # A grammar, and the rules that have been added to it.
 
 # What the parser reads of one `GrammarIndex`. All layers number labels alike.
 cdef struct Layer:
@@ -13,13 +11,21 @@ cdef struct Layer:
     const RuleGroup* groups
     const Index* demands
     Index glue_root  # Or NONE, if a later layer's glue replaces it.
+    Index max_span  # Of its other rules.
 
 
 cdef struct Arc:
     Index start  # A node.
-    Index[MOST_LAYERS] words  # Numbered as in each layer; NONE if it lacks it.
-    Index pass_through  # The rule that copies the word, or NONE.
+    Range copies
     Index extra  # A rule that holds the arc's features, or NONE.
+
+
+# A rule that passes an arc's word through.
+cdef struct Copy:
+    Index arc
+    Index rule
+    Index label
+    float estimate  # Of its score, for a span that keeps only its best labels.
 
 
 cdef struct LatticeNode:
@@ -36,14 +42,23 @@ cdef class ParseInput:
     cdef readonly RuleTable table  # The rules that belong to this input alone.
     cdef vector[LatticeNode] nodes  # Every arc leads to a later one.
     cdef vector[Arc] arcs
-    cdef Index max_span
+    cdef vector[Index] words  # By arc and then layer, as that numbers it; NONE if it lacks it.
+    cdef vector[Copy] copies
+    cdef Index max_span  # The longest of the layers'.
     cdef Index goal
-    cdef Index pass_through_label  # Or NONE.
-    cdef bint pass_known_words
+    cdef public bint takes_any_goal  # Only for a grammar with no unary rules.
+    cdef public bint limits_unary  # Whether the span limits hold for unary rules too.
+    cdef public bint copies_known_words
     cdef bint has_tree, forbid_crossing
     cdef PairMap spans  # (start, stop) -> the number of a span of the tree.
     cdef PairMap span_labels  # (a span's number, a label) -> 0.
     cdef Index match_extra, cross_extra
+
+    cdef int add_copies(self, str word, copies) except -1
+
+
+cdef inline Index word_on(ParseInput source, size_t arc, Index layer) noexcept nogil:
+    return source.words[arc * source.layers.size() + layer]
 
 
 cdef inline Range span_between(ParseInput source, Range nodes) noexcept nogil:

@@ -9,52 +9,55 @@ from ..core cimport text_of
 cdef class ParseInput:
     """Add the nodes in order, and then any tree. From then on it is only read."""
 
-    def __cinit__(
-        self, tuple indexes not None, bint has_own_glue, Index max_span, str goal not None
-    ):
+    def __cinit__(self, tuple indexes not None, max_spans, bint has_own_glue, str goal not None):
         """With `has_own_glue`, only the last index's glue is used."""
         cdef GrammarIndex index
-        if not 1 <= len(indexes) <= MOST_LAYERS:
-            raise ValueError("too many layers")
         self.indexes, self.top = indexes, indexes[-1]
-        for index in indexes:
+        for index, max_span in zip(indexes, max_spans, strict=True):
             self.layers.push_back(Layer(
                 index.nodes.data(),
                 &index.branches,
                 index.groups.data(),
                 index.demands.data(),
                 NONE if has_own_glue and index is not self.top else index.glue_root,
+                max_span,
             ))
         self.table = RuleTable()
-        self.max_span = max_span
+        self.max_span = max(max_spans)
         self.goal = self.top.labels.find(text_of(goal))
-        self.pass_through_label = NONE
         self.spans.reset(0)
         self.span_labels.reset(0)
 
-    def allow_pass_through(self, str label not None, bint known_words):
-        self.pass_through_label = self.top.labels.find(text_of(label))
-        self.pass_known_words = known_words
+    def add_node(self, Index position, arcs, copies_of):
+        """Each arc into the node is `(an earlier node, a word or marker, features)`.
 
-    def add_node(self, Index position, arcs, pass_through_features):
-        """Each arc into the node is `(an earlier node, a word or marker, features)`."""
+        `copies_of` is None, or gives the rules that pass a word through.
+        """
         cdef Index first = self.arcs.size()
         cdef GrammarIndex index
         cdef Arc arc
         for start, token, features in arcs:
             self.nodes.at(start)
             spelling = token if isinstance(token, str) else " " + token.value
-            arc.start, arc.pass_through, arc.extra = start, NONE, NONE
-            for layer, index in enumerate(self.indexes):
-                arc.words[layer] = index.source_words.find(text_of(spelling))
-            if spelling is token and self.pass_through_label != NONE:
-                arc.pass_through = self.table.add(
-                    (token,), 0, pass_through_features, None, (token,), ((0, 0),)
-                )
-            if features:
-                arc.extra = self.table.add((), 0, features)
+            for index in self.indexes:
+                self.words.push_back(index.source_words.find(text_of(spelling)))
+            arc.start, arc.copies.begin = start, self.copies.size()
+            if spelling is token and copies_of is not None:
+                self.add_copies(token, copies_of(token))
+            arc.copies.end = self.copies.size()
+            arc.extra = self.table.add((), 0, features) if features else NONE
             self.arcs.push_back(arc)
         self.nodes.push_back(LatticeNode(Range(first, self.arcs.size()), position, 0, NONE))
+
+    cdef int add_copies(self, str word, copies) except -1:
+        cdef Copy copy = Copy(self.arcs.size(), NONE, NONE, 0)
+        for label, target, features, estimate in copies:
+            copy.label, copy.estimate = self.top.labels.find(text_of(label)), estimate
+            if copy.label == NONE:
+                raise ValueError(f"the grammar was sealed without the label {label}")
+            copy.rule = self.table.add(target, 0, features, None, (word,), ((0, 0),) * len(target))
+            self.copies.push_back(copy)
+        return 0
 
     def add_tree(self, brackets, bint forbid_crossing, match_features, cross_features):
         """Each bracket is `(label, start, stop)`. Call `set_inner_spans` too."""

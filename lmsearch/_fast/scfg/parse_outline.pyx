@@ -99,7 +99,7 @@ cdef class OutlineWriter:
         self.children.clear()
         self.extras.clear()
         if match.group == NONE:
-            return self.note_extra(self.source.arcs[match.item].extra)
+            return self.note_extra(self.source.arcs[self.source.copies[match.item].arc].extra)
         while link != NONE:
             item = &self.chart.items[link]
             if is_label(node_of(self.chart, link).symbol):
@@ -140,7 +140,7 @@ cdef class OutlineWriter:
         cdef size_t child
         self.find_parts(match)
         if match.group == NONE:
-            rules.begin = self.source.arcs[match.item].pass_through
+            rules.begin = self.source.copies[match.item].rule
             rules.end = rules.begin + 1
         else:
             layer = self.chart.items[match.item].layer

@@ -1,7 +1,7 @@
 from libcpp.vector cimport vector
 
-from ..core cimport Index, Lines, Text, equals, take_token
-from ..forest cimport RuleTable, WordLink
+from ..core cimport Index, Lines, Text, Words, equals, take_token
+from ..forest cimport Renumbering, RuleTable, WordLink
 
 
 cdef struct SourceGap:
@@ -9,11 +9,22 @@ cdef struct SourceGap:
     bint used
 
 
+cdef struct RuleShape:
+    Index gaps
+    Index source_words
+    Index target_words
+
+
 cdef class RuleReader:
     cdef Lines lines
     cdef GrammarIndex grammar
     cdef RuleTable table
-    cdef bint is_glue
+    cdef bint is_glue, skips_unary
+    cdef str name  # What the names of bare values start with.
+    cdef object count  # From a shape to the features that its rules get; or None.
+    cdef Words shapes  # As bytes.
+    cdef RuleTable counts  # By shape, a rule with those features.
+    cdef Renumbering renumbering  # From there.
     cdef bint has_markers  # Whether `<s>` and `</s>` in a rule are the markers.
     cdef Text rest  # Of the line.
     cdef vector[Index] signature  # The rule's label, and then any demands.
@@ -21,11 +32,13 @@ cdef class RuleReader:
     cdef vector[SourceGap] gaps
     cdef vector[WordLink] links
     cdef readonly size_t unread_line  # The first with a field that no rule can keep, or 0.
+    cdef readonly size_t skipped_line  # The first with a unary rule that was skipped, or 0.
     cdef Index group  # Of the rules with this signature and source side; NONE until one is filed.
     cdef vector[Index] bare_features  # Their numbers in the table, by position.
 
     cdef int read_line(self) except -1 nogil
     cdef int make_room(self) except -1 nogil
+    cdef int put_counts(self) except -1 nogil
     cdef bint read_rule(self) except -1 nogil
     cdef void forget_source(self) noexcept nogil
     cdef str bare_name(self, size_t position)

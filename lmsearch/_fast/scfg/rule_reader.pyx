@@ -11,13 +11,15 @@ cdef enum:
 
 
 cdef class RuleReader:
-    """A subclass supplies `read_rule` and `bare_name`."""
+    """A subclass supplies `read_rule`."""
 
-    def __cinit__(self, Lines lines not None, GrammarIndex grammar not None, bint is_glue):
+    def __cinit__(self, Lines lines not None, GrammarIndex grammar not None, style):
         self.lines = lines
         self.grammar = grammar
         self.table = grammar.table
-        self.is_glue = is_glue
+        self.name, self.is_glue, self.skips_unary = style.name, style.is_glue, style.skips_unary
+        self.count, self.counts = style.count, RuleTable()
+        self.renumbering.reset()
 
     def read(self):
         while self.lines.advance():
@@ -38,6 +40,11 @@ cdef class RuleReader:
         self.table.begin()
         if not self.read_rule():
             return 0
+        if self.skips_unary and self.source.size() == self.gaps.size() == 1:
+            self.skipped_line = self.skipped_line or self.lines.number
+            return 0
+        if self.count is not None:
+            self.put_counts()
         self.table.finish(0)
         if self.group == NONE:
             self.group = self.grammar.file_rule(
@@ -55,6 +62,17 @@ cdef class RuleReader:
         self.table.feature_values.reserve(LEAP * self.table.feature_values.size())
         return 0
 
+    cdef int put_counts(self) except -1 nogil:
+        """Python is asked once for each shape."""
+        cdef Index gaps = self.gaps.size()
+        cdef Index targets = self.table.tokens.size() - self.table.draft.tokens.begin
+        cdef RuleShape shape = RuleShape(gaps, self.source.size() - gaps, targets - gaps)
+        cdef Index number = self.shapes.add(Text(<const char*>&shape, <const char*>(&shape + 1)))
+        if number == self.counts.rules.size():
+            with gil:
+                self.counts.add((), 0, self.count(gaps, shape.source_words, shape.target_words))
+        return self.table.copy_features(self.counts, number, &self.renumbering)
+
     cdef bint read_rule(self) except -1 nogil:
         """Fills the table's draft. False if the line has no rule.
 
@@ -70,7 +88,7 @@ cdef class RuleReader:
 
     cdef str bare_name(self, size_t position):
         """The feature of a value that has no name."""
-        raise NotImplementedError
+        return f"{self.name}_{position}"
 
     cdef int put_bare(self, size_t position, double value) except -1 nogil:
         while self.bare_features.size() <= position:

@@ -18,7 +18,7 @@ cdef struct Item:
 # A group of rules whose whole source side matched.
 cdef struct Match:
     Index group  # NONE for the rule that passes a word through.
-    Index item  # Or that word's arc.
+    Index item  # Or that rule's place in `ParseInput.copies`.
     Index next  # Another match of the same constituent, or NONE.
 
 

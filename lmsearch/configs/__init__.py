@@ -1,0 +1,1 @@
+"""Whole models, from the configuration files of cdec, Joshua and Moses."""

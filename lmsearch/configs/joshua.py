@@ -1,0 +1,270 @@
+"""A `joshua.config`: lines of `option = value`, and of `name weight`."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from lmsearch._util.files import read_lines
+from lmsearch.configs.plan import ModelFile, Plan, label_probabilities, numbered_lines
+from lmsearch.configs.settings import Setting, Settings
+from lmsearch.errors import InputError
+from lmsearch.forest.conventions import conventions_of
+from lmsearch.forest.forest import Forest
+from lmsearch.lattices.lattice import Lattice
+from lmsearch.scfg.dialects import DIALECTS, UNKNOWN_WORD_SCORE, Copy, Copying, Glue, Style
+from lmsearch.scfg.grammar import MOST_COUNTED_WORDS, Grammar, first_words
+from lmsearch.scfg.loading import Rules, warn
+from lmsearch.scfg.markup import Segment, escaped, fields_of, respelled, unescaped
+from lmsearch.scfg.tables import Table, next_index, with_index
+
+DIALECT, CONVENTIONS = DIALECTS["joshua"], conventions_of("joshua")
+DEFAULT_MOST_TRANSLATIONS = 20
+DEFAULT_MOST_WORDS = 200
+GLUE_SPAN = -1
+
+OBEYED = {
+    *("tm", "lm", "featurefunction", "weightsfile", "weightoverwrite", "goalsymbol", "oovlist"),
+    *("defaultnonterminal", "markoovs", "numtranslationoptions", "maxlen", "lowercase"),
+    "latticedecoding",
+}
+SEARCH = {
+    *("poplimit", "threads", "numparalleldecoders", "amortize", "nodotchart", "cachedrulessize"),
+    *("reorderinglimit", "rescoreforestweight"),
+}
+REPORTS = {"topn", "useuniquenbest", "outputformat", "includealignindex", "nbestlist", "v"}
+WITHOUT_EFFECT = {  # In Joshua too.
+    *("trueoovsonly", "filtergrammar", "constrainparse", "useposlabels", "fuzzymatching"),
+    *("weightfile", "usesentspecifictm", "addcombinedcost", "usetreenbest", "usekenlm"),
+    *("usecubeprune", "usebeamandthresholdprune", "regexpgrammar"),
+}
+USUAL = {"search": ["cky"], "parse": ["false"], "inputtype": ["plain"]}
+MODEL_ARGUMENTS = ("-lm_type", "-lm_order", "-lm_file", "-oov_feature", "-class_map", "-minimizing")
+
+_LATTICE = re.compile(r"\s*\(\(\(")
+_ARGUMENT = re.compile(r"-[A-Za-z]\S+")
+
+
+class JoshuaPlan(Plan):
+    format = "joshua"
+
+    def __init__(self, lines: list[Setting], folder: Path) -> None:
+        super().__init__(folder)
+        # Its command looks beside the configuration, and its library in the current folder.
+        self._folders = (folder / lines[0].path).resolve().parent, folder
+        lines = [line for line in lines if not line.value.startswith("#")]
+        keyed = list(_keyed(lines))
+        settings = Settings(keyed)
+        tables = [_table_arguments(setting) for setting in settings.all("tm")]
+        settings.allow(OBEYED | SEARCH | REPORTS | WITHOUT_EFFECT, USUAL)
+        self._owned: list[tuple[str, str, range | None]] = []  # An owner, a feature, and arities.
+        self._per_word, self._penalises_copies = CONVENTIONS.per_word, False
+        self.absent |= {CONVENTIONS.word_penalty, "SourcePath"}
+        for key, setting in keyed:
+            if key in ("lm", "featurefunction"):
+                self._add_feature(_as_feature(setting) if key == "lm" else setting)
+        self._read_grammar(settings, tables)
+        self._read_input_settings(settings)
+        self.weights = self._weights_of(settings, lines)
+        self.list_size = settings.get("topn")
+
+    def grammar_of(self, rules: Rules) -> Grammar:
+        if not self._has_glue:
+            glue = Glue(next_index(rules), self.goal, DIALECT.piece, partial(self._count, "glue"))
+            glue.add_with_markers(self._default_label, [])
+            rules = with_index(rules, glue.index)
+        return self._grammar(rules, Copying(self._copies_of, True))
+
+    def parse(self, grammar: Grammar, rules: Rules, source: Segment | Lattice) -> Forest:
+        if isinstance(source, Lattice):
+            return grammar.parse(respelled(source, self._spelled))
+        text, *others = fields_of(source.text)
+        if others and others[0].strip():
+            raise InputError("Joshua's 'source ||| target' forces the output, which is unsupported")
+        if _LATTICE.match(text) and self._takes_lattices:
+            return self.parse(grammar, rules, Lattice.from_plf(text, conventions="joshua"))
+        if _LATTICE.match(text):
+            warn("without lattice-decoding = true, a line that starts with ((( is only words")
+        words = first_words(text, min(self._most_words, MOST_COUNTED_WORDS) + 1)
+        if len(words) > self._most_words:
+            warn(f"as in Joshua, a longer sentence is cut to maxlen, which is {self._most_words}")
+        return grammar.parse(map(self._spelled, words[: self._most_words]))
+
+    def printed(self, word: str) -> str:
+        return unescaped(word)
+
+    def _read_grammar(self, settings: Settings, tables: list[tuple[Setting, Settings]]) -> None:
+        self.goal = _label(settings.text("goalsymbol", DIALECT.goal))
+        self._default_label = _label(settings.text("defaultnonterminal", "X"))
+        self._most_translations = settings.integer(
+            "numtranslationoptions", DEFAULT_MOST_TRANSLATIONS
+        )
+        self._has_glue = False
+        self.tables = [self._table(*table) for table in tables]
+        listed = self._unknown_labels(settings.get("oovlist"))
+        self._copy_scores = listed or {self._default_label: UNKNOWN_WORD_SCORE}
+        self.copy_labels = list(self._copy_scores)
+
+    def _read_input_settings(self, settings: Settings) -> None:
+        self._suffix = "_OOV" if settings.text("markoovs", "").lower() == "true" else ""
+        self._most_words = settings.integer("maxlen", DEFAULT_MOST_WORDS)
+        self._takes_lattices = settings.is_switched_on("latticedecoding")
+        self._lowers = settings.is_switched_on("lowercase")
+
+    def _table(self, setting: Setting, arguments: Settings) -> Table:
+        owner = arguments.required("-owner", setting).value
+        span = arguments.required("-maxspan", setting).integer(GLUE_SPAN)
+        path = arguments.required("-path", setting).file(*self._folders)
+        self._has_glue |= owner == "glue"
+        style = Style(f"tm_{owner}", partial(self._count, owner), is_glue=span == GLUE_SPAN)
+        return Table(partial(read_lines, path), style, max(span, 0), self._most_translations)
+
+    def _unknown_labels(self, setting: Setting | None) -> dict[str, float]:
+        """From a file, or from the line itself."""
+        if setting is None:
+            return {}
+        is_file = len(setting.value.split()) == 1
+        lines = list(numbered_lines(setting.file(self.folder))) if is_file else [setting]
+        found = label_probabilities(lines)
+        return {_label(label): math.log(p) for label, p in found.items() if p}
+
+    def _add_feature(self, feature: Setting) -> None:
+        kind, arguments = _arguments_of(feature)
+        allowed: tuple[str, ...] = ()
+        match kind.removesuffix("FF"):
+            case "LanguageModel" | "StateMinimizingLanguageModel":
+                allowed = MODEL_ARGUMENTS
+                self._add_model(feature, arguments, cuts_order=kind.startswith("Language"))
+            case "WordPenalty":
+                allowed, value = ("-value",), arguments.get("-value")
+                self._per_word = value.number() if value else self._per_word
+                self.absent.discard(CONVENTIONS.word_penalty)
+            case "OOVPenalty":
+                self._penalises_copies = True
+                self.declared.add("OOVPenalty")
+            case "SourcePath":
+                self.absent.discard("SourcePath")
+                self.declared.add("SourcePath")
+            case "PhrasePenalty":
+                allowed = ("-owner",)
+                self._owned.append((arguments.text("-owner", "pt"), "PhrasePenalty", None))
+            case "ArityPhrasePenalty":
+                allowed = ("-owner", "-min-arity", "-max-arity")
+                owner, least, most = (arguments.required(key, feature) for key in allowed)
+                arities = range(least.integer(), most.integer() + 1)
+                self._owned.append((owner.value, "ArityPenalty", arities))
+            case _:
+                raise feature.unsupported()
+        arguments.allow(allowed, {})
+
+    def _add_model(self, feature: Setting, arguments: Settings, *, cuts_order: bool) -> None:
+        name, toolkit = f"lm_{len(self.models)}", arguments.get("-lm_type")
+        if toolkit and toolkit.value not in ("kenlm", "berkeleylm"):
+            raise toolkit.unsupported()
+        if "-oov_feature" not in arguments:
+            self.absent.add(name + CONVENTIONS.unknown_suffix)
+        classes = arguments.get("-class_map")
+        self.models[name] = ModelFile(
+            arguments.required("-lm_file", feature).file(*self._folders),
+            order=arguments.get("-lm_order") if cuts_order else None,
+            floor=toolkit if toolkit and toolkit.value == "berkeleylm" else None,
+            classes=classes.file(self.folder) if classes else None,
+        )
+
+    def _weights_of(self, settings: Settings, lines: list[Setting]) -> dict[str, float]:
+        """Repeats add up in the weights file. Elsewhere the last one wins."""
+        filed: Counter[str] = Counter()
+        if (path := settings.get("weightsfile")) and path.value:
+            for line in numbered_lines(path.file(self.folder)):
+                filed.update({} if line.value.startswith("//") else line.weights())
+        weights: dict[str, float] = dict(filed)
+        own = [line for line in lines if "=" not in line.value]
+        for line in [*own, *settings.all("weightoverwrite")]:
+            weights |= line.weights()
+        return weights
+
+    def _count(self, owner: str, gaps: int, _: int, target_words: int) -> dict[str, float]:
+        features = {
+            name: 1.0
+            for rule_owner, name, arities in self._owned
+            if rule_owner == owner and (arities is None or gaps in arities)
+        }
+        if surplus := (self._per_word - CONVENTIONS.per_word) * target_words:
+            features[CONVENTIONS.word_penalty] = surplus  # Search adds the usual value.
+        return features
+
+    def _copies_of(self, word: str) -> list[Copy]:
+        target, counted = (word + self._suffix,), self._count("oov", 0, 1, 1)
+        copies = [
+            self._copy(
+                label,
+                target,
+                counted | {"OOVPenalty": score} if self._penalises_copies else counted,
+            )
+            for label, score in self._copy_scores.items()
+        ]
+        return sorted(copies, key=lambda copy: -copy.estimate)[: self._most_translations or None]
+
+    def _spelled(self, token: str) -> str:
+        """Without any annotation, as in `word[pos=NN]`."""
+        start = token.rfind("[", 1, max(token.rfind("]") - 1, 0))
+        word = escaped(token[:start] if start > 0 else token)
+        return word.lower() if self._lowers else word
+
+
+def key_of(name: str) -> str:
+    return re.sub("[-_]", "", name).lower()
+
+
+def _keyed(lines: list[Setting]) -> Iterator[tuple[str, Setting]]:
+    for line in lines:
+        name, sign, value = map(str.strip, line.value.partition("="))
+        if sign:
+            yield key_of(name), line.part(f"{name} = ", value)
+
+
+def _arguments_of(setting: Setting) -> tuple[str, Settings]:
+    """Reads `Kind -key value -switch`."""
+    kind, *tokens = setting.value.split() or [""]
+    arguments: list[Setting] = []
+    for token in tokens:
+        if _ARGUMENT.fullmatch(token):
+            arguments.append(setting.part(f"{token} "))
+        elif arguments and not arguments[-1].value:
+            arguments[-1] = setting.part(arguments[-1].name, token)
+        else:
+            raise setting.error(f"expected an argument's -name, not {token[:40]!r}")
+    return kind, Settings((argument.name.strip(), argument) for argument in arguments)
+
+
+def _table_arguments(setting: Setting) -> tuple[Setting, Settings]:
+    named = setting
+    match setting.value.split():
+        case [kind, owner, span, path] if not owner.startswith("-"):  # The older form.
+            named = setting.part(
+                setting.name, f"{kind} -owner {owner} -maxspan {span} -path {path}"
+            )
+    kind, arguments = _arguments_of(named)
+    if kind in ("moses", "phrase"):
+        raise setting.part(setting.name, kind).unsupported(": it is for phrase-based decoding")
+    if kind not in ("thrax", "hiero"):
+        raise setting.part(setting.name, kind).unsupported()
+    arguments.allow(("-owner", "-maxspan", "-path"), {})
+    return setting, arguments
+
+
+def _as_feature(model: Setting) -> Setting:
+    """Of the older form, `lm = TYPE ORDER MINIMIZE _ _ FILE`."""
+    match model.value.split():
+        case [_, _, "true", _, _, path]:
+            return model.part(model.name, f"StateMinimizingLanguageModel -lm_file {path}")
+        case [toolkit, order, _, _, _, path]:
+            arguments = f"-lm_type {toolkit} -lm_order {order} -lm_file {path}"
+            return model.part(model.name, f"LanguageModel {arguments}")
+    raise model.error("expected lm = TYPE ORDER true|false false 100 FILE")
+
+
+def _label(text: str) -> str:
+    return text[1:-1] if text.startswith("[") and text.endswith("]") else text

@@ -1,0 +1,265 @@
+"""A `moses.ini`: lines under a `[setting]`."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from string import digits
+
+from lmsearch._util.files import StrPath, read_lines
+from lmsearch.configs.plan import (
+    NO_SPAN_LIMIT,
+    ModelFile,
+    Plan,
+    label_probabilities,
+    numbered_lines,
+)
+from lmsearch.configs.settings import Setting, Settings
+from lmsearch.errors import FormatError, InputError, LimitError
+from lmsearch.forest.conventions import conventions_of
+from lmsearch.forest.forest import Forest
+from lmsearch.forest.moses_names import Declared, declared_in, with_model_names
+from lmsearch.lattices.lattice import Lattice
+from lmsearch.scfg.dialects import UNKNOWN_WORD_SCORE, Copy, Copying, Style
+from lmsearch.scfg.grammar import Grammar, words_to_translate
+from lmsearch.scfg.loading import Rules
+from lmsearch.scfg.markup import Segment
+from lmsearch.scfg.moses_input import has_tree, read_elements
+from lmsearch.scfg.tables import Table
+
+CONVENTIONS = conventions_of("moses")
+DEFAULT_MAX_SPAN = 20
+DEFAULT_MOST_TRANSLATIONS = 20
+MOST_SCORES = 10_000
+CHART_SEARCHES = ("3", "5")
+YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
+
+OBEYED = {
+    *("feature", "weight", "weight-file", "mapping", "max-chart-span", "search-algorithm"),
+    *("non-terminals", "unknown-lhs", "drop-unknown", "always-create-direct-transopt"),
+    *("xml-input", "factor-delimiter"),
+}
+SEARCH = {
+    *("cube-pruning-pop-limit", "cube-pruning-diversity", "cube-pruning-lazy-scoring", "stack"),
+    *("cube-pruning-deterministic-search", "beam-threshold", "translation-option-threshold"),
+    *("rule-limit", "threads", "time-out", "segment-time-out", "no-cache", "clean-lm-cache"),
+}
+REPORTS = {
+    *("verbose", "v", "description", "n-best-list", "n-best-list-file", "n-best-list-size"),
+    *("n-best-factor", "labeled-n-best-list", "n-best-trees", "print-alignment-info", "print-id"),
+    *("print-alignment-info-in-n-best", "translation-details", "tree-translation-details"),
+}
+WITHOUT_EFFECT = {  # On a chart decoder's in-memory tables.
+    *("distortion-limit", "max-phrase-length", "max-trans-opt-per-coverage"),
+    *("source-label-overlap", "default-non-term-for-empty-range-only", "s2t-parsing-algorithm"),
+}
+USUAL = {
+    **dict.fromkeys(("input-factors", "output-factors", "decoding-graph-backoff"), ("0",)),
+    **dict.fromkeys(("mark-unknown", "minimum-bayes-risk", "phrase-drop-allowed"), NO),
+    "inputtype": ("0", "3"),
+}
+ANY_ARGUMENTS = {"name", "num-features", "tuneable", "tuneable-components", "verbosity"}
+ARGUMENTS = {
+    "KENLM": {"path", "order", "oov-feature", "lazyken", "load"},
+    "SRILM": {"path", "order", "oov-feature"},
+    "PhraseDictionaryMemory": {"path", "table-limit", "cache-size", "filterable"},
+    **{kind: set[str]() for kind in ("WordPenalty", "PhrasePenalty", "UnknownWordPenalty")},
+}
+USUAL_ARGUMENTS = {
+    **dict.fromkeys(("factor", "input-factor", "output-factor"), ("0",)),
+    "per-phrase-table": NO,
+}
+ADVICE: dict[str | None, str] = {
+    "LM": "; declare the model's ARPA file as KENLM",
+    "TranslationModel": "; declare the table's text as PhraseDictionaryMemory",
+}
+
+
+class MosesPlan(Plan):
+    format = "moses"
+
+    def __init__(self, lines: list[Setting], folder: Path) -> None:
+        super().__init__(folder)
+        self._path, settings = lines[0].path, Settings(_keyed(lines))
+        self._check_decoder(settings)
+        settings.allow(OBEYED | SEARCH | REPORTS | WITHOUT_EFFECT, USUAL)
+        self._values: dict[str, list[str]] = {}  # By feature, the names of its values.
+        self._penalties: dict[str, list[str]] = {}  # By kind, the features.
+        self._read_features(settings)
+        self._check_mapping(settings.all("mapping"))
+        self._read_unknown_words(settings)
+        self._read_input_settings(settings)
+        self.weights = self._weights_of(settings)
+        self.list_size = [None, *settings.all("n-best-list")[1:2]][-1]
+
+    def other_weights(self, given: StrPath | Mapping[str, float]) -> Mapping[str, float]:
+        weights = with_model_names(super().other_weights(given), self.models)
+        return {self._unknown_penalty: 1.0, **weights}
+
+    def grammar_of(self, rules: Rules) -> Grammar:
+        if not any(layer.index.has_word(" <s>") for layer in rules.layers):
+            raise FormatError(self._path, None, "no table has glue, whose rules start with <s>")
+        goals = filter(None, (layer.index.final_label(glue=False) for layer in rules.layers))
+        rules = replace(rules, goal=[rules.goal, *goals][-1])
+        return self._grammar(rules, Copying(self._copies_of, self._copies_known), any_goal=True)
+
+    def parse(self, grammar: Grammar, rules: Rules, source: Segment | Lattice) -> Forest:
+        if isinstance(source, Lattice):
+            raise InputError("Moses's chart decoder takes no lattices")
+        words = self._words_of(source.text)
+        if self._delimiter != "none":
+            words = [word.partition(self._delimiter)[0] or word for word in words]
+        return grammar.parse(words)
+
+    def _words_of(self, text: str) -> list[str]:
+        if not self._has_tags and not has_tree(text):
+            return list(words_to_translate(text))
+        try:
+            words, elements = read_elements(text)
+        except InputError as error:
+            if isinstance(error, LimitError) or has_tree(text):
+                raise
+            return list(words_to_translate(text))  # As Moses takes a word such as <unk>.
+        if self._obeys_tags and any(each.attributes.get("translation") for each in elements):
+            raise InputError("a tag's translation= is not supported")
+        return words
+
+    def _check_decoder(self, settings: Settings) -> None:
+        for old in settings.all("ttable-file"):
+            raise old.unsupported("; update the file with Moses's convert-moses-ini-to-v2.perl")
+        search = settings.get("search-algorithm")
+        if search is None:
+            cause = "with no [search-algorithm] 3, it is for phrase-based decoding"
+            raise FormatError(self._path, None, f"{cause}, which is not supported")
+        if search.value not in CHART_SEARCHES:
+            kind = "phrase-based decoding" if search.value in ("0", "1") else "another decoder"
+            raise search.unsupported(f": it is for {kind}, and only 3 and 5 are for the chart")
+
+    def _read_features(self, settings: Settings) -> None:
+        lines = settings.all("feature")
+        declared = list(declared_in(line.value for line in lines))
+        arguments = list(map(_arguments_of, lines, declared))
+        spans = (s.part(s.name, t) for s in settings.all("max-chart-span") for t in s.value.split())
+        for line, feature, given in zip(lines, declared, arguments, strict=True):
+            if feature.name in self._values:
+                raise line.error(f"two features are named {feature.name:.80}")
+            self._values[feature.name] = [feature.name]
+            if feature.family == "LM":
+                self._add_model(line, feature, given)
+            elif feature.family == "TranslationModel":
+                self._add_table(line, feature.name, given, next(spans, None))
+            else:
+                self._penalties.setdefault(feature.kind, []).append(feature.name)
+        if CONVENTIONS.word_penalty not in self._penalties.get("WordPenalty", []):
+            self.absent.add(CONVENTIONS.word_penalty)
+
+    def _add_model(self, line: Setting, feature: Declared, arguments: Settings) -> None:
+        unknown = feature.name + CONVENTIONS.unknown_suffix
+        if arguments.text("oov-feature", "0").lower() in YES:
+            self._values[feature.name].append(unknown)
+        else:
+            self.absent.add(unknown)
+        path = arguments.required("path", line).file(self.folder)
+        self.models[feature.name] = (
+            ModelFile(path)  # It ignores order=.
+            if feature.kind == "KENLM"
+            else ModelFile(path, arguments.get("order"), floor=line.part(feature.kind))
+        )
+
+    def _add_table(self, line: Setting, name: str, given: Settings, span: Setting | None) -> None:
+        scores = count.integer(1) if (count := given.get("num-features")) else 1
+        if scores > MOST_SCORES:
+            raise line.error(f"a table has at most {MOST_SCORES:,} scores")
+        self._values[name] = [f"{name}_{n}" for n in range(scores)] if scores > 1 else [name]
+        self.tables.append(
+            Table(
+                partial(read_lines, given.required("path", line).file(self.folder)),
+                Style(name, self._count, scores=scores, skips_unary=True),
+                (span.integer() if span else DEFAULT_MAX_SPAN) or NO_SPAN_LIMIT,
+                given.integer("table-limit", DEFAULT_MOST_TRANSLATIONS),
+            )
+        )
+
+    def _check_mapping(self, steps: list[Setting]) -> None:
+        """Each table must be a decoding path of its own."""
+        for number, step in enumerate(steps):
+            fields = step.value.split()
+            if "G" in fields or (fields[0] if fields[0].isdecimal() else "0") != str(number):
+                raise step.unsupported(": several steps in a path are for factors")
+        if steps and len(steps) != len(self.tables):
+            raise steps[-1].error(f"{len(steps)} path(s) are given for {len(self.tables)} table(s)")
+
+    def _read_unknown_words(self, settings: Settings) -> None:
+        labels = [label for line in settings.all("non-terminals") for label in line.value.split()]
+        found = {(labels or ["X"])[0]: 0.0}
+        if listed := settings.get("unknown-lhs"):
+            found = label_probabilities(list(numbered_lines(listed.file(self.folder))))
+            if not found:
+                raise listed.error("the file has no labels")
+        least = math.exp(UNKNOWN_WORD_SCORE)
+        self._copy_scores = {label: math.log(max(p, least)) for label, p in found.items()}
+        self.copy_labels = list(found)
+        self._unknown_penalty = self._penalties.get("UnknownWordPenalty", ["UnknownWordPenalty0"])[
+            0
+        ]
+        self.declared.add(self._unknown_penalty)
+        self._drops_unknown = settings.text("drop-unknown", "0").lower() in YES
+        self._copies_known = settings.text("always-create-direct-transopt", "0").lower() in YES
+
+    def _read_input_settings(self, settings: Settings) -> None:
+        policy = settings.text("xml-input", "pass-through")
+        self._has_tags = settings.text("inputtype", "0") == "3" or policy != "pass-through"
+        self._obeys_tags = policy != "ignore"
+        self._delimiter = settings.text("factor-delimiter", "|")
+
+    def _weights_of(self, settings: Settings) -> dict[str, float]:
+        """A feature with none has weights of 1."""
+        weights = dict.fromkeys((name for names in self._values.values() for name in names), 1.0)
+        weights[self._unknown_penalty] = 1.0
+        for line in settings.all("weight"):
+            given, names = line.weights(), self._values.get(line.value.partition("=")[0].strip())
+            if names and len(given) != len(names):
+                raise line.error(f"the feature has {len(names)} value(s)")
+            weights.update(zip(names or given, given.values(), strict=True))
+        if sparse := settings.get("weight-file"):
+            weights |= super().other_weights(sparse.file(self.folder))
+        return weights
+
+    def _count(self, _gaps: int, _source_words: int, target_words: int) -> dict[str, float]:
+        features = dict.fromkeys(self._penalties.get("PhrasePenalty", []), 1.0)
+        for name in self._penalties.get("WordPenalty", []):
+            if name != CONVENTIONS.word_penalty:  # Search knows only that name.
+                features[name] = CONVENTIONS.per_word * target_words
+        return features
+
+    def _copies_of(self, word: str) -> list[Copy]:
+        target: tuple[str, ...] = (word,)
+        scores = self._copy_scores
+        if self._drops_unknown and set(word).isdisjoint(digits):
+            target, scores = (), {self.copy_labels[-1]: UNKNOWN_WORD_SCORE}
+        counted = self._count(0, 1, len(target))
+        return [
+            self._copy(label, target, {self._unknown_penalty: score, **counted})
+            for label, score in scores.items()
+        ]
+
+
+def _keyed(lines: list[Setting]) -> Iterator[tuple[str, Setting]]:
+    section = ""
+    for line in lines:
+        text = line.value.partition("#")[0].strip()
+        if text.startswith("["):
+            section = text[1:].partition("]")[0]
+        elif text:
+            yield section, line.part(f"[{section}] ", text)
+
+
+def _arguments_of(line: Setting, feature: Declared) -> Settings:
+    """Reads `Kind key=value ...`."""
+    if feature.kind not in ARGUMENTS:
+        raise line.part(line.name, feature.kind).unsupported(ADVICE.get(feature.family, ""))
+    pairs = [text.partition("=") for text in line.value.split()[1:]]
+    arguments = Settings((key, line.part(key + sign, value)) for key, sign, value in pairs)
+    arguments.allow(ANY_ARGUMENTS | ARGUMENTS[feature.kind], USUAL_ARGUMENTS)
+    return arguments
