@@ -20,6 +20,7 @@ from lmsearch.forest.posteriors import Posteriors
 from lmsearch.forest.steps import Step
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
+from lmsearch.lm.entropy_pruning import prune
 from lmsearch.lm.estimation.discounts import OrderSummary
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.fragments import Fragment, State
@@ -78,4 +79,5 @@ __all__ = [
     "estimate",
     "get_include",
     "load",
+    "prune",
 ]

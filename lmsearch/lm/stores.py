@@ -53,7 +53,7 @@ def build_store(ngrams: Ngrams, options: StoreOptions) -> TableStore:
     store = STORES[options.store or ("trie" if options.quantize else "probing")].build(
         ngrams, values
     )
-    store.rest = rest
+    store.rest = str(rest)  # Compiled code refuses NumPy's kind of string.
     store.start_score = start_score(ngrams, rest)
     store.fingerprint = zlib.crc32(ngrams.vocabulary.spellings.data)
     for column in (column for level in values for column in level.columns):

@@ -50,6 +50,7 @@ def arguments(name, samples, stored, toy, tmp_path):
         "estimate": ["--order", 2, "--smoothing", "witten-bell"],
         "convert": [lm, "-"],
         "interpolate": [lm, lm, "--tune", text],
+        "prune": [lm, "-", "--size", "100%"],
         "score": ["--lm", lm],
         "parser train": [*training, "-o", tmp_path / "model", "--threads", 1],
         "parser parse": ["--model", stored / "v1-spans.parser", "--threads", 1],
