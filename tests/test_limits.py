@@ -51,7 +51,7 @@ CASES = {
     "sub-lattices": ("ls.Lattice.load(path)", doubling_sublattices(60), "5,000,000"),
     "sentence": ("ls.Grammar.load(path).parse('a ' * 1001)", "[X] ||| a ||| b", "1,000"),
     "k-best": (
-        "ls.decode(ls.Forest.load(path), lm, {}).kbest(10**9)",
+        "ls.decode(ls.Forest.load(path), None, {}).kbest(10**9)",
         "1 1\n1\na |||",
         "1,000,000",
     ),

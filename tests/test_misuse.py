@@ -95,7 +95,7 @@ def test_overflowing_scores_are_refused(toy_lm, search):
     [
         lambda lm: ls.decode(None, lm, {}),
         lambda lm: ls.decode(ls.Forest(), lm, {}),
-        lambda lm: ls.Chart(None, {}),
+        lambda lm: ls.Chart(5, {}),
         lambda lm: ls.Chart(lm, None),
         lambda lm: ls.Chart(lm, {1: 1}),
         lambda lm: ls.Chart(lm, {"F": "1"}),

@@ -69,7 +69,8 @@ def test_bad_lines_keep_their_records(command, decode_options, threads):
     text = "chat\n\nqq\n" + "chat " * 1001 + "\nrouge\n"
     done = command(*options, stdin=text)
     assert done.stdout == "cat\n\n\n\nred\n"
-    no_parse, too_long = done.stderr.splitlines()
+    unused, no_parse, too_long = done.stderr.splitlines()
+    assert "the weight PassThrough matches no feature" in unused
     assert "line 3: no parse" in no_parse
     assert "line 4: the sentence has 1,001 words" in too_long
     records = command(*options, "--kbest", 1, stdin=text).stdout.splitlines()
@@ -102,10 +103,11 @@ def test_decoding_saved_forests(command, search_options, toy, tmp_path):
 
 @pytest.mark.parametrize("option", ["--lm", "--weights", "--grammar"])
 def test_a_bad_or_missing_file_is_one_line_of_error(command, decode_options, write, option):
-    path = write("nonsense\n")
-    done = command(*decode_options, option, path, status=1)
+    path, at = write("nonsense\n"), decode_options.index(option)
+    others = [*decode_options[:at], *decode_options[at + 2 :]]
+    done = command(*others, option, path, status=1)
     assert done.stderr.startswith(f"lmsearch: error: {path}, line 1: ")
-    done = command(*decode_options, option, "absent", status=1)
+    done = command(*others, option, "absent", status=1)
     assert done.stderr == "lmsearch: error: absent: No such file or directory\n"
 
 

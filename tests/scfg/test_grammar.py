@@ -104,7 +104,8 @@ def test_the_syntax_of_a_rule(write, toy_lm):
         "  [N] ||| a ||| b\r\n"
         "[V] ||| c |||  ||| Count=-.25e1"
     )
-    forest = ls.Grammar.load(path, glue=False).parse("a no c")
+    with pytest.warns(ls.DataWarning, match="line 3: what follows the features is ignored"):
+        forest = ls.Grammar.load(path, glue=False).parse("a no c")
     features = {"PhraseModel_0": 0.5, "Count": -0.5, "PhraseModel_2": 1.5}
     assert translations(forest, toy_lm) == {("[of] b", frozenset(features.items())): 1}
     assert [(cell.label, cell.span) for cell in forest.cells] == [

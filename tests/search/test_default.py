@@ -63,10 +63,11 @@ def test_the_optimum_of_one_edge_over_40_cells_in_200_megabytes(inputs, capped):
     prefix = chained.add([ls.Edge([ls.BOS])])
     for cell in forest.cells[:-1]:
         prefix = chained.add([ls.Edge([prefix, *e.target], e.score) for e in cell.edges])
-    optimum = ls.decode(chained, inputs.lm, inputs.weights, ls.Exhaustive()).best.score
-    values = {"forest": forest, "lm": ls.load(inputs.model), "weights": inputs.weights}
+    best = ls.decode(chained, inputs.lm, inputs.weights, ls.Exhaustive()).best
+    weights = {name: inputs.weights[name] for name in best.features if name in inputs.weights}
+    values = {"forest": forest, "lm": ls.load(inputs.model), "weights": weights}
     found = capped("print(ls.decode(forest, lm, weights).best.score)", 200, **values)
-    assert float(found) == approx(optimum, abs=1e-4)
+    assert float(found) == approx(best.score, abs=1e-4)
 
 
 @pytest.mark.parametrize("factor", [0, 0.01, 1, 100])

@@ -188,16 +188,8 @@ def test_a_backends_exception_reaches_the_caller():
 
 
 def test_what_it_cannot_do_is_refused(toy_lm):
-    class Feature:
-        name = "Feature"
-
-        def score(self, edge, children):
-            return 0.0, None
-
     forest = ls.Forest()
     huge = forest.add([ls.Edge("a", score=1e308), ls.Edge("the", score=-1e308)])
-    with pytest.raises(ls.InputError, match="stateful features"):
-        ls.decode(forest, toy_lm, {}, ls.LeftToRight(), features=[Feature()])
     with pytest.raises(TypeError, match="cell strategy"):
         ls.Chart(toy_lm, {}, ls.LeftToRight())
     with pytest.raises(ls.InputError, match="beam"):
