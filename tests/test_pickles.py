@@ -119,6 +119,10 @@ OBJECTS = {
     "LeftToRight": (lambda: ls.LeftToRight(7), itself),
     "Exhaustive": (ls.Exhaustive, itself),
     "Comparison": (comparison, itself),
+    "Configuration": (
+        lambda: ls.Configuration.load(HERE / "samples/joshua.config"),
+        lambda config: (config.weights, config.translate("le chat noir").kbest(3)),
+    ),
     "DataWarning": (lambda: ls.DataWarning("odd"), fields),
     "Error": (lambda: ls.Error("bad"), fields),
     "FormatError": (lambda: ls.FormatError("file", 3, "bad"), fields),

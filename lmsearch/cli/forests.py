@@ -56,6 +56,12 @@ def weights_of(options: argparse.Namespace) -> Weights:
     return weights
 
 
+def check_device(options: argparse.Namespace) -> None:
+    """For a command that has no parser."""
+    if options.device and not any(is_plugin(source) for _, source in options.lm):
+        raise InputError("--device is for a network, so it needs --parser or a neural --lm")
+
+
 def empty_forest() -> Forest:
     """What stands for a sentence that is past a limit."""
     forest = Forest()
@@ -74,8 +80,8 @@ class ForestMaker:
             self._parser = Parser.load(options.parser, device=options.device)
             if self._parser.settings.tag_size:
                 raise InputError(f"{options.parser} needs tags, so parse first and give --trees")
-        elif options.device and not any(is_plugin(source) for _, source in options.lm):
-            raise InputError("--device is for a network, so it needs --parser or a neural --lm")
+        else:
+            check_device(options)
         self._grammar = Grammar.load(
             options.grammar or (),
             format=options.format,

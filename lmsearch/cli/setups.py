@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lmsearch._util.streams import map_in_order
-from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
+from lmsearch.cli.forests import ForestMaker, add_grammar, check_device, weights_of
 from lmsearch.cli.models import Loaded, load_first, load_others
 from lmsearch.cli.sources import Job, placed
 from lmsearch.configs.printed import printed
@@ -59,7 +59,7 @@ def load_setup(options: argparse.Namespace) -> Setup:
         lambda: _named_models(options),
     ]
     make_forest, models = map_in_order(lambda make: make(), makers, options.threads)
-    if options.format == "joshua" and options.grammar:
+    if options.format == "joshua":
         return Setup(make_forest, models, weights, partial(printed, spell=unescaped))
     return Setup(make_forest, models, weights)
 
@@ -84,6 +84,7 @@ def _configured(options: argparse.Namespace) -> Setup:
     """`--lm` and `--weights` are as for a system."""
     from lmsearch.configs.configuration import load_from, plan_of, printed_by
 
+    check_device(options)
     config = load_from(options.config, options.weights, options.folder, options.threads)
     if options.format not in ("cdec", config.format):
         raise InputError(f"{options.config} is {config.format}'s, and not {options.format}'s")

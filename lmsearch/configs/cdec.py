@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from lmsearch._util.files import read_lines
-from lmsearch.configs.plan import ModelFile, Plan
+from lmsearch.configs.model_files import ModelFile
+from lmsearch.configs.plan import Plan
 from lmsearch.configs.settings import Setting, Settings
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import conventions_of
@@ -40,6 +41,7 @@ REPORTS = {
     *("show_weights", "show_tree_structure", "show_partition", "show_expected_length"),
 }
 
+_OF_SOME_INPUTS = re.compile(r"(LatticeCost|PassThrough|Arity)_[0-9]+$")
 _LATTICE = re.compile(r"\s*\(\(\('")
 
 
@@ -63,6 +65,10 @@ class CdecPlan(Plan):
         if weights := settings.get("weights"):
             self.weights = self.other_weights(weights.file(folder))
 
+    def read_tables(self) -> Rules:
+        self.declared.update(filter(_OF_SOME_INPUTS.match, self.weights))
+        return super().read_tables()
+
     def grammar_of(self, rules: Rules) -> Grammar:
         if self._takes_trees:
             return Grammar.load(self._paths, pass_through=self._passes_through)
@@ -73,7 +79,6 @@ class CdecPlan(Plan):
         if self._most_arity > 0:  # cdec's rule over the whole forest counts too.
             Glue(index, TOP_LABEL, {}, self._count).add([self.goal], (0,), {})
             rules = replace(rules, goal=TOP_LABEL)
-        self.declared |= {name for name in self.weights if name.startswith("LatticeCost_")}
         copying = Copying(self._copies_of, True) if self._passes_through else None
         return self._grammar(with_index(rules, index), copying)
 

@@ -38,7 +38,7 @@ from lmsearch.search.weight_lookup import WeightLookup
 GivenWeights = StrPath | Mapping[str, float] | None
 
 _TELLING_LINES: dict[Callable[[list[Setting], Path], Plan], re.Pattern[str]] = {
-    MosesPlan: re.compile(r"\[[\w-]+\]"),
+    MosesPlan: re.compile(r"\[[\w-]+\]\s*(#|$)"),
     JoshuaPlan: re.compile(r"tm\s*=", re.IGNORECASE),
     CdecPlan: re.compile(r"(formalism|grammar)\s*="),
 }
@@ -56,16 +56,19 @@ class Configuration:
     _plan: Plan
     _rules: Rules
     _grammar: Grammar
-    _origin: tuple[str, GivenWeights, str]
+    _origin: dict[str, Any]
 
     def __init__(self) -> None:
         raise TypeError("use Configuration.load(path)")
 
     def __repr__(self) -> str:
-        return f"<Configuration in {self._origin[0]}>"
+        return f"<Configuration in {self._origin['path']}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return load_from, self._origin
+    def __getstate__(self) -> dict[str, Any]:
+        return self._origin
+
+    def __setstate__(self, origin: dict[str, Any]) -> None:
+        vars(self).update(vars(load_from(**origin)))
 
     @classmethod
     def load(
@@ -117,8 +120,11 @@ def load_from(
         warn(f"{name_of(path)} names no weights, so all are 0; give --weights or weights=")
     configuration = Configuration.__new__(Configuration)
     configuration._load(plan, threads)
-    given = None if weights is None else configuration.weights
-    configuration._origin = os.path.abspath(path), given, os.fspath(plan.folder)
+    configuration._origin = {
+        "path": os.path.abspath(path),
+        "weights": None if weights is None else dict(configuration.weights),
+        "folder": os.fspath(plan.folder),
+    }
     return configuration
 
 

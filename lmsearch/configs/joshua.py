@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from lmsearch._util.files import read_lines
-from lmsearch.configs.plan import ModelFile, Plan, label_probabilities, numbered_lines
+from lmsearch.configs.model_files import ModelFile
+from lmsearch.configs.plan import Plan, label_probabilities, numbered_lines
 from lmsearch.configs.settings import Setting, Settings
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import conventions_of
@@ -168,8 +169,8 @@ class JoshuaPlan(Plan):
         classes = arguments.get("-class_map")
         self.models[name] = ModelFile(
             arguments.required("-lm_file", feature).file(*self._folders),
-            order=arguments.get("-lm_order") if cuts_order else None,
-            floor=toolkit if toolkit and toolkit.value == "berkeleylm" else None,
+            order=arguments.integer("-lm_order", 0) if cuts_order else None,
+            floor=UNKNOWN_WORD_SCORE if toolkit and toolkit.value == "berkeleylm" else None,
             classes=classes.file(self.folder) if classes else None,
         )
 

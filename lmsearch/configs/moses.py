@@ -8,22 +8,17 @@ from pathlib import Path
 from string import digits
 
 from lmsearch._util.files import StrPath, read_lines
-from lmsearch.configs.plan import (
-    NO_SPAN_LIMIT,
-    ModelFile,
-    Plan,
-    label_probabilities,
-    numbered_lines,
-)
+from lmsearch.configs.model_files import ModelFile
+from lmsearch.configs.plan import NO_SPAN_LIMIT, Plan, label_probabilities, numbered_lines
 from lmsearch.configs.settings import Setting, Settings
 from lmsearch.errors import FormatError, InputError, LimitError
-from lmsearch.forest.conventions import conventions_of
+from lmsearch.forest.conventions import LN_10, conventions_of
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.moses_names import Declared, declared_in, with_model_names
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.scfg.dialects import UNKNOWN_WORD_SCORE, Copy, Copying, Style
 from lmsearch.scfg.grammar import Grammar, words_to_translate
-from lmsearch.scfg.loading import Rules
+from lmsearch.scfg.loading import Rules, warn
 from lmsearch.scfg.markup import Segment
 from lmsearch.scfg.moses_input import has_tree, read_elements
 from lmsearch.scfg.tables import Table
@@ -164,7 +159,7 @@ class MosesPlan(Plan):
         self.models[feature.name] = (
             ModelFile(path)  # It ignores order=.
             if feature.kind == "KENLM"
-            else ModelFile(path, arguments.get("order"), floor=line.part(feature.kind))
+            else ModelFile(path, arguments.integer("order", 0), UNKNOWN_WORD_SCORE / LN_10)
         )
 
     def _add_table(self, line: Setting, name: str, given: Settings, span: Setting | None) -> None:
@@ -214,14 +209,16 @@ class MosesPlan(Plan):
         self._delimiter = settings.text("factor-delimiter", "|")
 
     def _weights_of(self, settings: Settings) -> dict[str, float]:
-        """A feature with none has weights of 1."""
-        weights = dict.fromkeys((name for names in self._values.values() for name in names), 1.0)
-        weights[self._unknown_penalty] = 1.0
+        weights = {self._unknown_penalty: 1.0}
         for line in settings.all("weight"):
             given, names = line.weights(), self._values.get(line.value.partition("=")[0].strip())
             if names and len(given) != len(names):
                 raise line.error(f"the feature has {len(names)} value(s)")
             weights.update(zip(names or given, given.values(), strict=True))
+        for feature, names in self._values.items():
+            if names[0] not in weights:
+                warn(f"{self._path}: {feature:.80} has no [weight], so as in Moses it gets 1")
+                weights |= dict.fromkeys(names, 1.0)
         if sparse := settings.get("weight-file"):
             weights |= super().other_weights(sparse.file(self.folder))
         return weights

@@ -1,46 +1,25 @@
 """What a configuration file describes, before any rules or models are loaded."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from lmsearch._util.files import StrPath, read_lines
+from lmsearch.configs.model_files import ModelFile
 from lmsearch.configs.settings import Setting
 from lmsearch.forest.conventions import ConventionsName
 from lmsearch.forest.forest import Forest
-from lmsearch.forest.weights import read_weights
+from lmsearch.forest.weights import Weights, read_weights
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.lm.loading import load
-from lmsearch.lm.mapped import MappedModel
-from lmsearch.lm.neural import UNKNOWN_WORD
-from lmsearch.scfg.dialects import UNKNOWN_WORD_SCORE, Copy, Copying
+from lmsearch.scfg.dialects import Copy, Copying
 from lmsearch.scfg.grammar import Grammar, grammar_with
 from lmsearch.scfg.loading import Options, Rules
 from lmsearch.scfg.markup import Segment
 from lmsearch.scfg.tables import Table, no_rules, with_table
-from lmsearch.search.scoring import Model
 
 NO_SPAN_LIMIT = 1 << 30
-
-
-@dataclass(frozen=True)
-class ModelFile:
-    path: Path
-    order: Setting | None = None  # If its decoder would use no longer n-grams.
-    floor: Setting | None = None  # The toolkit, if it has a fixed score for an unknown word.
-    classes: Path | None = None
-
-    def load(self) -> Model:
-        lm = load(self.path)
-        if self.order and self.order.integer() < lm.order:
-            raise self.order.unsupported(
-                f": the model's order is {lm.order}, and all of it is used"
-            )
-        if self.floor and lm.score(UNKNOWN_WORD, bos=False, eos=False) <= UNKNOWN_WORD_SCORE:
-            self.floor.warn("the model has no <unk>, so unknown words score as in KenLM instead")
-        return MappedModel(lm, self.classes) if self.classes else lm
 
 
 class Plan(ABC):
@@ -60,7 +39,9 @@ class Plan(ABC):
 
     def other_weights(self, given: StrPath | Mapping[str, float]) -> Mapping[str, float]:
         """To take the place of the file's own."""
-        return given if isinstance(given, Mapping) else read_weights(given, self.format)[0]
+        if isinstance(given, str | os.PathLike):
+            return read_weights(given, self.format)[0]
+        return Weights(given)
 
     def read_tables(self) -> Rules:
         rules = no_rules(self.goal, self.copy_labels)

@@ -65,7 +65,7 @@ class Setting:
         places = list(dict.fromkeys(folder / self.value for folder in folders))
         for place in places:
             if place.is_dir():
-                raise self.unsupported(": it is a folder, and only rules and models in a file are")
+                raise self.unsupported(": it is a folder, as a packed grammar is; name the text")
             if place.exists():
                 return place
         raise self.error(f"there is no file {' or '.join(f'{place!s:.300}' for place in places)}")

@@ -218,3 +218,19 @@ def test_joshuas_weights_under_any_owner_and_spelling(write):
 def test_weights_for_several_tables_warn(write, dialect, text):
     with pytest.warns(ls.DataWarning, match="several tables"):
         ls.Weights.load(write(text), format=dialect)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "rule", "piece"),
+    [
+        ("joshua", "[{}] ||| chat ||| cat ||| 0", "tm_glue_0"),
+        ("moses", "chat [X] ||| cat [{}] ||| 1 |||", "TranslationModel1"),
+    ],
+)
+def test_with_target_syntax_a_constituent_can_be_the_sentence(tiny_lm, dialect, rule, piece):
+    def pieces(label):
+        grammar = ls.Grammar.from_rules(rule.format(label), format=dialect, pass_through=False)
+        found = brute_force(grammar.parse("chat"), tiny_lm, {})
+        return sorted(round(derivation.features.get(piece, 0)) for derivation in found)
+
+    assert (pieces("X"), pieces("NP")) == ([1], [0, 1])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 from hypothesis import assume, given, settings
@@ -170,3 +170,28 @@ def test_empty_unparsable_and_overlong_sentences(toy, toy_lm):
     assert grammar.parse("chat " * 1000, max_span=None).count_derivations() == 2.0**1000
     with pytest.raises(ls.LimitError, match="1,001 words"):
         grammar.parse("chat " * 1001)
+
+
+@pytest.mark.memory_cap
+def test_a_huge_sentence_is_refused_without_being_split(capped):
+    code = """
+        try:
+            ls.Grammar.from_rules("[X] ||| a ||| b").parse("ab " * 17_000_000)
+        except ls.LimitError as error:
+            print(error)
+    """
+    assert "more than 10,000 words" in capped(code, 400)
+
+
+def test_the_error_for_a_long_cycle_is_short():
+    labels = [f"L{number}" * 100 for number in range(1000)]
+    rules = [f"[{one}] ||| [{other}] ||| [1]" for one, other in pairwise([*labels, labels[0]])]
+    with pytest.raises(ls.FormatError, match=r"line 1000: .* -> 994 more -> ") as caught:
+        ls.Grammar.from_rules(rules)
+    assert len(str(caught.value)) < 400
+
+
+def test_each_arc_of_a_fan_is_passed_through_once():
+    arcs = [(0, node, word) for node in range(1, 300) for word in "ab"]
+    lattice = ls.Lattice([*arcs, *((node, 300, "c") for node in range(1, 300))], 0, 300)
+    assert ls.Grammar.from_rules("[X] ||| a ||| d").parse(lattice).count_derivations() == 3 * 299

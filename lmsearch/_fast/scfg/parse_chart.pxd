@@ -27,3 +27,4 @@ cdef class ParseChart(SpanMatches):
     cdef int add_item(
         self, Index layer, Index node, Index start, Index previous, Index filler
     ) except -1 nogil
+    cdef inline int check_size(self, size_t items) except -1 nogil

@@ -30,6 +30,7 @@ cdef class ParseChart(SpanMatches):
             self.near.advance(
                 self.source.arcs.data() + arcs.begin, arcs.end - arcs.begin, self.source.max_span
             )
+            self.check_size(self.near.near.size())
             self.chain_arcs(arcs)
             for arc in range(arcs.begin, arcs.end):
                 self.read_arc(arc)
@@ -183,9 +184,7 @@ cdef class ParseChart(SpanMatches):
         cdef const TrieNode* reached = &self.layers[layer].nodes[node]
         cdef Index item = self.items.size()
         cdef float score = 0 if previous == NONE else self.items[previous].score
-        if max(item, self.matches.size()) >= MAX_ITEMS:
-            with gil:
-                raise LimitError(f"the parse has over {MAX_ITEMS:,} items; lower the span limit")
+        self.check_size(max(item, self.matches.size()))
         if is_label(reached.symbol):
             score += self.constituents[filler].score
         self.items.push_back(Item(layer, node, start, previous, filler, self.waiting[start], score))
@@ -193,4 +192,10 @@ cdef class ParseChart(SpanMatches):
             self.waiting[start] = item
         if reached.continues:
             self.open_items.push_back(item)
+        return 0
+
+    cdef inline int check_size(self, size_t items) except -1 nogil:
+        if items >= MAX_ITEMS:
+            with gil:
+                raise LimitError(f"the parse has over {MAX_ITEMS:,} items; lower the span limit")
         return 0
