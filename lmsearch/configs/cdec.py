@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -62,8 +62,12 @@ class CdecPlan(Plan):
             self._add_feature(feature)
         self._read_grammar(settings)
         self.list_size = settings.get("k_best")
-        if weights := settings.get("weights"):
-            self.weights = self.other_weights(weights.file(folder))
+        self._weights_file = settings.get("weights")
+
+    def own_weights(self) -> Mapping[str, float]:
+        return (
+            self.other_weights(self._weights_file.file(self.folder)) if self._weights_file else {}
+        )
 
     def read_tables(self) -> Rules:
         self.declared.update(filter(_OF_SOME_INPUTS.match, self.weights))

@@ -114,9 +114,8 @@ def load_from(
     """As if `folder` were the current one."""
     at_least(1, threads, "threads")
     plan = _plan_of(path, Path(folder).absolute())
-    if weights is not None:
-        plan.weights = plan.other_weights(weights)
-    elif not plan.weights:
+    plan.weights = plan.own_weights() if weights is None else plan.other_weights(weights)
+    if weights is None and not plan.weights:
         warn(f"{name_of(path)} names no weights, so all are 0; give --weights or weights=")
     configuration = Configuration.__new__(Configuration)
     configuration._load(plan, threads)

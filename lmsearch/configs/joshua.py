@@ -1,13 +1,20 @@
-"""A `joshua.config`: lines of `option = value`, and of `name weight`."""
+"""The model that a `joshua.config` describes."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from lmsearch._util.files import read_lines
+from lmsearch.configs.joshua_syntax import (
+    ALLOWED,
+    USUAL,
+    arguments_of,
+    as_feature,
+    keyed_settings,
+    table_arguments,
+)
 from lmsearch.configs.model_files import ModelFile
 from lmsearch.configs.plan import Plan, label_probabilities, numbered_lines
 from lmsearch.configs.settings import Setting, Settings
@@ -26,26 +33,9 @@ DEFAULT_MOST_TRANSLATIONS = 20
 DEFAULT_MOST_WORDS = 200
 GLUE_SPAN = -1
 
-OBEYED = {
-    *("tm", "lm", "featurefunction", "weightsfile", "weightoverwrite", "goalsymbol", "oovlist"),
-    *("defaultnonterminal", "markoovs", "numtranslationoptions", "maxlen", "lowercase"),
-    "latticedecoding",
-}
-SEARCH = {
-    *("poplimit", "threads", "numparalleldecoders", "amortize", "nodotchart", "cachedrulessize"),
-    *("reorderinglimit", "rescoreforestweight"),
-}
-REPORTS = {"topn", "useuniquenbest", "outputformat", "includealignindex", "nbestlist", "v"}
-WITHOUT_EFFECT = {  # In Joshua too.
-    *("trueoovsonly", "filtergrammar", "constrainparse", "useposlabels", "fuzzymatching"),
-    *("weightfile", "usesentspecifictm", "addcombinedcost", "usetreenbest", "usekenlm"),
-    *("usecubeprune", "usebeamandthresholdprune", "regexpgrammar"),
-}
-USUAL = {"search": ["cky"], "parse": ["false"], "inputtype": ["plain"]}
 MODEL_ARGUMENTS = ("-lm_type", "-lm_order", "-lm_file", "-oov_feature", "-class_map", "-minimizing")
 
 _LATTICE = re.compile(r"\s*\(\(\(")
-_ARGUMENT = re.compile(r"-[A-Za-z]\S+")
 
 
 class JoshuaPlan(Plan):
@@ -56,20 +46,31 @@ class JoshuaPlan(Plan):
         # Its command looks beside the configuration, and its library in the current folder.
         self._folders = (folder / lines[0].path).resolve().parent, folder
         lines = [line for line in lines if not line.value.startswith("#")]
-        keyed = list(_keyed(lines))
+        keyed = list(keyed_settings(lines))
         settings = Settings(keyed)
-        tables = [_table_arguments(setting) for setting in settings.all("tm")]
-        settings.allow(OBEYED | SEARCH | REPORTS | WITHOUT_EFFECT, USUAL)
+        tables = [table_arguments(setting) for setting in settings.all("tm")]
+        settings.allow(ALLOWED, USUAL)
         self._owned: list[tuple[str, str, range | None]] = []  # An owner, a feature, and arities.
         self._per_word, self._penalises_copies = CONVENTIONS.per_word, False
         self.absent |= {CONVENTIONS.word_penalty, "SourcePath"}
         for key, setting in keyed:
             if key in ("lm", "featurefunction"):
-                self._add_feature(_as_feature(setting) if key == "lm" else setting)
+                self._add_feature(as_feature(setting) if key == "lm" else setting)
         self._read_grammar(settings, tables)
         self._read_input_settings(settings)
-        self.weights = self._weights_of(settings, lines)
+        self._settings, self._weight_lines = settings, [x for x in lines if "=" not in x.value]
         self.list_size = settings.get("topn")
+
+    def own_weights(self) -> dict[str, float]:
+        """Repeats add up in the weights file. Elsewhere the last one wins."""
+        filed: Counter[str] = Counter()
+        if (path := self._settings.get("weightsfile")) and path.value:
+            for line in numbered_lines(path.file(self.folder)):
+                filed.update({} if line.value.startswith("//") else line.weights())
+        weights: dict[str, float] = dict(filed)
+        for line in [*self._weight_lines, *self._settings.all("weightoverwrite")]:
+            weights |= line.weights()
+        return weights
 
     def grammar_of(self, rules: Rules) -> Grammar:
         if not self._has_glue:
@@ -132,7 +133,7 @@ class JoshuaPlan(Plan):
         return {_label(label): math.log(p) for label, p in found.items() if p}
 
     def _add_feature(self, feature: Setting) -> None:
-        kind, arguments = _arguments_of(feature)
+        kind, arguments = arguments_of(feature)
         allowed: tuple[str, ...] = ()
         match kind.removesuffix("FF"):
             case "LanguageModel" | "StateMinimizingLanguageModel":
@@ -174,18 +175,6 @@ class JoshuaPlan(Plan):
             classes=classes.file(self.folder) if classes else None,
         )
 
-    def _weights_of(self, settings: Settings, lines: list[Setting]) -> dict[str, float]:
-        """Repeats add up in the weights file. Elsewhere the last one wins."""
-        filed: Counter[str] = Counter()
-        if (path := settings.get("weightsfile")) and path.value:
-            for line in numbered_lines(path.file(self.folder)):
-                filed.update({} if line.value.startswith("//") else line.weights())
-        weights: dict[str, float] = dict(filed)
-        own = [line for line in lines if "=" not in line.value]
-        for line in [*own, *settings.all("weightoverwrite")]:
-            weights |= line.weights()
-        return weights
-
     def _count(self, owner: str, gaps: int, _: int, target_words: int) -> dict[str, float]:
         features = {
             name: 1.0
@@ -213,58 +202,6 @@ class JoshuaPlan(Plan):
         start = token.rfind("[", 1, max(token.rfind("]") - 1, 0))
         word = escaped(token[:start] if start > 0 else token)
         return word.lower() if self._lowers else word
-
-
-def key_of(name: str) -> str:
-    return re.sub("[-_]", "", name).lower()
-
-
-def _keyed(lines: list[Setting]) -> Iterator[tuple[str, Setting]]:
-    for line in lines:
-        name, sign, value = map(str.strip, line.value.partition("="))
-        if sign:
-            yield key_of(name), line.part(f"{name} = ", value)
-
-
-def _arguments_of(setting: Setting) -> tuple[str, Settings]:
-    """Reads `Kind -key value -switch`."""
-    kind, *tokens = setting.value.split() or [""]
-    arguments: list[Setting] = []
-    for token in tokens:
-        if _ARGUMENT.fullmatch(token):
-            arguments.append(setting.part(f"{token} "))
-        elif arguments and not arguments[-1].value:
-            arguments[-1] = setting.part(arguments[-1].name, token)
-        else:
-            raise setting.error(f"expected an argument's -name, not {token[:40]!r}")
-    return kind, Settings((argument.name.strip(), argument) for argument in arguments)
-
-
-def _table_arguments(setting: Setting) -> tuple[Setting, Settings]:
-    named = setting
-    match setting.value.split():
-        case [kind, owner, span, path] if not owner.startswith("-"):  # The older form.
-            named = setting.part(
-                setting.name, f"{kind} -owner {owner} -maxspan {span} -path {path}"
-            )
-    kind, arguments = _arguments_of(named)
-    if kind in ("moses", "phrase"):
-        raise setting.part(setting.name, kind).unsupported(": it is for phrase-based decoding")
-    if kind not in ("thrax", "hiero"):
-        raise setting.part(setting.name, kind).unsupported()
-    arguments.allow(("-owner", "-maxspan", "-path"), {})
-    return setting, arguments
-
-
-def _as_feature(model: Setting) -> Setting:
-    """Of the older form, `lm = TYPE ORDER MINIMIZE _ _ FILE`."""
-    match model.value.split():
-        case [_, _, "true", _, _, path]:
-            return model.part(model.name, f"StateMinimizingLanguageModel -lm_file {path}")
-        case [toolkit, order, _, _, _, path]:
-            arguments = f"-lm_type {toolkit} -lm_order {order} -lm_file {path}"
-            return model.part(model.name, f"LanguageModel {arguments}")
-    raise model.error("expected lm = TYPE ORDER true|false false 100 FILE")
 
 
 def _label(text: str) -> str:

@@ -1,7 +1,7 @@
-"""A `moses.ini`: lines under a `[setting]`."""
+"""The model that a `moses.ini` describes."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from string import digits
 
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch.configs.model_files import ModelFile
+from lmsearch.configs.moses_syntax import YES, arguments_of, check_mapping, settings_of
 from lmsearch.configs.plan import NO_SPAN_LIMIT, Plan, label_probabilities, numbered_lines
 from lmsearch.configs.settings import Setting, Settings
 from lmsearch.errors import FormatError, InputError, LimitError
@@ -27,48 +28,7 @@ CONVENTIONS = conventions_of("moses")
 DEFAULT_MAX_SPAN = 20
 DEFAULT_MOST_TRANSLATIONS = 20
 MOST_SCORES = 10_000
-CHART_SEARCHES = ("3", "5")
-YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
-
-OBEYED = {
-    *("feature", "weight", "weight-file", "mapping", "max-chart-span", "search-algorithm"),
-    *("non-terminals", "unknown-lhs", "drop-unknown", "always-create-direct-transopt"),
-    *("xml-input", "factor-delimiter"),
-}
-SEARCH = {
-    *("cube-pruning-pop-limit", "cube-pruning-diversity", "cube-pruning-lazy-scoring", "stack"),
-    *("cube-pruning-deterministic-search", "beam-threshold", "translation-option-threshold"),
-    *("rule-limit", "threads", "time-out", "segment-time-out", "no-cache", "clean-lm-cache"),
-}
-REPORTS = {
-    *("verbose", "v", "description", "n-best-list", "n-best-list-file", "n-best-list-size"),
-    *("n-best-factor", "labeled-n-best-list", "n-best-trees", "print-alignment-info", "print-id"),
-    *("print-alignment-info-in-n-best", "translation-details", "tree-translation-details"),
-}
-WITHOUT_EFFECT = {  # On a chart decoder's in-memory tables.
-    *("distortion-limit", "max-phrase-length", "max-trans-opt-per-coverage"),
-    *("source-label-overlap", "default-non-term-for-empty-range-only", "s2t-parsing-algorithm"),
-}
-USUAL = {
-    **dict.fromkeys(("input-factors", "output-factors", "decoding-graph-backoff"), ("0",)),
-    **dict.fromkeys(("mark-unknown", "minimum-bayes-risk", "phrase-drop-allowed"), NO),
-    "inputtype": ("0", "3"),
-}
-ANY_ARGUMENTS = {"name", "num-features", "tuneable", "tuneable-components", "verbosity"}
-ARGUMENTS = {
-    "KENLM": {"path", "order", "oov-feature", "lazyken", "load"},
-    "SRILM": {"path", "order", "oov-feature"},
-    "PhraseDictionaryMemory": {"path", "table-limit", "cache-size", "filterable"},
-    **{kind: set[str]() for kind in ("WordPenalty", "PhrasePenalty", "UnknownWordPenalty")},
-}
-USUAL_ARGUMENTS = {
-    **dict.fromkeys(("factor", "input-factor", "output-factor"), ("0",)),
-    "per-phrase-table": NO,
-}
-ADVICE: dict[str | None, str] = {
-    "LM": "; declare the model's ARPA file as KENLM",
-    "TranslationModel": "; declare the table's text as PhraseDictionaryMemory",
-}
+UNKNOWN_PENALTY = "UnknownWordPenalty0"
 
 
 class MosesPlan(Plan):
@@ -76,17 +36,30 @@ class MosesPlan(Plan):
 
     def __init__(self, lines: list[Setting], folder: Path) -> None:
         super().__init__(folder)
-        self._path, settings = lines[0].path, Settings(_keyed(lines))
-        self._check_decoder(settings)
-        settings.allow(OBEYED | SEARCH | REPORTS | WITHOUT_EFFECT, USUAL)
+        self._path, settings = lines[0].path, settings_of(lines)
         self._values: dict[str, list[str]] = {}  # By feature, the names of its values.
         self._penalties: dict[str, list[str]] = {}  # By kind, the features.
         self._read_features(settings)
-        self._check_mapping(settings.all("mapping"))
+        check_mapping(settings.all("mapping"), len(self.tables))
         self._read_unknown_words(settings)
         self._read_input_settings(settings)
-        self.weights = self._weights_of(settings)
-        self.list_size = [None, *settings.all("n-best-list")[1:2]][-1]
+        self._settings = settings
+        self.list_size = next(iter(settings.all("n-best-list")[1:]), None)  # After its file.
+
+    def own_weights(self) -> dict[str, float]:
+        weights = {self._unknown_penalty: 1.0}
+        for line in self._settings.all("weight"):
+            given, names = line.weights(), self._values.get(line.value.partition("=")[0].strip())
+            if names and len(given) != len(names):
+                raise line.error(f"the feature has {len(names)} value(s)")
+            weights.update(zip(names or given, given.values(), strict=True))
+        for feature, names in self._values.items():
+            if names[0] not in weights:
+                warn(f"{self._path}: {feature:.80} has no [weight], so as in Moses it gets 1")
+                weights |= dict.fromkeys(names, 1.0)
+        if sparse := self._settings.get("weight-file"):
+            weights |= super().other_weights(sparse.file(self.folder))
+        return weights
 
     def other_weights(self, given: StrPath | Mapping[str, float]) -> Mapping[str, float]:
         weights = with_model_names(super().other_weights(given), self.models)
@@ -120,21 +93,10 @@ class MosesPlan(Plan):
             raise InputError("a tag's translation= is not supported")
         return words
 
-    def _check_decoder(self, settings: Settings) -> None:
-        for old in settings.all("ttable-file"):
-            raise old.unsupported("; update the file with Moses's convert-moses-ini-to-v2.perl")
-        search = settings.get("search-algorithm")
-        if search is None:
-            cause = "with no [search-algorithm] 3, it is for phrase-based decoding"
-            raise FormatError(self._path, None, f"{cause}, which is not supported")
-        if search.value not in CHART_SEARCHES:
-            kind = "phrase-based decoding" if search.value in ("0", "1") else "another decoder"
-            raise search.unsupported(f": it is for {kind}, and only 3 and 5 are for the chart")
-
     def _read_features(self, settings: Settings) -> None:
         lines = settings.all("feature")
         declared = list(declared_in(line.value for line in lines))
-        arguments = list(map(_arguments_of, lines, declared))
+        arguments = list(map(arguments_of, lines, declared))
         spans = (s.part(s.name, t) for s in settings.all("max-chart-span") for t in s.value.split())
         for line, feature, given in zip(lines, declared, arguments, strict=True):
             if feature.name in self._values:
@@ -176,15 +138,6 @@ class MosesPlan(Plan):
             )
         )
 
-    def _check_mapping(self, steps: list[Setting]) -> None:
-        """Each table must be a decoding path of its own."""
-        for number, step in enumerate(steps):
-            fields = step.value.split()
-            if "G" in fields or (fields[0] if fields[0].isdecimal() else "0") != str(number):
-                raise step.unsupported(": several steps in a path are for factors")
-        if steps and len(steps) != len(self.tables):
-            raise steps[-1].error(f"{len(steps)} path(s) are given for {len(self.tables)} table(s)")
-
     def _read_unknown_words(self, settings: Settings) -> None:
         labels = [label for line in settings.all("non-terminals") for label in line.value.split()]
         found = {(labels or ["X"])[0]: 0.0}
@@ -195,9 +148,7 @@ class MosesPlan(Plan):
         least = math.exp(UNKNOWN_WORD_SCORE)
         self._copy_scores = {label: math.log(max(p, least)) for label, p in found.items()}
         self.copy_labels = list(found)
-        self._unknown_penalty = self._penalties.get("UnknownWordPenalty", ["UnknownWordPenalty0"])[
-            0
-        ]
+        self._unknown_penalty, *_ = self._penalties.get("UnknownWordPenalty", [UNKNOWN_PENALTY])
         self.declared.add(self._unknown_penalty)
         self._drops_unknown = settings.text("drop-unknown", "0").lower() in YES
         self._copies_known = settings.text("always-create-direct-transopt", "0").lower() in YES
@@ -207,21 +158,6 @@ class MosesPlan(Plan):
         self._has_tags = settings.text("inputtype", "0") == "3" or policy != "pass-through"
         self._obeys_tags = policy != "ignore"
         self._delimiter = settings.text("factor-delimiter", "|")
-
-    def _weights_of(self, settings: Settings) -> dict[str, float]:
-        weights = {self._unknown_penalty: 1.0}
-        for line in settings.all("weight"):
-            given, names = line.weights(), self._values.get(line.value.partition("=")[0].strip())
-            if names and len(given) != len(names):
-                raise line.error(f"the feature has {len(names)} value(s)")
-            weights.update(zip(names or given, given.values(), strict=True))
-        for feature, names in self._values.items():
-            if names[0] not in weights:
-                warn(f"{self._path}: {feature:.80} has no [weight], so as in Moses it gets 1")
-                weights |= dict.fromkeys(names, 1.0)
-        if sparse := settings.get("weight-file"):
-            weights |= super().other_weights(sparse.file(self.folder))
-        return weights
 
     def _count(self, _gaps: int, _source_words: int, target_words: int) -> dict[str, float]:
         features = dict.fromkeys(self._penalties.get("PhrasePenalty", []), 1.0)
@@ -240,23 +176,3 @@ class MosesPlan(Plan):
             self._copy(label, target, {self._unknown_penalty: score, **counted})
             for label, score in scores.items()
         ]
-
-
-def _keyed(lines: list[Setting]) -> Iterator[tuple[str, Setting]]:
-    section = ""
-    for line in lines:
-        text = line.value.partition("#")[0].strip()
-        if text.startswith("["):
-            section = text[1:].partition("]")[0]
-        elif text:
-            yield section, line.part(f"[{section}] ", text)
-
-
-def _arguments_of(line: Setting, feature: Declared) -> Settings:
-    """Reads `Kind key=value ...`."""
-    if feature.kind not in ARGUMENTS:
-        raise line.part(line.name, feature.kind).unsupported(ADVICE.get(feature.family, ""))
-    pairs = [text.partition("=") for text in line.value.split()[1:]]
-    arguments = Settings((key, line.part(key + sign, value)) for key, sign, value in pairs)
-    arguments.allow(ANY_ARGUMENTS | ARGUMENTS[feature.kind], USUAL_ARGUMENTS)
-    return arguments

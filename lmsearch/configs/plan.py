@@ -37,6 +37,10 @@ class Plan(ABC):
         self.absent: set[str] = set()  # Those that search computes, but the file does not declare.
         self.list_size: Setting | None = None
 
+    @abstractmethod
+    def own_weights(self) -> Mapping[str, float]:
+        """Read only if no others are given."""
+
     def other_weights(self, given: StrPath | Mapping[str, float]) -> Mapping[str, float]:
         """To take the place of the file's own."""
         if isinstance(given, str | os.PathLike):

@@ -108,3 +108,10 @@ def test_tree_to_string_rules_take_trees(configured, samples):
 def test_what_cannot_be_obeyed_is_named(cdec, line, cause):
     with pytest.raises(ls.FormatError, match=cause):
         cdec(line)
+
+
+def test_weights_that_are_replaced_need_not_exist(cdec, folder):
+    cdec()
+    (folder / "weights").unlink()
+    config = ls.Configuration.load("config", weights={"PhraseModel_0": 3})
+    assert config.translate("chat").best.score == -3
