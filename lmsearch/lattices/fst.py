@@ -1,7 +1,9 @@
 """OpenFst's text format."""
 
 import math
-from collections.abc import Mapping
+import re
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from lmsearch._fast.core import Lines, split_words
 from lmsearch._util.files import StrPath, read_lines
@@ -11,6 +13,46 @@ from lmsearch.lattices.graph import Arc, Described, check_size
 NO_WORDS = ("<eps>", "<epsilon>", "<s>", "</s>")
 ARC_FIELDS = {"acceptor": 3, "transducer": 4}  # Before the cost.
 FINAL = "final"
+
+Symbols = Mapping[str, str] | None
+ReadCost = Callable[[str | None], dict[str, float]]
+"""The features of a cost field, or of its absence. It raises ValueError with a cause."""
+
+_GAP, _FIELD = r"[ \t\r]", r"[^ \t\r]+"
+_ROW = re.compile(rf"{_GAP}*\d+({_GAP}+\d+({_GAP}+{_FIELD}){{1,3}}|{_GAP}+{_FIELD})?{_GAP}*")
+
+
+class Rows:
+    """A lattice's arcs and final states, kept as text so that too many cost little."""
+
+    def __init__(self, lines: Lines, texts: Iterable[str]) -> None:
+        """Each of `texts` is the current one of `lines` when it is drawn."""
+        self.path, self._numbers = lines.path, array("Q")
+        self._texts: list[str] = []
+        for text in texts:
+            if not _ROW.fullmatch(text):
+                raise lines.unexpected("'from to label [cost]' or 'state [cost]'")
+            self._texts.append(text)
+            self._numbers.append(lines.number)
+            check_size(len(self._texts))
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(split_words, self._texts)
+
+    def described(self, kind: str, symbols: Symbols, read_cost: ReadCost) -> Described:
+        """A transducer's words are its output labels."""
+        width = ARC_FIELDS[kind]
+        labels = {fields[width - 1] for fields in self if len(fields) >= width}
+        names = (symbols or {}) if all(map(str.isdecimal, labels)) else None
+        empty = {*NO_WORDS, *([symbols.get("0")] if symbols else ["0"] * (names is not None))}
+        arcs = []
+        for number, fields in zip(self._numbers, self, strict=True):
+            try:
+                arcs.append(_arc(fields, width, names, empty, read_cost))
+            except ValueError as error:
+                raise FormatError(self.path, number, str(error)) from None
+        possible = [arc for arc in arcs if arc.features["LatticeScore"] > -math.inf]
+        return Described(possible, arcs[0].start if arcs else 0, FINAL)
 
 
 def read_symbols(path: StrPath) -> dict[str, str]:
@@ -24,26 +66,19 @@ def read_symbols(path: StrPath) -> dict[str, str]:
     return names
 
 
-def read_fst(lines: Lines, kind: str | None, symbols: Mapping[str, str] | None) -> Described:
-    """A transducer's words are its output labels."""
-    rows = []
-    for fields in filter(None, map(split_words, lines)):
-        if len(fields) > 5 or not all(map(str.isdecimal, fields[: 1 + (len(fields) > 2)])):
-            raise lines.unexpected("'from to label [cost]' or 'state [cost]'")
-        rows.append((lines.number, fields))
-        check_size(len(rows))
-    width = ARC_FIELDS[kind or _kind_of({len(fields) for _, fields in rows}, lines.path)]
-    labels = {fields[width - 1] for _, fields in rows if len(fields) >= width}
-    names = dict(symbols or {}) if all(map(str.isdecimal, labels)) else None
-    empty = {*NO_WORDS, *([symbols.get("0")] if symbols else ["0"] * (names is not None))}
-    arcs = []
-    for number, fields in rows:
-        try:
-            arcs.append(_arc(fields, width, names, empty))
-        except ValueError as error:
-            raise FormatError(lines.path, number, str(error)) from None
-    possible = [arc for arc in arcs if arc.features["LatticeScore"] > -math.inf]
-    return Described(possible, rows[0][1][0] if rows else 0, FINAL)
+def read_fst(rows: Rows, kind: str | None, symbols: Symbols) -> Described:
+    return rows.described(kind or _kind_of(set(map(len, rows)), rows.path), symbols, _features)
+
+
+def score_of(cost: str) -> float:
+    """The negated cost, which is minus infinity for a step that is impossible."""
+    try:
+        score = 0.0 - float(cost)
+    except ValueError:
+        score = math.nan
+    if not score < math.inf:
+        raise ValueError(f"expected a cost, found {cost[:60]!r}")
+    return score
 
 
 def _kind_of(widths: set[int], path: str) -> str:
@@ -55,24 +90,18 @@ def _kind_of(widths: set[int], path: str) -> str:
 
 
 def _arc(
-    fields: list[str], width: int, names: dict[str, str] | None, empty: set[str | None]
+    fields: list[str], width: int, names: Symbols, empty: set[str | None], read_cost: ReadCost
 ) -> Arc:
     if len(fields) <= 2:
-        return Arc(fields[0], FINAL, None, _features(fields[1:]))
+        return Arc(fields[0], FINAL, None, read_cost(fields[1] if fields[1:] else None))
     if len(fields) - width not in (0, 1):
         raise ValueError(f"an arc of this kind has {width} fields, or {width + 1} with a cost")
-    word = fields[width - 1]
+    word, cost = fields[width - 1], fields[width] if fields[width:] else None
     if names and word not in names:
         raise ValueError(f"the symbol table has no id {word}")
     word = names[word] if names else word
-    return Arc(fields[0], fields[1], None if word in empty else word, _features(fields[width:]))
+    return Arc(fields[0], fields[1], None if word in empty else word, read_cost(cost))
 
 
-def _features(costs: list[str]) -> dict[str, float]:
-    try:
-        cost = float(*costs)
-    except ValueError:
-        cost = math.nan
-    if not cost > -math.inf:
-        raise ValueError(f"expected a cost, found {costs[0][:60]!r}")
-    return {"LatticeScore": 0.0 - cost}
+def _features(cost: str | None) -> dict[str, float]:
+    return {"LatticeScore": score_of(cost or "0")}

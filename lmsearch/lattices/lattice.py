@@ -1,9 +1,11 @@
 """A graph of words, from a speech or text recogniser."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Generator, Hashable, Iterable, Iterator
+from contextlib import closing
+from itertools import chain, islice
 from typing import Literal, get_args
 
-from lmsearch._fast.core import Lines
+from lmsearch._fast.core import Lines, split_words
 from lmsearch._fast.forest import Graph
 from lmsearch._util.checks import finite_by_name, one_of
 from lmsearch._util.files import StrPath, name_of, read_lines
@@ -12,12 +14,13 @@ from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.forest import Forest, forest_of
-from lmsearch.lattices.fst import read_fst, read_symbols
-from lmsearch.lattices.graph import Arc, Incoming, in_order
+from lmsearch.lattices.fst import Rows, Symbols, read_fst, read_symbols
+from lmsearch.lattices.graph import Arc, Described, Incoming, in_order
+from lmsearch.lattices.kaldi import is_key, read_kaldi
 from lmsearch.lattices.plf import read_plf
 from lmsearch.lattices.slf import read_slf
 
-LatticeFormat = Literal["plf", "slf", "acceptor", "transducer"]
+LatticeFormat = Literal["plf", "slf", "acceptor", "transducer", "kaldi"]
 
 
 class Lattice:
@@ -26,6 +29,9 @@ class Lattice:
     An arc is `(start, end, word)` or `(start, end, word, features)`. Nodes are anything hashable,
     and the word None is an empty step.
     """
+
+    key: str | None = None
+    """Its name in a Kaldi archive."""
 
     def __init__(
         self, arcs: Iterable[tuple[object, ...]], start: Hashable, final: Hashable
@@ -58,18 +64,31 @@ class Lattice:
         symbols: StrPath | None = None,
         conventions: ConventionsName = "cdec",
     ) -> "Lattice":
-        """Reads a file of one lattice: PLF, HTK SLF or OpenFst text, told apart by content.
+        """Reads a file of one lattice: PLF, HTK SLF, OpenFst or Kaldi text, told by content.
 
-        `symbols` is the table for an OpenFst file whose labels are ids.
+        `symbols` is the table for a file whose labels are ids.
         """
         names = None if symbols is None else read_symbols(symbols)
-        found = [
-            lattice for _, lattice in read_lattices(path, format, names, conventions) if lattice
-        ]
+        with closing(read_lattices(path, format, names, conventions)) as placed:
+            found = list(islice((lattice for _, lattice in placed if lattice), 2))
         if len(found) != 1:
-            cause = f"it has {len(found)} lattices; read each line with Lattice.from_plf"
+            cause = f"it has {'several' if found else 'no'} lattices; read it with Lattice.load_all"
             raise FormatError(name_of(path), None, cause)
         return found[0]
+
+    @classmethod
+    def load_all(
+        cls,
+        path: StrPath,
+        *,
+        format: LatticeFormat | None = None,
+        symbols: StrPath | None = None,
+        conventions: ConventionsName = "cdec",
+    ) -> Iterator["Lattice"]:
+        """As `load`, for each of a file's lattices in turn. A blank line of PLF is an empty one."""
+        names = None if symbols is None else read_symbols(symbols)
+        for _, lattice in read_lattices(path, format, names, conventions):
+            yield lattice or cls([], 0, 0)
 
     def to_forest(self, *, conventions: ConventionsName = "cdec") -> Forest:
         """A forest with a derivation for each path, to rescore with any search."""
@@ -86,8 +105,8 @@ def nodes_of(lattice: Lattice) -> Incoming:
 
 
 def read_lattices(
-    path: StrPath, format: str | None, symbols: dict[str, str] | None, conventions: ConventionsName
-) -> Iterator[tuple[str, Lattice | None]]:
+    path: StrPath, format: str | None, symbols: Symbols, conventions: ConventionsName
+) -> Generator[tuple[str, Lattice | None], None, None]:
     """A file's lattices, each after its place. A blank line of PLF gives None."""
     if format is not None:
         one_of(get_args(LatticeFormat), format, "the lattice format")
@@ -101,7 +120,7 @@ def read_lattices(
 
 
 def _read(
-    lines: Lines, format: str | None, symbols: dict[str, str] | None, conventions: ConventionsName
+    lines: Lines, format: str | None, symbols: Symbols, conventions: ConventionsName
 ) -> Iterator[tuple[str, Lattice | None]]:
     comments = 0
     while (lines.peek() or "").lstrip().startswith("#"):
@@ -115,7 +134,34 @@ def _read(
         for line in lines:
             lattice = Lattice.from_plf(line, conventions=conventions) if line.strip() else None
             yield f"{lines.path}, line {lines.number}", lattice
+    elif format == "kaldi":
+        yield from _archive(lines, None, symbols)
+    elif format is None and len(split_words(first)) == 1 and "=" not in first:
+        yield from _after_lone_word(lines, symbols)
     elif format == "slf" or (format is None and not first[0].isdecimal()):
         yield lines.path, Lattice(*read_slf(lines))
     else:
-        yield lines.path, Lattice(*read_fst(lines, format, symbols))
+        yield lines.path, Lattice(*read_fst(Rows(lines, filter(str.strip, lines)), format, symbols))
+
+
+def _after_lone_word(lines: Lines, symbols: Symbols) -> Iterator[tuple[str, Lattice]]:
+    """The word is Kaldi's first key, or an OpenFst start state that is final."""
+    [word], number = split_words(next(lines)), lines.number
+    if not is_key(word, lines.peek()):
+        rows = Rows(lines, chain([word], filter(str.strip, lines)))
+        yield lines.path, Lattice(*read_fst(rows, None, symbols))
+    elif lines.number > number:  # A blank line came next, which ends a lattice.
+        yield _keyed(lines, word, Described([], 0, 1))
+        yield from _archive(lines, None, symbols)
+    else:
+        yield from _archive(lines, word, symbols)
+
+
+def _archive(lines: Lines, key: str | None, symbols: Symbols) -> Iterator[tuple[str, Lattice]]:
+    return (_keyed(lines, *found) for found in read_kaldi(lines, key, symbols))
+
+
+def _keyed(lines: Lines, key: str, described: Described) -> tuple[str, Lattice]:
+    lattice = Lattice(*described)
+    lattice.key = key
+    return f"{lines.path}, lattice {key}", lattice

@@ -4,27 +4,38 @@ import math
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lmsearch._fast.core import Lines
-from lmsearch._util.checks import finite
 from lmsearch.errors import InputError
 from lmsearch.lattices.graph import Arc, Described, check_size
+from lmsearch.lattices.slf_scores import Fields, Scales, finite_field, scores_in
 
-Fields = dict[str, str]
-
-NO_WORDS = ("!NULL", "!SENT_START", "!SENT_END", "<s>", "</s>")
+NULL = "!NULL"
+MARKERS = ("!ENTER", "!EXIT", "!SENT_START", "!SENT_END", "<s>", "</s>")
 SHORT_NAMES = {"NODES": "N", "LINKS": "L", "START": "S", "END": "E", "WORD": "W"}
-SHORT_NAMES |= {"acoustic": "a", "language": "l", "SUBLAT": "S"}
+SHORT_NAMES |= {"acoustic": "a", "language": "l", "ngram": "n", "SUBLAT": "S"}
 
 _FIELD = re.compile(r"""([^\s=]+)=("(?:\\.|[^"\\])*"|'[^'\s]*'(?!\S)|[^ \t\r]*)|\S+""", re.ASCII)
 _ESCAPE = re.compile(rb"\\([0-3][0-7][0-7]|.)")
 
 
+class _Label(NamedTuple):
+    """What a link or a node carries."""
+
+    word: str | None
+    scores: dict[str, float]
+
+
+_NO_LABEL = _Label(None, {})
+
+
 @dataclass
 class _Section:
-    header: Fields = field(default_factory=dict)
-    nodes: dict[int, Fields] = field(default_factory=dict)
-    links: list[tuple[int, int, str | None, float, float]] = field(default_factory=list)
+    header: dict[str, str] = field(default_factory=dict)
+    nodes: dict[int, _Label] = field(default_factory=dict)
+    inner: dict[int, str] = field(default_factory=dict)  # The sub-lattices at nodes.
+    links: list[tuple[int, int, _Label]] = field(default_factory=list)
     base: float = math.e
 
 
@@ -48,7 +59,7 @@ def _check_expanded_size(sections: list[_Section]) -> None:
     sizes: dict[str, int] = {}
     total = 0
     for section in sections:
-        inserted = sum(sizes.get(node["L"], 0) for node in section.nodes.values() if "L" in node)
+        inserted = sum(sizes.get(name, 0) for name in section.inner.values())
         sizes[section.header.get("S", "")] = size = 1 + len(section.links) + inserted
         check_size(total := total + size)
 
@@ -71,48 +82,56 @@ def _fields(line: str) -> Iterator[tuple[str, str]]:
 
 def _read_line(fields: Fields, section: _Section) -> None:
     if "I" in fields:
-        section.nodes[_count(fields, "I")] = fields
+        section.nodes[_count(fields, "I")] = _label(fields, section.base)
+        if "L" in fields:
+            section.inner[_count(fields, "I")] = fields["L"]
     elif "J" in fields:
-        scores = [_natural_log(fields, name, section.base) for name in ("a", "l")]
-        section.links.append((_count(fields, "S"), _count(fields, "E"), fields.get("W"), *scores))  # type: ignore[arg-type]
+        ends = _count(fields, "S"), _count(fields, "E")
+        section.links.append((*ends, _label(fields, section.base)))
         check_size(len(section.links))
     elif section.links or section.nodes:
         raise InputError("a header follows the nodes or links; a file holds one lattice")
     else:
         section.header |= fields
         check_size(max(_count(fields, name) if name in fields else 0 for name in ("N", "L")))
-        section.base = _number(fields, "base", section.base)
+        section.base = finite_field(fields, "base", section.base)
         if section.base < 0 or section.base == 1:
             raise InputError(f"no logarithm has the base {section.base:g}")
 
 
+def _label(fields: Fields, base: float) -> _Label:
+    word = fields.get("W")
+    return _Label(word if word and word != NULL else None, scores_in(fields, base))
+
+
 def _describe(section: _Section, sublattices: dict[str, Described]) -> Described:
-    header = section.header
-    if _count(header, "L") != len(section.links):
-        raise InputError(f"the header promises {header['L']} links, not {len(section.links)}")
-    if any(max(link[:2]) >= _count(header, "N") for link in section.links):
-        raise InputError(f"a link leads outside the {header['N']} nodes")
-    scale, penalty = _number(header, "lmscale", 1.0), _number(header, "wdpenalty", 0.0)
-    acoustic_scale = _number(header, "acscale", 1.0)
-
-    def arc(start: Hashable, end: Hashable, text: str | None, acoustic: float, lm: float) -> Arc:
-        word = None if not text or text in NO_WORDS else text
-        score = acoustic_scale * acoustic + scale * lm + penalty * (word is not None)
-        return Arc(start, end, word, {"LatticeScore": score, "Acoustic": acoustic, "Language": lm})
-
-    start, final = _ends(section)
-    word_at = {number: node.get("W") for number, node in section.nodes.items()}
-    inner = {number: node["L"] for number, node in section.nodes.items() if "L" in node}
-    exits: dict[int, Hashable] = {number: (number,) for number in inner}
-    arcs = [arc("start", start, word_at.get(start), 0.0, 0.0)]
-    arcs += [
-        arc(exits.get(a, a), b, w or word_at.get(b), *rest) for a, b, w, *rest in section.links
-    ]
-    for number, name in inner.items():
+    _check_counts(section)
+    scales, arcs = Scales(section.header, section.base), []
+    for start, end, label in _steps(section):
+        word = None if label.word in MARKERS else label.word
+        if features := scales.features(label.scores, word is not None):
+            arcs.append(Arc((start,) if start in section.inner else start, end, word, features))
+    for number, name in section.inner.items():
         if name not in sublattices:
             raise InputError(f"node {number} uses the sub-lattice {name!r} before it is defined")
         arcs += _inserted(sublattices[name], number)
-    return Described(arcs, "start", exits.get(final, final))
+    final = _ends(section)[1]
+    return Described(arcs, "start", (final,) if final in section.inner else final)
+
+
+def _check_counts(section: _Section) -> None:
+    header = section.header
+    if _count(header, "L") != len(section.links):
+        raise InputError(f"the header promises {header['L']} links, not {len(section.links)}")
+    if section.links and max(max(link[:2]) for link in section.links) >= _count(header, "N"):
+        raise InputError(f"a link leads outside the {header['N']} nodes")
+
+
+def _steps(section: _Section) -> Iterator[tuple[Hashable, int, _Label]]:
+    """The links, and one into the start. What a link leaves out, it takes from its end node."""
+    for start, end, own in [("start", _ends(section)[0], _NO_LABEL), *section.links]:
+        node = section.nodes.get(end, _NO_LABEL)
+        yield start, end, _Label(own.word or node.word, node.scores | own.scores)
 
 
 def _inserted(part: Described, node: int) -> Iterator[Arc]:
@@ -136,22 +155,7 @@ def _ends(section: _Section) -> tuple[int, int]:
     return found[0], found[1]
 
 
-def _natural_log(fields: Fields, name: str, base: float) -> float:
-    if base:
-        return _number(fields, name, 0.0) * math.log(base)
-    if _number(fields, name, 1.0) <= 0:
-        raise InputError(f"with base=0, {name}= must be a likelihood above 0")
-    return math.log(_number(fields, name, 1.0))
-
-
 def _count(fields: Fields, name: str) -> int:
     if not re.fullmatch("[0-9]{1,18}", fields.get(name, "")):
         raise InputError(f"expected {name}= and a whole number")
     return int(fields[name])
-
-
-def _number(fields: Fields, name: str, default: float) -> float:
-    try:
-        return finite(float(fields.get(name, default)), name)
-    except ValueError:
-        raise InputError(f"expected {name}= and a finite number") from None

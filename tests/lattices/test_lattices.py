@@ -72,7 +72,9 @@ def scores_of(lattice, lm):
     return {d.text: d.score for d in brute_force(lattice.to_forest(), lm, weights)}
 
 
-@pytest.mark.parametrize("name", ["tiny.plf", "tiny.slf", "acceptor.fst", "transducer.fst"])
+@pytest.mark.parametrize(
+    "name", ["tiny.plf", "tiny.slf", "acceptor.fst", "transducer.fst", "tiny.kaldi"]
+)
 def test_one_lattice_in_every_format(samples, tiny_lm, name):
     lattice = ls.Lattice.load(samples / name, symbols=samples / "tiny.syms")
     assert scores_of(lattice, tiny_lm) == approx(PATHS)
@@ -82,7 +84,7 @@ def test_sub_lattices_escapes_and_bases(samples, write, tiny_lm):
     nested = ls.Lattice.load(samples / "nested.slf")
     assert scores_of(nested, tiny_lm) == {"the cat sleeps": -1, "the garçon sleeps": -2}
     lattice = ls.Lattice.load(write("base=10 wdpenalty=-1\nN=2 L=1\nJ=0 S=0 E=1 W='em a=-1\n"))
-    assert scores_of(lattice, tiny_lm) == approx({"'em": -1 - 2.302585})
+    assert scores_of(lattice, tiny_lm) == approx({"'em": -2 * 2.302585})
 
 
 def test_plf_values_under_each_convention():
@@ -98,6 +100,9 @@ def test_plf_values_under_each_convention():
     ("text", "cause"),
     [
         ("((('a',0,2),),)", "does not lead to a later node"),
+        ("((('a',0,0),),)", "does not lead to a later node"),
+        ("((('a',0,1),),))", "closing bracket too many"),
+        ("((('a',0,1),),) b", "b after its end"),
         ("((('a',nan,1),),)", "finite"),
         ("((('a',0,1),)", "never closes"),
         pytest.param("(" * 100_000, "nests", id="deep"),
@@ -136,3 +141,36 @@ def test_exponentially_many_empty_paths_keep_their_best(samples, tiny_lm, weight
 def test_markers_and_a_comment_in_plf_are_no_words(write, tiny_lm):
     text = "# A title\n((('<s>',0,1),),(('cat',0,1),),(('</s>',0,1),),)"
     assert scores_of(ls.Lattice.load(write(text)), tiny_lm) == {"cat": 0}
+
+
+@pytest.mark.parametrize(("conventions", "word"), [("joshua", None), ("cdec", "<eps>")])
+def test_only_joshua_drops_eps(conventions, word):
+    assert ls.Lattice.from_plf("((('<eps>',-1,1),),)", conventions=conventions).arcs[0].word == word
+
+
+@given(words=st.lists(st.text("\\'\"(),{}:=_a", min_size=1), min_size=1, max_size=3))
+def test_plf_quotes_words_as_python_does(words):
+    line = repr(tuple(((word, 0, 1),) for word in words))
+    assert [arc.word for arc in ls.Lattice.from_plf(line).arcs] == words
+
+
+def test_each_line_of_plf_is_loaded(write):
+    lattices = ls.Lattice.load_all(write("((('a',0,1),),)\n\n((('b',0,1),),)\n"))
+    assert [[arc.word for arc in lattice.arcs] for lattice in lattices] == [["a"], [], ["b"]]
+
+
+@pytest.mark.memory_cap
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (r"""'((' + "('a',0,1)," * 5_000_001 + '),)'""", "over 5,000,000 arcs"),
+        (r""" "((('" + "\\'" * 20_000_000""", "never closes"),
+        (r""" '(((' + "\\'" * 20_000_000 + ',1),),)'""", "is not in quotes"),
+    ],
+    ids=["arcs", "open word", "bare word"],
+)
+def test_a_huge_bad_line_of_plf_is_refused_in_little_memory(capped, line, cause):
+    code = f"try: ls.Lattice.from_plf({line})\nexcept ls.InputError as error: print(error)"
+    printed = capped(code, 200, loaded=ls.Lattice)
+    assert cause in printed
+    assert len(printed) < 200
