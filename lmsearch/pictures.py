@@ -15,7 +15,8 @@ from lmsearch.seams import Hypothesis
 __all__ = ["derivation_dot", "forest_dot", "state_tree_dot"]
 
 MAX_DRAWN_EDGES = 2000
-CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20)}  # SVG cannot hold the codes.
+# SVG cannot hold these codes. Control characters have pictures of their own.
+STAND_INS = {code: 0x2400 + code for code in range(0x20)} | {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
 
 
 def derivation_dot(derivation: Derivation) -> str:
@@ -84,7 +85,7 @@ def _spell(tokens: Iterable[Token]) -> str:
 
 def _node(name: int | str, text: str, shape: str) -> str:
     # Graphviz reads both backslash escapes and character entities in a label.
-    escaped = html.escape(text.translate(CONTROL_PICTURES), quote=False)
+    escaped = html.escape(text.translate(STAND_INS), quote=False)
     escaped = escaped.replace("\\", "\\\\").replace('"', '\\"')
     return f'{name} [label="{escaped}", shape={shape}]'
 

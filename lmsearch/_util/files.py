@@ -43,10 +43,14 @@ def read_chunks(path: StrPath, *, ahead: bool = False) -> Iterator[Iterator[byte
     """The bytes of a file, decompressed if need be; with `ahead`, on a second thread."""
     name = name_of(path)
     with ExitStack() as stack:
-        # A reader of our own: a thread left waiting on `sys.stdin` would abort the exit.
-        raw = stack.enter_context(open(0 if path == "-" else path, "rb", closefd=path != "-"))
-        stream = stack.enter_context(closing(xopen(raw, "rb", threads=0)))
-        chunks = _chunks(cast(BufferedIOBase, stream), name)
+        number = 0 if path == "-" else stack.enter_context(open(path, "rb")).fileno()
+        # A reader of our own: a thread left waiting on `sys.stdin` would abort the exit. It has no
+        # name, so xopen goes by content, which tells all but the zstd that `pzstd` writes.
+        raw = stack.enter_context(open(number, "rb", closefd=False))
+        named = "zst" if name.endswith(".zst") else None
+        stream = stack.enter_context(closing(xopen(raw, "rb", threads=0, format=named)))
+        fault = "is not zstd as its name says, or is damaged" if named else "is damaged"
+        chunks = _chunks(cast(BufferedIOBase, stream), name, fault)
         # Not from a pipe, where Ctrl-C would have to wait for the thread's next chunk.
         if ahead and stream is not raw and raw.seekable():
             drawn = stack.enter_context(closing(map_ahead(partial(next, chunks), repeat(b""), 1)))
@@ -55,14 +59,14 @@ def read_chunks(path: StrPath, *, ahead: bool = False) -> Iterator[Iterator[byte
             yield chunks
 
 
-def _chunks(stream: BufferedIOBase, name: str) -> Iterator[bytes]:
+def _chunks(stream: BufferedIOBase, name: str, fault: str) -> Iterator[bytes]:
     try:
         while chunk := stream.read1(BLOCK_BYTES):
             yield chunk
     except MemoryError:
         raise
     except Exception as error:  # Each decompressor has exception classes of its own.
-        raise FormatError(name, None, f"the file is damaged or cut short ({error})") from error
+        raise FormatError(name, None, f"the file {fault} or cut short ({error})") from error
 
 
 def is_stream(path: StrPath) -> bool:

@@ -12,30 +12,29 @@ from types import ModuleType
 
 from lmsearch._version import __version__
 from lmsearch.cli.console import report, warn_once
+from lmsearch.cli.signals import EXIT_BASE, exiting_at_once, unwinding
 from lmsearch.errors import DataWarning, Error
 
 COMMANDS = (
     *("demo", "train", "decode", "compare", "extract", "tune"),
     *("estimate", "convert", "interpolate", "prune", "score", "parser"),
 )
-SIGNAL_EXIT_BASE = 128
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _start(sys.argv[1:] if arguments is None else arguments)
-    # As an exception, so that a half-written file is removed on the way out.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNAL_EXIT_BASE + number))
+    with exiting_at_once():
+        options = _start(sys.argv[1:] if arguments is None else arguments)
     try:
-        with warnings.catch_warnings():
+        with unwinding(), warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
             warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
             options.run(options)
     except KeyboardInterrupt:
-        return SIGNAL_EXIT_BASE + signal.SIGINT
+        return EXIT_BASE + signal.SIGINT
     except BrokenPipeError:
         # Python flushes standard output at exit, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return SIGNAL_EXIT_BASE + signal.SIGPIPE
+        return EXIT_BASE + signal.SIGPIPE
     except OSError as error:
         report("error", f"{error.filename}: {error.strerror}" if error.filename else error)
     except MemoryError:

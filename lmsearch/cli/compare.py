@@ -2,7 +2,8 @@
 
 import argparse
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import get_args
 
 from lmsearch._util.files import read_lines
@@ -10,6 +11,7 @@ from lmsearch._util.progress import Advance, progress_bar
 from lmsearch.cli.console import emit, report
 from lmsearch.cli.forests import ForestMaker, add_grammar, empty_forest, weights_of
 from lmsearch.cli.models import (
+    Loaded,
     add_models,
     check_models,
     load_features,
@@ -23,9 +25,13 @@ from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of
 from lmsearch.comparison.plot import plot_format
 from lmsearch.comparison.running import DEFAULT_BEAMS, compare, row_name
 from lmsearch.errors import InputError, LimitError
+from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.forest import Forest
+from lmsearch.lm.loading import load_each
+from lmsearch.lm.mapped import MappedModel
+from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.rest import RestKind
-from lmsearch.search.scoring import Models
+from lmsearch.search.scoring import Model, Models
 
 SUMMARY = "Run several searches, beams and rest costs, and compare time with accuracy."
 EXAMPLE = (
@@ -97,12 +103,33 @@ def run(options: argparse.Namespace) -> None:
 
 def _alternatives(options: argparse.Namespace) -> dict[str, Models]:
     """The models with each kind of rest costs for the first."""
-    alternatives, others = {}, load_others(options)
-    for rest in options.rest:
-        first = load_first(options, rest, options.lower if rest in (None, "lower") else ())
-        name = rest or row_name(next(iter(first.values()), None))
-        alternatives[name] = models_under(options.format, {**first, **others})
-    return alternatives
+    others = load_others(options)
+    return {
+        name: models_under(options.format, {**first, **others})
+        for name, first in _first_models(options).items()
+    }
+
+
+def _first_models(options: argparse.Namespace) -> dict[str, Loaded]:
+    """Each file is read once, since it can be a pipe."""
+    if options.rest == [None]:
+        first = load_first(options, None, options.lower)
+        return {row_name(next(iter(first.values()), None)): first}
+    (name, path), rests = options.lm[0], list(dict.fromkeys(options.rest))
+    models: Sequence[Model] = (plain := load_each(path, rests, options.lower))
+    usual = conventions_of(options.format).model
+    for owner, classes in options.word_map:
+        if (owner or usual) == (name or usual):
+            models = _through_map(plain, classes)
+    return {rest: {name: model} for rest, model in zip(rests, models, strict=True)}
+
+
+def _through_map(models: Sequence[LanguageModel], path: str) -> list[MappedModel]:
+    first = MappedModel(models[0], path)
+    mapped = [copy(first) for _ in models]
+    for each, model in zip(mapped, models, strict=True):
+        each.model = model
+    return mapped
 
 
 def _forests(jobs: Iterable[Job], make_forest: ForestMaker, advance: Advance) -> Iterator[Forest]:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
+from lmsearch.cli.markers import add_skip_markers
 from lmsearch.cli.options import add_store, positive
 from lmsearch.cli.streaming import add_scheduler
 from lmsearch.lm.estimation.discounts import SmoothingKind
@@ -45,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-words", type=positive, metavar="N", help="keep only those of the N commonest words")
     add("--keep-listed", action="store_true", help="keep --vocabulary's words that the text lacks")
     add("--map-unlisted", action="store_true", help="count the words that are not kept as <unk>")
-    add("--skip-markers", action="store_true", help="drop <s> and </s> from the text")
+    add_skip_markers(parser)
     add_store(parser)
     add("--memory", default=DEFAULT_MEMORY, metavar="SIZE", help="default: %(default)s")
     add("--threads", type=positive, metavar="N", help="default: one for each core, up to 8")

@@ -5,9 +5,11 @@ import sys
 
 from lmsearch._util.files import read_lines
 from lmsearch._util.tokens import words_of
-from lmsearch.cli.console import emit
+from lmsearch.cli.console import emit, warn_once
+from lmsearch.cli.markers import add_skip_markers, handle_markers
 from lmsearch.cli.options import add_store, store_options
 from lmsearch.errors import InputError
+from lmsearch.lm.arpa import refuse_model
 from lmsearch.lm.loading import load
 from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
@@ -23,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--weights", type=float, nargs="+", metavar="W", help="one for each model")
     add("--tune", metavar="TEXT", help="held-out text to choose the weights on")
     parser.add_argument("-o", "--output", help="the merged model: ARPA, or binary if *.lms")
+    add_skip_markers(parser)
     add_store(parser)
 
 
@@ -31,13 +34,13 @@ def run(options: argparse.Namespace) -> None:
         raise InputError("standard output holds the weights, so the merged model needs a file")
     check_output_name(options.output or "")
     chosen = store_options(options, options.output or ".lms")
+    if options.skip_markers and options.tune is None:
+        raise InputError("--skip-markers is for the text of --tune")
+    sentences = [] if options.tune is None else _held_out(options.tune, options.skip_markers)
     models = [load(path) for path in options.models]
-    sentences = []
     if options.tune is None:
         mixture = Mixture(models, options.weights)
     else:
-        with read_lines(options.tune) as lines:
-            sentences = list(lines)
         mixture = Mixture.tune(models, sentences)
     for path, weight in zip(options.models, mixture.weights, strict=True):
         emit(f"{weight:.6f}\t{path}\n")
@@ -46,6 +49,16 @@ def run(options: argparse.Namespace) -> None:
         merged = mixture.merge(**chosen)
         merged.save(options.output)
         _report("merged model", merged, sentences)
+
+
+def _held_out(path: str, skip_markers: bool) -> list[str]:
+    with read_lines(path) as lines:
+        sentences = list(lines)
+    refuse_model(sentences, lines.path)
+    sentences, warnings = handle_markers(sentences, lines.path, skip_markers)
+    for warning in warnings:
+        warn_once(warning)
+    return sentences
 
 
 def _report(name: str, model: Mixture | LanguageModel, sentences: list[str]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from lmsearch._util.extras import import_extra
 from lmsearch._util.files import read_lines
+from lmsearch.cli.plugins import FORM
 from lmsearch.errors import InputError
 from lmsearch.lm.binary import names_binary
 from lmsearch.lm.rest import RestKind
@@ -47,7 +48,8 @@ class _Once(argparse.Action):
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lm", required=True, action=_Once, help="the language model")
+    kinds = f"an ARPA file, an .lms file, a KenLM binary, or a backend as {FORM}"
+    parser.add_argument("--lm", required=True, action=_Once, metavar="MODEL", help=kinds)
 
 
 def add_rest_kind(parser: argparse.ArgumentParser) -> None:

@@ -1,9 +1,11 @@
 """What `decode` prints for a sentence."""
 
 import argparse
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lmsearch.cli.console import warn_once
 from lmsearch.cli.options import positive
 from lmsearch.forest.derivation import Derivation
 
@@ -16,6 +18,7 @@ def add_records(parser: argparse.ArgumentParser) -> None:
     add("--unique", action="store_true", help="list distinct strings instead of derivations")
     add("--print-alignment", action="store_true", help="add a field of links, such as 0-0 1-2")
     add("--print-tree", action="store_true", help="add a field with the derivation as brackets")
+    add("--json", action="store_true", help="print each sentence's record as one line of JSON")
     add("--save-forests", metavar="DIR", help="save each rescored forest, for --forests")
 
 
@@ -25,8 +28,22 @@ class Records:
 
     def of(self, number: str, derivations: Sequence[Derivation]) -> str:
         """With no derivation, a line that has the same fields."""
+        if self.options.json:
+            record = {"id": number, "translations": list(map(self._members, derivations))}
+            return json.dumps(record) + "\n"
         lines = [self._fields(number, derivation) for derivation in derivations]
+        if any(len(fields) > 1 and "|||" in " ".join(fields) for fields in lines):
+            warn_once("a field holds |||, which also separates fields; --json always parses")
         return "".join(SEPARATOR.join(fields) + "\n" for fields in lines or [self._empty(number)])
+
+    def _members(self, derivation: Derivation) -> dict[str, object]:
+        members = {"text": derivation.text, "score": derivation.score}
+        members["features"] = dict(derivation.features)
+        if self.options.print_alignment:
+            members["alignment"] = derivation.alignment
+        if self.options.print_tree:
+            members["tree"] = str(derivation.tree)
+        return members
 
     def _fields(self, number: str, derivation: Derivation) -> list[str]:
         fields = [derivation.text]

@@ -1,14 +1,16 @@
 """Lines in and records out, in order: here, or on a cluster."""
 
 import argparse
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lmsearch._util.files import read_lines
+from lmsearch._util.files import is_stream, name_of, read_lines
 from lmsearch.cli.cluster import map_on_cluster
 from lmsearch.cli.console import emit, progress, warn_once
 from lmsearch.cli.options import count_input
 from lmsearch.cli.work import Load, Output
+from lmsearch.errors import InputError
 
 
 class LineBatch(NamedTuple):
@@ -46,7 +48,17 @@ def run_tasks(
 ) -> Iterator[Output]:
     if options.scheduler is None:
         return map(load(options), tasks)
+    for name in paths:
+        _refuse_streams(getattr(options, name))
     return map_on_cluster(load, options, paths, tasks)
+
+
+def _refuse_streams(given: Any) -> None:
+    """An option holds a path, a named one, or a list of either."""
+    for item in given if isinstance(given, list) else [given]:
+        path = getattr(item, "source", item)
+        if isinstance(path, str) and is_stream(path) and not os.path.isdir(path):
+            raise InputError(f"each worker reads {name_of(path)} itself, so it must be a file")
 
 
 def write(output: Output) -> None:

@@ -1,9 +1,13 @@
 """What `ls.compare` returns."""
 
+import re
 from dataclasses import dataclass
 
 from lmsearch._util.files import StrPath
 from lmsearch.comparison.plot import Curves, plot_curves
+
+# Control characters, and what else XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -55,4 +59,4 @@ class Comparison:
         """Names the model only where several are compared."""
         parts = [row.search] + [row.model] * (len({other.model for other in self.rows}) > 1)
         parts += ["unminimized"] * (not row.minimize) + ["no recombination"] * (not row.recombine)
-        return ", ".join(parts)
+        return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], ", ".join(parts))

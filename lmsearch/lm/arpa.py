@@ -2,10 +2,11 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 
 from lmsearch._fast.core import Lines
 from lmsearch._fast.lm import MAX_ORDER, SPECIAL_WORDS, EntryReader
-from lmsearch.errors import DataWarning, FormatError
+from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.lm.ngrams import Level, Ngrams
 from lmsearch.lm.scratch import Scratch
 
@@ -13,6 +14,20 @@ UNLISTED_PROB = -100.0
 MAX_PREAMBLE_LINES = 1000
 
 _COUNT = re.compile(r"\s*ngram\s+(\d{1,9})\s*=\s*(\d{1,18})\s*", re.ASCII)
+_HEADER = re.compile(r"^[ \t]*\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
+
+_CONVERT = "convert it with `compile-lm --text=yes IN OUT.arpa`"
+_UNQUANTIZED = (  # `compile-lm --text` keeps the codebooks.
+    "quantized format, which IRSTLM cannot turn back into ARPA; use the model that `quantize-lm` "
+    "was given, and make that small with `lmsearch convert IN OUT.lms --quantize 8`"
+)
+IRSTLM_FORMATS = {  # By their first words.
+    "iARPA": f"this is IRSTLM's intermediate format; {_CONVERT}",
+    "qARPA": f"this is IRSTLM's {_UNQUANTIZED}",
+    "blmt": f"this is IRSTLM's binary format; {_CONVERT}",
+    "Qblmt": f"this is IRSTLM's binary {_UNQUANTIZED}",
+}
+_IRSTLM_START = re.compile(rf"\s*({'|'.join(IRSTLM_FORMATS)})I?[\s\d]*")
 
 
 def read_arpa(lines: Lines, scratch: Scratch) -> Ngrams:
@@ -43,12 +58,21 @@ def read_arpa(lines: Lines, scratch: Scratch) -> Ngrams:
     return Ngrams(vocabulary, levels, scratch=scratch)
 
 
+def refuse_model(first_lines: Sequence[str], name: str) -> None:
+    """For what should be sentences."""
+    if _HEADER.search("\n".join(first_lines[:MAX_PREAMBLE_LINES])):
+        raise InputError(
+            f"{name} is a language model in ARPA format, but sentences are needed here; "
+            "to change a model, use `lmsearch convert` or `lmsearch prune`"
+        )
+
+
 def _skip_preamble(lines: Lines) -> None:
     for line in lines:
         if line.strip() == "\\data\\":
             return
-        if line.strip() in ("iARPA", "qARPA"):
-            raise lines.error("this is IRSTLM's own format; convert it with `compile-lm --text`")
+        if found := _IRSTLM_START.fullmatch(line):
+            raise lines.error(IRSTLM_FORMATS[found[1]])
         if lines.number > MAX_PREAMBLE_LINES:
             break
     raise FormatError(lines.path, 1, "not an ARPA model: it has no \\data\\ line near the top")

@@ -38,10 +38,15 @@ def load(
     has to be built keeps within `memory`, by mapping temporary files in `temp_dir`.
     """
     options = _with_lower(StoreOptions(store, quantize, rest), lower)
-    source = Source(path, Scratch(memory, temp_dir), mmap=mmap, verify=verify)
-    if held := source.store_if(options, lower):
-        return model_of(held, os.path.realpath(path) if mmap and is_mappable(path) else None)
-    return model_of(build_store(source.ngrams(lower), source.completed(options)))
+    return Source(path, Scratch(memory, temp_dir), mmap=mmap, verify=verify).model(options, lower)
+
+
+def load_each(
+    path: StrPath, rests: Sequence[RestKind], lower: Sequence[StrPath]
+) -> list[LanguageModel]:
+    """The model with each kind of rest costs. The file is read once, so it can be a pipe."""
+    source = Source(path, Scratch())
+    return [source.model(StoreOptions(rest=r), lower if r == "lower" else ()) for r in rests]
 
 
 def convert(
@@ -69,6 +74,12 @@ class Source:
     ) -> None:
         self._scratch = scratch
         self._content = read_model(path, scratch, mmap=mmap, verify=verify)
+        self._mapped_path = os.path.realpath(path) if mmap and is_mappable(path) else None
+
+    def model(self, options: StoreOptions, lower: Sequence[StrPath]) -> LanguageModel:
+        if held := self.store_if(options, lower):
+            return model_of(held, self._mapped_path)
+        return model_of(build_store(self.ngrams(lower), self.completed(options)))
 
     def completed(self, options: StoreOptions) -> StoreOptions:
         held = self._content

@@ -3,10 +3,15 @@
 from libc.string cimport memchr
 
 import codecs
+import re
+from itertools import chain
 
 from lmsearch.errors import FormatError
 
 MAX_LINE_BYTES = 64 << 20
+
+# With no byte-order mark, UTF-16 can pass for UTF-8. Its first line has a NUL at one of its ends.
+cdef object WIDE_TEXT = re.compile(rb"\0|[^\n]*(\0(\n|\Z)|\n\0)")
 
 
 cdef class Lines:
@@ -95,9 +100,7 @@ cdef class Lines:
         block = b"".join(pieces)
         if not self.block:
             block = block.removeprefix(codecs.BOM_UTF8)
-            if b"\n" not in block and b"\r" in block.rstrip():
-                cause = "the lines end in carriage returns alone; save the file with line feeds"
-                raise FormatError(self.path, 1, cause)
+            check_start(block + self.unfinished, self.path)
         self.block = block if block.endswith(b"\n") or not block else block + b"\n"
         self.unread.start = self.block
         self.unread.end = self.unread.start + len(self.block)
@@ -106,9 +109,25 @@ cdef class Lines:
         return len(self.block) > 0
 
     cdef check_encoding(self):
+        """Ends the block before a bad line, which is an error only once it is the next."""
         try:
             self.block.decode()
         except UnicodeDecodeError as error:
-            number = self.number + 1 + self.block.count(b"\n", 0, error.start)
-            cause = f"not UTF-8 text (byte {self.block[error.start]:#04x}); save it as UTF-8"
-            raise FormatError(self.path, number, cause) from None
+            good = self.block.rfind(b"\n", 0, error.start) + 1
+            if not good:
+                cause = f"not UTF-8 text (byte {self.block[error.start]:#04x}); save it as UTF-8"
+                raise FormatError(self.path, self.number + 1, cause) from None
+            self.unread.end = self.unread.start + <size_t>good
+            self.chunks = chain([self.block[good:] + self.unfinished], self.chunks)
+            self.unfinished = b""
+
+
+cdef check_start(bytes start, str path):
+    """Refuses the files whose lines would be misread without any error."""
+    if WIDE_TEXT.match(start):
+        cause = "not UTF-8 text (it has NUL bytes, as UTF-16 does); save it as UTF-8"
+        raise FormatError(path, 1, cause)
+    text = start.removesuffix(b"\r\n").removesuffix(b"\n")
+    if b"\n" not in text and text.count(b"\r") > 1 and b"\r" in text.rstrip():
+        cause = "the lines end in carriage returns alone; save the file with line feeds"
+        raise FormatError(path, 1, cause)

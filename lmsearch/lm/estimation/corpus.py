@@ -12,6 +12,7 @@ from lmsearch._util.files import StrPath, read_lines
 from lmsearch._util.progress import Advance
 from lmsearch._util.tokens import Sentence, text_batches
 from lmsearch.errors import FormatError, InputError
+from lmsearch.lm.arpa import MAX_PREAMBLE_LINES, refuse_model
 from lmsearch.lm.ngrams import Indices
 
 Text = StrPath | Iterable[Sentence | os.PathLike[str]]
@@ -64,7 +65,7 @@ class Corpus:
                 for path in items:
                     yield from self._file_batches(os.fspath(cast(StrPath, path)))
                 continue
-            for texts in text_batches(cast(Iterable[Sentence], items)):
+            for texts in _not_a_model(text_batches(cast(Iterable[Sentence], items)), "the text"):
                 tokens, done = self._words.number(texts)
                 if done < len(texts):
                     raise InputError(f"sentence {self._sentences + done + 1} {MARKER_IN_TEXT}")
@@ -72,12 +73,21 @@ class Corpus:
 
     def _file_batches(self, path: str) -> Iterator[tuple[Indices, int]]:
         with read_lines(path) as lines:
-            for texts in lines.batches():
-                tokens, done = self._words.number(tuple(texts))
+            for texts in _not_a_model(map(tuple, lines.batches()), lines.path):
+                tokens, done = self._words.number(texts)
                 if done < len(texts):
                     line = lines.number - len(texts) + done + 1
                     raise FormatError(lines.path, line, f"the line {MARKER_IN_TEXT}")
                 yield tokens, done
+
+
+def _not_a_model(batches: Iterable[tuple[str, ...]], name: str) -> Iterator[tuple[str, ...]]:
+    first_lines: list[str] = []
+    for batch in batches:
+        if len(first_lines) < MAX_PREAMBLE_LINES:
+            first_lines += batch[:MAX_PREAMBLE_LINES]
+            refuse_model(first_lines, name)
+        yield batch
 
 
 def _refuse_file_names(items: object) -> None:
