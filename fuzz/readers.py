@@ -26,7 +26,7 @@ SEEDS = {
     "kenlm": [],  # `kenlm_seeds` writes them.
     "grammar": [*SAMPLES.glob("*.rules"), *SAMPLES.glob("*.glue")],
     "forest": [*STORED.glob("*.forest"), *SAMPLES.glob("*.lazy")],
-    "lattice": [path for kind in ("plf", "slf", "fst") for path in SAMPLES.glob(f"*.{kind}")],
+    "lattice": [p for kind in ("plf", "slf", "fst", "kaldi") for p in SAMPLES.glob(f"*.{kind}")],
     "trees": [*SAMPLES.glob("*.mrg")],
     "small": [path for kind in ("weights", "syms", "prm") for path in SAMPLES.glob(f"*.{kind}")],
 }
@@ -87,9 +87,9 @@ def forest(path: Path) -> None:
 
 
 def lattice(path: Path) -> None:
-    loaded = ls.Lattice.load(path)
-    search(loaded.to_forest())
-    search(GRAMMAR.parse(loaded, 4))
+    for loaded in ls.Lattice.load_all(path):
+        search(loaded.to_forest())
+        search(GRAMMAR.parse(loaded, 4))
 
 
 def bracket_trees(path: Path) -> None:

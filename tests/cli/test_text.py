@@ -76,7 +76,7 @@ def test_records_come_before_the_error_even_with_a_progress_bar(model, write, na
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("text", ["a b\nc\n", "a b", "жил\nбыл\n", "a\r\nb"])
+@pytest.mark.parametrize("text", ["a b\nc\n", "a b", "жил\nдля\n", "a\r\nb"])
 def test_wide_text_with_no_byte_order_mark_is_refused(write, encoding, text):
     with pytest.raises(ls.FormatError, match=r"line 1: not UTF-8 text .*UTF-16"):
         ls.estimate(write(text.encode(encoding)), 2)
