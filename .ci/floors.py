@@ -12,7 +12,7 @@ from packaging.version import Version
 def pinned(requirement: Requirement) -> str | None:
     floors = [Version(limit.version) for limit in requirement.specifier if limit.operator == ">="]
     extras = f"[{','.join(requirement.extras)}]" if requirement.extras else ""
-    for floor in floors:  # The star admits a distributor's build, such as 2.4.0.post101.
+    for floor in floors:  # The star admits a distributor's build, such as 2.4.1.post100.
         return f"{requirement.name}{extras}=={floor.major}.{floor.minor}.{floor.micro}.*"
     return None
 

@@ -42,6 +42,8 @@ def plot_curves(path: StrPath, panels: Mapping[str, Curves]) -> None:
             axes.xaxis.set_major_formatter("{x:g}")
             axes.xaxis.set_minor_formatter("")
             axes.grid(alpha=0.3, which="both")
-        axes.legend(axes.lines, list(curves))
+        legend = axes.legend(axes.lines, [" "] * len(curves))
+        for label, name in zip(legend.get_texts(), curves, strict=True):
+            label.set_text(name)  # Only now: before 3.10, matplotlib hides one that starts with _.
         with write_atomically(path) as stream:
             figure.savefig(stream, format=kind, metadata={"Date": None} if kind == "svg" else None)
