@@ -49,7 +49,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file.
         extensions(),
         build_dir="build/cython",
         compiler_directives=DIRECTIVES,
-        include_path=INCLUDE,
+        include_path=[".", *INCLUDE],  # Without the root, Cython takes no folder for a package.
         nthreads=cores,
     )
     for module in modules:
