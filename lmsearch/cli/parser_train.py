@@ -12,7 +12,9 @@ from lmsearch.trees import read_trees
 SUMMARY = "Train a parser on bracketed trees. The same command goes on after a kill."
 EXAMPLE = "lmsearch parser train --train train.mrg.gz --dev dev.mrg.gz -o gum.parser"
 
+PRESETS = ("default", "paper", "tiny", "student")
 SETTINGS = ("epochs", "seed", "encoder", "word_vectors", "loss", "upper_layers")
+PASSED_ON = ("teacher", "device", "mixed_precision", "overwrite")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,10 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dev", nargs="+", required=True, metavar="TREES", help="those that choose the best epoch")
     add("-o", "--output", required=True, metavar="MODEL", help="the model's folder")
     add("--overwrite", action="store_true", help="replace a model from other trees or settings")
+    add("--teacher", metavar="MODEL", help="a better parser, whose trees are learnt too")
+    add("--unlabelled", nargs="+", action="extend", metavar="TEXT", help="for the teacher to parse")
     add_dialect(parser)
     add_device(parser)
     add = parser.add_argument_group("settings").add_argument
-    add("--preset", choices=["default", "paper", "tiny"], default="default")
+    add("--preset", choices=PRESETS, help="(default: student with a teacher, and otherwise default)")
     add("--epochs", type=positive, metavar="N")
     add("--seed", type=int, metavar="N")
     add("--encoder", metavar="NAME", help="a pretrained encoder, by hub name or folder")
@@ -36,16 +40,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from lmsearch.parser import Settings, train
+    from lmsearch.parser.teaching import read_sentences
 
     changes = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
     changes |= dict(_change(text, asdict(Settings())) for text in options.set)
-    settings = Settings.preset(options.preset, **changes)
+    preset = options.preset or ("student" if options.teacher else "default")
+    settings = Settings.preset(preset, **changes)
     use_threads(options.threads)
     trees, dev = (
         [tree for path in paths for tree in read_trees(path, dialect=options.dialect)]
         for paths in (options.train, options.dev)
     )
-    chosen = {name: getattr(options, name) for name in ("device", "mixed_precision", "overwrite")}
+    chosen = {name: getattr(options, name) for name in PASSED_ON}
+    if options.unlabelled:
+        chosen["unlabelled"] = [s for path in options.unlabelled for s in read_sentences(path)]
     parser = train(trees, dev, options.output, settings, progress=True, **chosen)
     emit(f"F1 {parser.dev_f1:.2f}\n")
 

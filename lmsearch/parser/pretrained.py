@@ -76,18 +76,30 @@ class Encoder(nn.Module):
         means = (sums / counts[:, None])[:spare].view(len(sentences), width, self.size)
         return functional.layer_norm(means, [self.size])
 
+    def input_vectors(self, words: Sequence[str]) -> dict[str, Tensor]:
+        """Out of context, for lower-cased words: those given, and those that are one piece."""
+        ids = range(self._tokenizer.get_vocab_size())
+        texts = (text.strip() for text in self._tokenizer.decode_batch([[n] for n in ids]))
+        own = self._pieces(sorted(filter(str.isalpha, texts)))  # Lower case is last, and so wins.
+        whole = {form.lower(): pieces for form, pieces in own.items() if len(pieces) == 1}
+        table = self.model.get_input_embeddings().weight.detach()
+        return {word: table[p].mean(dim=0) for word, p in (self._pieces(words) | whole).items()}
+
+    def _pieces(self, forms: Sequence[str]) -> dict[str, list[int]]:
+        unknown = self.description["marks"][-1]
+        encoded = self._tokenizer.encode_batch(
+            [" " + spelling(form) for form in forms], add_special_tokens=False
+        )
+        return {
+            f: e.ids[:MOST_WORD_PIECES] or [unknown] for f, e in zip(forms, encoded, strict=True)
+        }
+
     def _windows(
         self, sentences: Sequence[Words], width: int
     ) -> tuple[list[list[int]], list[list[int]]]:
         """Rows of pieces, and for each piece its word's place in the batch."""
-        start, end, unknown = self.description["marks"]
-        forms = list({word: None for sentence in sentences for word in sentence})
-        encoded = self._tokenizer.encode_batch(
-            [" " + spelling(form) for form in forms], add_special_tokens=False
-        )
-        pieces = {
-            f: e.ids[:MOST_WORD_PIECES] or [unknown] for f, e in zip(forms, encoded, strict=True)
-        }
+        start, end, _ = self.description["marks"]
+        pieces = self._pieces(list({word: None for sentence in sentences for word in sentence}))
         windows, owners, nobody = [], [], len(sentences) * width
         for number, sentence in enumerate(sentences):
             places = enumerate(sentence, number * width + 1)

@@ -66,7 +66,7 @@ class Settings:
 
     @classmethod
     def preset(cls, name: str = "default", /, **changes: Any) -> "Settings":
-        """The `default`, `paper` or `tiny` settings, with some changes."""
+        """The `default`, `student`, `paper` or `tiny` settings, with some changes."""
         one_of(list(PRESETS), name, "the preset")
         for change in changes:
             one_of([field.name for field in fields(cls)], change, "a setting")
@@ -85,6 +85,7 @@ WITH_ENCODER: dict[str, Any] = {
 }
 PRESETS = {
     "default": Settings(),
+    "student": Settings(word_dropout=0.1, dropout=0.2, weight_decay=0.02),
     "paper": Settings(
         distances="gaps",
         word_size=400,

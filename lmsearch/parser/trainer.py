@@ -18,19 +18,26 @@ WARM_UP = 0.04  # As a share of training.
 CLIPPING = 1.0
 LENGTH_JITTER = 0.15  # Batches hold sentences of about one length, and differ between epochs.
 FEWEST_BATCHES = 8  # In an epoch, so that a small treebank still gets enough updates.
+TAUGHT_PER_GOLD = 5  # How many of a teacher's trees an epoch draws for each gold one.
 
 
 class Trainer:
-    def __init__(self, network: Network, trees: Sequence[Tree], mixed: bool | None) -> None:
+    def __init__(
+        self, network: Network, gold: Sequence[Tree], taught: Sequence[Tree], mixed: bool | None
+    ) -> None:
         self.network, self._settings = network, network.settings
-        self._trees, self.mixed = trees, mixed
+        trees = [*gold, *taught]
+        self._trees, self._gold_count, self.mixed = trees, len(gold), mixed
+        wanted = max(TAUGHT_PER_GOLD * len(gold), len(taught) // self._settings.epochs)
+        self._drawn_count = min(wanted, len(taught))
         self._targets = [Target.of(tree, network.lexicon) for tree in trees]
         self._lengths = [len(tree.words) + 2 for tree in trees]
         self.optimizer = _optimizer(network)
         self._rates = [group["lr"] for group in self.optimizer.param_groups]
 
     def __len__(self) -> int:
-        return len(self._trees)
+        """The trees of one epoch."""
+        return self._gold_count + self._drawn_count
 
     def run_epoch(self, progress: Progress, advance: Advance) -> float:
         """The mean loss. It depends only on the seed, the epoch and the weights before it."""
@@ -48,9 +55,10 @@ class Trainer:
         return total.item() / len(groups)
 
     def _groups(self, chance: random.Random) -> list[list[int]]:
-        keys = [length * chance.uniform(1, 1 + LENGTH_JITTER) for length in self._lengths]
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        words = min(self._settings.batch_words, sum(self._lengths) // FEWEST_BATCHES + 1)
+        taught = chance.sample(range(self._gold_count, len(self._trees)), self._drawn_count)
+        lengths = {n: self._lengths[n] for n in (*range(self._gold_count), *taught)}
+        order = sorted(lengths, key=lambda n: lengths[n] * chance.uniform(1, 1 + LENGTH_JITTER))
+        words = min(self._settings.batch_words, sum(lengths.values()) // FEWEST_BATCHES + 1)
         groups = list(cut_up(order, self._lengths, words, self._settings.batch_sentences))
         chance.shuffle(groups)
         return groups

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +30,7 @@ from lmsearch.parser.parsing import Parser, check_length, parser_of
 from lmsearch.parser.pretrained import Encoder
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import DESCRIPTION, build_network, read_description, save_network
+from lmsearch.parser.teaching import KEPT_TREES, Teacher, Text
 from lmsearch.parser.trainer import Trainer
 from lmsearch.parser.word_vectors import read_word_vectors
 from lmsearch.trees.files import read_trees
@@ -46,6 +48,8 @@ def train(
     output: StrPath | None = None,
     settings: Settings | None = None,
     *,
+    teacher: Parser | StrPath | None = None,
+    unlabelled: Text | None = None,
     device: str | None = None,
     mixed_precision: bool | None = None,
     overwrite: bool = False,
@@ -53,32 +57,45 @@ def train(
 ) -> Parser:
     """Trains on trees, or a file of them, and returns the epoch's model that did best on `dev`.
 
+    A `teacher`, which is a parser or its folder, adds its trees of the `unlabelled` sentences.
+
     The folder `output` always holds the best model so far. The same call goes on from the last
     whole epoch after a kill. A folder from another run is refused, unless `overwrite` is true.
     """
-    if output is None:
-        with TemporaryDirectory() as folder:
-            options = {"mixed_precision": mixed_precision, "progress": progress}
-            return train(trees, dev, folder, settings, device=device, **options)  # type: ignore[arg-type]
-    chosen, settings = choose_device(device), settings or Settings()
+    chosen = choose_device(device)
+    settings = settings or Settings.preset("default" if teacher is None else "student")
     training, held_out = _usable(trees, "training"), _usable(dev, "development")
-    digest = hashlib.sha256(repr((settings, training, held_out)).encode()).hexdigest()
-    try:
-        state = _earlier_progress(Path(output), digest, settings)
-    except InputError:
-        if not overwrite:
-            raise
-        state = Progress(digest)
-    Path(output).mkdir(parents=True, exist_ok=True)
-    with torch.random.fork_rng([chosen] if chosen.type == "cuda" else []), memory_errors():
+    if (teacher is None) != (unlabelled is None):
+        raise InputError("a teacher and unlabelled text go together: give both or neither")
+    if isinstance(teacher, str | os.PathLike):
+        teacher = Parser.load(teacher, device=device, mixed_precision=mixed_precision)
+    tutor = None
+    if teacher is not None and unlabelled is not None:
+        tutor = Teacher(teacher, unlabelled, training, held_out)
+    run = (settings, training, held_out, *([tutor.digest] if tutor else []))
+    digest = hashlib.sha256(repr(run).encode()).hexdigest()
+    with (
+        TemporaryDirectory() if output is None else nullcontext(output) as place,
+        torch.random.fork_rng([chosen] if chosen.type == "cuda" else []),
+        memory_errors(),
+    ):
+        folder = Path(place)
+        try:
+            state = _earlier_progress(folder, digest, settings)
+        except InputError:
+            if not overwrite:
+                raise
+            state = Progress(digest)
+        folder.mkdir(parents=True, exist_ok=True)
         if state.epoch < settings.epochs:
+            taught = tutor.trees(folder, progress) if tutor else []
             torch.manual_seed(settings.seed)
-            network = _fresh_network(settings, training).to(chosen)
-            _run(
-                Trainer(network, training, mixed_precision), held_out, Path(output), state, progress
-            )
-        Path(output, CHECKPOINT).unlink(missing_ok=True)
-        return Parser.load(output, device=device, mixed_precision=_in_parsing(mixed_precision))
+            network = _fresh_network(settings, training, taught, tutor).to(chosen)
+            trainer = Trainer(network, training, taught, mixed_precision)
+            _run(trainer, held_out, folder, state, progress)
+        for path in [*folder.glob(KEPT_TREES.format("[0-9a-f]" * 16)), folder / CHECKPOINT]:
+            path.unlink(missing_ok=True)
+        return Parser.load(folder, device=device, mixed_precision=_in_parsing(mixed_precision))
 
 
 def _usable(source: Trees, role: str) -> list[Tree]:
@@ -105,11 +122,17 @@ def _earlier_progress(folder: Path, run: str, settings: Settings) -> Progress:
     return earlier
 
 
-def _fresh_network(settings: Settings, trees: Sequence[Tree]) -> Network:
+def _fresh_network(
+    settings: Settings, gold: Sequence[Tree], taught: Sequence[Tree], teacher: Teacher | None
+) -> Network:
     vectors = read_word_vectors(settings.word_vectors) if settings.word_vectors else {}
     if vectors:
         settings = replace(settings, word_size=len(next(iter(vectors.values()))))
-    lexicon = Lexicon.of(trees, settings.min_count, vectors)
+    lexicon = Lexicon.of([*gold, *dict.fromkeys(taught)], settings.min_count, vectors)
+    if teacher:
+        vectors = vectors or teacher.word_vectors(lexicon.words, settings.word_size)
+        words = sorted({*lexicon.words, *vectors})
+        lexicon = replace(lexicon, words=words, wrapper=Lexicon.of(gold, 1).wrapper)
     encoder = Encoder.fetch(settings.encoder) if settings.encoder else None
     network = build_network(settings, lexicon, encoder)
     if vectors:
