@@ -24,8 +24,9 @@ from lmsearch.lattices.lattice import Lattice, nodes_of
 from lmsearch.scfg.loading import Options, Rules, read_grammar, rules_of
 from lmsearch.scfg.parsing import Constraint, Parse
 from lmsearch.scfg.tree_to_string import TreeRules
-from lmsearch.trees.simplifying import category, without_empty_elements
-from lmsearch.trees.tree import Tree, assemble, first_difference
+from lmsearch.trees.fitting import fit_tree
+from lmsearch.trees.simplifying import category
+from lmsearch.trees.tree import Tree, assemble
 
 Paths = StrPath | Iterable[StrPath]
 
@@ -240,14 +241,8 @@ def _listed(paths: Paths) -> list[StrPath]:
 
 
 def _fitted(given: Tree | str, words: Sequence[str], rules: Rules | TreeRules) -> Tree:
-    """The tree over the sentence's own spellings. Function tags stay only if a rule has them."""
-    if not isinstance(given, Tree | str):
-        raise TypeError(f"expected a Tree or its text, not {given!r}")
-    tree = without_empty_elements(Tree.parse(given) if isinstance(given, str) else given)
-    found = tree.words if tree else ()
-    if difference := first_difference(found, words, ("the tree", "the sentence")):
-        raise InputError(f"the tree is not this sentence's: {difference}")
-    if tree is None:
+    """Function tags stay only if a rule has them."""
+    if (tree := fit_tree(given, words)) is None:
         raise InputError("the tree has no words")
     brackets = [(n if rules.has_label(n) else category(n), a, b) for n, a, b in tree.brackets]
     return assemble(words, tree.tags, brackets)

@@ -21,8 +21,8 @@ from lmsearch.training.parallel import DEFAULT_MAX_LENGTH, Pairs, read_pairs
 from lmsearch.training.syntactic import SyntacticRules
 from lmsearch.training.texts import Text
 from lmsearch.training.treebank import binary_tree, build_treebank
-from lmsearch.trees.simplifying import without_empty_elements
-from lmsearch.trees.tree import Tree, assemble, first_difference
+from lmsearch.trees.fitting import fit_tree
+from lmsearch.trees.tree import Tree
 
 Trees = Iterable[Tree | str | None]
 
@@ -126,7 +126,7 @@ class Extractor:
             wanted = [some for some, tree in zip(words, given, strict=True) if tree is None]
             found = iter(self._parser.parse_batch(wanted))
             given = [next(found) if tree is None else tree for tree in given]
-        return [Source(some, _fitted(tree, some)) for some, tree in zip(words, given, strict=True)]
+        return [Source(some, fit_tree(tree, some)) for some, tree in zip(words, given, strict=True)]
 
 
 def extractor_of(index: Index, limits: Limits, parser: SourceParser | None) -> Extractor:
@@ -153,19 +153,6 @@ def _parsed(text: Text, parser: SourceParser) -> Iterator[Tree]:
     sentences = text.sentences()
     while batch := list(islice(sentences, PARSED_AT_ONCE)):
         for words, tree in zip(batch, parser.parse_batch(batch), strict=True):
-            if (fitted := _fitted(tree, words)) is None:
+            if (fitted := fit_tree(tree, words)) is None:
                 raise InputError(f"the parser gave no tree for {' '.join(words)[:60]!r}")
             yield fitted
-
-
-def _fitted(given: Tree | str | None, words: Sequence[str]) -> Tree | None:
-    """The tree over the sentence's own spellings."""
-    if given is None:
-        return None
-    if not isinstance(given, Tree | str):
-        raise TypeError(f"expected a Tree or its text, not {given!r}")
-    tree = without_empty_elements(Tree.parse(given) if isinstance(given, str) else given)
-    names = "the tree", "the sentence"
-    if difference := first_difference(tree.words if tree else (), words, names):
-        raise InputError(f"the tree is not this sentence's: {difference}")
-    return tree and assemble(words, tree.tags, tree.brackets)
