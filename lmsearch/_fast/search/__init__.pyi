@@ -3,7 +3,7 @@ from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import Self, disjoint_base
+from typing_extensions import Never, Self, disjoint_base
 
 from lmsearch._fast.forest import Deficits, Graph, RuleRanking, RuleTable
 from lmsearch._fast.lm import FragmentScorer, Store, Vocabulary, _State
@@ -11,6 +11,7 @@ from lmsearch.forest.derivation import RuleRecord, StepRecord
 
 WIDE_ARITY: int
 C_VERSION: int
+SPECIAL_WORDS: tuple[str, str, str]
 
 @final
 class Member:
@@ -216,6 +217,7 @@ class CallbackFailure(Exception): ...
 @final
 class CompiledFeature:
     names: tuple[str, ...]
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @property
     def name(self) -> str: ...
     @property
@@ -229,6 +231,7 @@ class CompiledCaller(FeatureCaller):
 class CompiledLookup:
     order: int
     words: tuple[str, ...]
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     def ask(self, ngram: Sequence[Any]) -> tuple[float, float, float, bool, bool] | None: ...
 
 @final
