@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds bengali/")
     parser.add_argument("--model", default="distilbert/distilgpt2")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
-    parser.add_argument("--beam", type=int, nargs="+", default=[300])
+    parser.add_argument("--beam", type=int, nargs="+", default=[], help="also left to right")
     options = parser.parse_args()
 
     folder, backend = options.data / "bengali/hiero", Transformers(options.model)
@@ -40,12 +40,14 @@ def main() -> None:
         extra = neural.score_batch(derivation.words for derivation in found)
         return max(d.score + weight * score for d, score in zip(found, extra, strict=True))
 
-    def search(forest: ls.Forest, beam: int) -> float:
+    def search(forest: ls.Forest, strategy: ls.LeftToRight | None) -> float:
         both = {"lm_0": lm, "Neural": neural}, {**weights, "Neural": weight}
-        return ls.decode(forest, *both, ls.LeftToRight(beam)).best.score
+        return ls.decode(forest, *both, strategy).best.score
 
     methods: dict[str, Callable[[ls.Forest], float]] = {f"Reranking {LIST_SIZE}": rerank}
-    methods |= {f"Search, beam {beam}": partial(search, beam=beam) for beam in options.beam}
+    methods["Default search"] = partial(search, strategy=None)
+    for beam in options.beam:
+        methods[f"Left to right, beam {beam}"] = partial(search, strategy=ls.LeftToRight(beam))
     runs = {name: [] for name in methods}
     for line in lines:
         for name, method in methods.items():

@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_dialect(parser)
     add_device(parser)
     add = parser.add_argument_group("settings").add_argument
-    add("--preset", choices=PRESETS, help="(default: student with a teacher, and otherwise default)")
+    add(
+        "--preset", choices=PRESETS, help="(default: student with a teacher, and otherwise default)"
+    )
     add("--epochs", type=positive, metavar="N")
     add("--seed", type=int, metavar="N")
     add("--encoder", metavar="NAME", help="a pretrained encoder, by hub name or folder")

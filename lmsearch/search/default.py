@@ -18,6 +18,7 @@ from lmsearch.search.left_to_right import (
     Limits,
     limits_of,
     search_left_to_right,
+    search_with_neural,
 )
 from lmsearch.search.protocol import Search, run
 from lmsearch.search.result import Result, best_of, session_of, widening
@@ -47,8 +48,8 @@ class Default(Search):
         check_beam(self.beam)
 
     def _run(self, task: Task) -> Result:
-        if task.scoring.neural:  # No other search can take them.
-            result = run(LeftToRight(self.beam), task)
+        if task.scoring.neural:
+            result = search_with_neural(task, self, self.beam)
             if self.beam is None or task.scoring.features:
                 return result
             return widening(result, partial(_search_wider, task.frozen(), self.beam))

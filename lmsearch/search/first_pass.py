@@ -86,7 +86,7 @@ class FirstPass:
     def _shared_estimates(self, rules: SharedRules) -> SharedEstimates:
         scoring = self._task.scoring
         models = list(scoring.ngrams.values())
-        key = self._estimator, tuple(scoring.ngrams), tuple(scoring.neural)
+        key = self._estimator, tuple(scoring.ngrams)
         kept: dict[object, SharedEstimates] = {}
         if scoring.is_fixed:
             kept = rules.memo.setdefault(models[0] if models else _NoModel, kept)

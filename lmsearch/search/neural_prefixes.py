@@ -24,7 +24,6 @@ class _Prefix:
 class Extension(NamedTuple):
     prefix: int
     token: Token | None  # None for one that neural models do not read.
-    stand_in: float  # The n-gram models' log10 score for it, which has had their weight too.
     is_goal: bool
 
 
@@ -34,7 +33,8 @@ class NeuralPrefixes:
     def __init__(self, scoring: Scoring, expected: Sequence[str]) -> None:
         """`expected` is the best sentence without the neural models."""
         self._scoring, self._models = scoring, scoring.neural
-        self._allowances = Allowances(expected, abs(scoring.neural_weight))
+        unit = sum(abs(scoring.weight_of(name)) for name in self._models)
+        self._allowances = Allowances(expected, unit)
         self._all = [_Prefix(0, [0.0] * len(self._models), 0.0)]
         self._states = {self._all[0]: [model.backend.start() for model in self._models.values()]}
 
@@ -51,21 +51,21 @@ class NeuralPrefixes:
         return [(change, end.number) for change, end in zip(changes, ends, strict=True)]
 
     def _changes(self, moves: Sequence[tuple[Extension, _Prefix, _Prefix]]) -> list[float]:
-        weight = self._scoring.neural_weight
-        surprises = [
-            end.score - start.score - weight * asked.stand_in for asked, start, end in moves
-        ]
-        for (asked, _, _), surprise in zip(moves, surprises, strict=True):
+        for asked, start, end in moves:
             if isinstance(asked.token, str):
-                self._allowances.observe(asked.token, surprise)
+                self._allowances.observe(asked.token, start.score - end.score)
         before = [start.allowance for _, start, _ in moves]
         for asked, start, end in moves:
             end.used = self._allowances.after(start.used, asked.token)
             end.allowance = self._allowances.total(end.used)
         return [
-            surprise - old + (0 if asked.is_goal else end.allowance)
-            for (asked, _, end), surprise, old in zip(moves, surprises, before, strict=True)
+            self._surprise(asked, start, end) - old + (0 if asked.is_goal else end.allowance)
+            for (asked, start, end), old in zip(moves, before, strict=True)
         ]
+
+    def _surprise(self, asked: Extension, start: _Prefix, end: _Prefix) -> float:
+        estimate = self._scoring.neural_estimate if isinstance(asked.token, str) else 0.0
+        return end.score - start.score - estimate
 
     def features(self, words: Sequence[str]) -> dict[str, float]:
         """Of a sentence that the search has found."""

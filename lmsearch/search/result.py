@@ -131,5 +131,17 @@ def best_of(first: Result, second: Result) -> Result:
     """The result with the better derivation, and with the work of both as its stats."""
     scores = [result.best.score if result.best else -math.inf for result in (first, second)]
     chosen = first if scores[0] > scores[1] + ROUNDING else second
-    chosen.stats = Stats(*map(operator.add, astuple(first.stats), astuple(second.stats)))
+    chosen.stats = _total_work(first, second)
     return chosen
+
+
+def following(first: Result, second: Result) -> Result:
+    """The result of a search in the rescored forest of `first`, as that of the two together."""
+    second.exact &= first.exact
+    second.stats = _total_work(first, second)
+    second._session.earlier_names = first._session.scored_names
+    return second
+
+
+def _total_work(first: Result, second: Result) -> Stats:
+    return Stats(*map(operator.add, astuple(first.stats), astuple(second.stats)))

@@ -10,6 +10,7 @@ from lmsearch.errors import InputError
 from lmsearch.forest.conventions import Conventions
 from lmsearch.lm.mapped import MappedModel, word_map_of
 from lmsearch.lm.model import LanguageModel, neural_of, source_of, store_of
+from lmsearch.search.allowances import USUAL_COST
 from lmsearch.search.features import Feature, checked_features, names_of, set_to_work
 from lmsearch.search.weight_lookup import WeightLookup
 
@@ -50,6 +51,14 @@ class Scoring:
             if uses > 1:
                 raise InputError(f"no model can be named {name}, which search computes already")
 
+    def part(
+        self, names: Iterable[str], features: Iterable[Feature], conventions: Conventions
+    ) -> "Scoring":
+        """For a pass with some of the models. It keeps the `unit`, to leave room for the others."""
+        part = Scoring({n: self.models[n] for n in names}, self.weights, features, conventions)
+        part.unit = self.unit
+        return part
+
     def weight_of(self, model: str) -> float:
         """What one log10 of a model's score is worth."""
         return self.weights.get(model, 0.0) * self.conventions.model_scale
@@ -65,9 +74,10 @@ class Scoring:
         weights = [self.weight_of(name) for name in self.ngrams]
         return sum(map(abs, weights)) if self._is_joint else weights[0]
 
-    @property
-    def neural_weight(self) -> float:
-        return sum(map(self.weight_of, self.neural))
+    @cached_property
+    def neural_estimate(self) -> float:
+        """Stands for the neural models' score of a word until they are asked."""
+        return -USUAL_COST * sum(map(self.weight_of, self.neural))
 
     @cached_property
     def has_good_rests(self) -> bool:
@@ -86,9 +96,9 @@ class Scoring:
         weight = self.weights.get(self.conventions.word_penalty, 0)
         [word], [marker] = (self.conventions.length_features(*n).values() for n in ((1, 0), (0, 1)))
         return {
-            "language_model": self.ngram_weight + self.neural_weight,
+            "language_model": self.ngram_weight,
             "unknown_word": sum(map(self.unknown_weight_of, self.ngrams)),
-            "word": weight * word,
+            "word": weight * word + self.neural_estimate,
             "marker": weight * marker,
         }
 

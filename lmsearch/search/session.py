@@ -27,6 +27,7 @@ class Session:
         self.seconds = time.perf_counter() - started
         self.lazy_beams = LazyBeams()
         self.neural: NeuralPrefixes | None = None
+        self.earlier_names: list[str] = []  # Scored by the search that made its forest.
         self._fingerprint = store.fingerprint
         self._lock = threading.RLock()
         self._busy = False
@@ -35,7 +36,7 @@ class Session:
     @property
     def scored_names(self) -> list[str]:
         """All that its stateful features have given values for."""
-        return self.space.features.values.names if self.space.features else []
+        return self.space.features.values.names if self.space.features else self.earlier_names
 
     @cached_property
     def beams(self) -> BeamViews:

@@ -84,11 +84,41 @@ def test_it_is_called_once_for_each_position_about_the_best_few(toy_lm):
     backend, forest = Hashed(), lattice(5, ["the", "man", "boy", "saw", "zzz"])
     both = {"LanguageModel": toy_lm, "Neural": ls.LanguageModel(backend)}
     chosen = {"LanguageModel": 1, "LanguageModel_OOV": -20, "Neural": 1}
-    best = ls.decode(forest, both, chosen, ls.LeftToRight(120)).best
+    best = ls.decode(forest, both, chosen, ls.LeftToRight(160)).best
     assert [set(map(len, batch)) for batch in backend.batches] == [{n} for n in range(1, 7)]
     assert max(map(len, backend.batches)) == 4
     assert not any("zzz" in asked for batch in backend.batches for asked in batch)
     assert best.features["Neural"] == approx(Oracle().score(best.words))
+
+
+def test_words_still_to_come_count_against_a_prefix():
+    forest = ls.Forest()
+    forest.add([ls.Edge("a b c d e f g h", score=1), ls.Edge("b")])
+    neural = ls.LanguageModel(Hashed())
+    assert ls.decode(forest, neural, {"LanguageModel": 1}, ls.LeftToRight(1)).best.text == "b"
+
+
+class Unary:
+    name = "Unary"
+
+    def score(self, edge, children):
+        return float(len(children) == 1), None
+
+
+def unary_steps(step):
+    return (len(step.children) == 1) + sum(map(unary_steps, step.children))
+
+
+@settings(max_examples=30)
+@given(systems(), forests())
+def test_features_score_too(system, forest):
+    compiled, plain, chosen = system
+    chosen = {**chosen, "Unary": -0.5}
+    found = ls.decode(forest, compiled, chosen, ls.LeftToRight(None), features=[Unary()])
+    everything = brute_force(forest, plain, chosen)
+    expected = sorted((d.score - unary_steps(d.tree) / 2 for d in everything), reverse=True)
+    assert [d.score for d in found.kbest(EVERY)] == approx(expected, abs=1e-9)
+    assert all(d.features["Unary"] == unary_steps(d.tree) for d in found.kbest(EVERY))
 
 
 @pytest.mark.parametrize(

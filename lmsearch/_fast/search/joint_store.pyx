@@ -15,9 +15,6 @@ from lmsearch._fast.lm import SPECIAL_WORDS
 cdef enum:
     NO_GRAM = 0  # The n-gram of no words.
 
-# With no member, each word gets this. It has no weight, but stands in for a neural model's score.
-cdef double USUAL_LOG_PROB = -2.5
-
 
 @cython.final
 cdef class Member:
@@ -154,8 +151,7 @@ cdef class JointStore(Store):
         return 0
 
     cdef void sum_parts(self, Index gram) noexcept nogil:
-        cdef double prob = 0 if self.size else USUAL_LOG_PROB
-        cdef double backoff = 0, rest = 0, share
+        cdef double prob = 0, backoff = 0, rest = 0, share
         cdef bint is_stored = not self.size
         cdef const GramPart* part
         cdef uint8_t extends = 0

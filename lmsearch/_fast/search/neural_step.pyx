@@ -1,7 +1,6 @@
 """Ends a step of left-to-right search with one call of each neural model.
 
-Until then the n-gram models' score stands in for theirs, at their weight too. So the estimates and
-the pruning allow for them, and they are asked only about the best words that survive it.
+They are asked only about the words that rank best by every other score.
 """
 
 cimport cython
@@ -59,7 +58,7 @@ cdef class NeuralStep:
         asked = []
         for i in self.chosen:
             token, is_goal = self.word_of(extensions[i].token), extensions[i].token == NONE
-            asked.append((extensions[i].prefix, token, extensions[i].log_prob, is_goal))
+            asked.append((extensions[i].prefix, token, is_goal))
         for i, (change, prefix) in zip(self.chosen, self.prefixes.extend(asked)):
             self.rescorings[i].change = change
             self.rescorings[i].context = self.context_for(prefix, extensions[i].right)

@@ -21,14 +21,13 @@ cdef struct Answer:
 # With neural models, only equal words make equal prefixes, and contexts are numbers of these.
 cdef struct NeuralContext:
     Index prefix  # As the neural models number it.
-    Index right  # The n-gram models' state.
+    Index right  # The store's state, which tells whether the sentence has begun or ended.
 
 # A token, or the end of the sentence, after a prefix.
 cdef struct Extension:
-    double log_prob  # The n-gram models', which stands in for the neural ones' until they score.
     Index prefix
     Index token  # NONE for the end.
-    Index right  # The n-gram models' state after it.
+    Index right  # The store's state after it.
 
 
 cdef class NextTokens:
@@ -51,8 +50,8 @@ cdef class NextTokens:
     cdef Py_ssize_t add(self, Index table, const TargetSymbol* symbol) except -1 nogil
     cdef void move_to(self, Index context) noexcept nogil
     cdef int answer_all(self) except -1 nogil
-    cdef double answer_alone(self, const WordAfter* request, Answer* answer) except? -1 nogil
-    cdef void note_answer(self, size_t request, double score) noexcept nogil
+    cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil
+    cdef void note_answer(self, size_t request) noexcept nogil
     cdef double closing_score(self, Index* extension) except? -1 nogil
     cdef int add_extension(self, Index token) except -1 nogil
 

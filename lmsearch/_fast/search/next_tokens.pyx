@@ -56,7 +56,8 @@ cdef class NextTokens:
             request = &self.requests[i]
             self.answers[i].context = UNANSWERED
             if request.context == NONE or request.word == NONE or request.word == SENTENCE_START:
-                self.note_answer(i, self.answer_alone(request, &self.answers[i]))
+                self.answer_alone(request, &self.answers[i])
+                self.note_answer(i)
                 request[0] = WordAfter(NO_WORDS, UNKNOWN, NO_WORDS)  # Which matches nothing longer.
         self.matcher.match_all(self.requests.data(), self.requests.size())
         for i in range(self.requests.size()):
@@ -66,16 +67,13 @@ cdef class NextTokens:
                 self.answers[i] = Answer(
                     self.weight * score, self.space.scorer.grams[request.matched].context
                 )
-                self.note_answer(i, score)
+                self.note_answer(i)
         self.requests.clear()
         self.extension_of.clear()
         return 0
 
-    cdef double answer_alone(self, const WordAfter* request, Answer* answer) except? -1 nogil:
-        """For a silent token, a start marker, or the first word of a sentence that has none.
-
-        It returns the model's own score.
-        """
+    cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil:
+        """For a silent token, a start marker, or the first word of a sentence that has none."""
         cdef Tally tally = Tally(0, 0, 0, 0)
         cdef State state = state_after(request.context)
         if request.word == NONE:
@@ -87,13 +85,11 @@ cdef class NextTokens:
             self.space.rules.append(&state, BOS_TOKEN, &tally)
             self.space.scorer.append(&state, request.word, &tally.log_prob)
         answer[0] = Answer(self.space.rules.weigh(&tally), state.right)
-        return tally.log_prob
+        return 0
 
-    cdef void note_answer(self, size_t request, double score) noexcept nogil:
-        cdef Extension* extension
+    cdef void note_answer(self, size_t request) noexcept nogil:
         if self.is_neural:
-            extension = &self.extensions[self.extension_of[request]]
-            extension.log_prob, extension.right = score, self.answers[request].context
+            self.extensions[self.extension_of[request]].right = self.answers[request].context
             self.answers[request].context = self.extension_of[request]
 
     cdef double closing_score(self, Index* extension) except? -1 nogil:
@@ -106,12 +102,12 @@ cdef class NextTokens:
             self.space.rules.append(&state, EOS_TOKEN, &tally)
         if self.is_neural:
             extension[0] = self.extensions.size()
-            self.extensions.push_back(Extension(tally.log_prob, self.prefix, NONE, NONE))
+            self.extensions.push_back(Extension(self.prefix, NONE, NONE))
         return self.space.rules.weigh(&tally)
 
     cdef int add_extension(self, Index token) except -1 nogil:
         self.extension_of.push_back(self.extensions.size())
-        self.extensions.push_back(Extension(0, self.prefix, token, NONE))
+        self.extensions.push_back(Extension(self.prefix, token, NONE))
         return 0
 
 
