@@ -5,9 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from building import build
-from measuring import lines_of, medians, parser_for, print_table, scratch, seconds_of, take_turns
+from measuring import lines_of, medians, parser_for, print_table, scratch, take_turns
 from workloads import MAX_SPAN, Captions, Outcome, add_data, count_errors
 
 import lmsearch as ls
@@ -66,26 +67,26 @@ def idle_features(work: Captions, rounds: int) -> None:
     print_table(["Search", "No feature, s", "Compiled, ratio", "Python, ratio"], rows)
 
 
+def decoder_round(work: Captions, decoder: Any, search: Any) -> list[Outcome]:
+    """The Cython decoder and `ls.decode`, taking turns at each sentence."""
+    seconds, scores = [0.0, 0.0], ([], [])
+    for sentence, forest in zip(work.sentences, work.forests(), strict=True):
+        started = time.perf_counter()
+        scores[0].append(decoder.translate(sentence, ls.Chart(work.lm, work.weights, search))[1])
+        halfway = time.perf_counter()
+        scores[1].append(ls.decode(forest, work.lm, work.weights, search).best.score)
+        seconds = [seconds[0] + halfway - started, seconds[1] + time.perf_counter() - halfway]
+    return [Outcome(seconds[side], count_errors(scores[side], work.best)) for side in (0, 1)]
+
+
 def cython_decoder(work: Captions, rounds: int) -> None:
     """Its time includes parsing and handing over rules. That of `ls.decode` is search alone."""
     cky = build(HERE.parent / "examples/compiled/cky.pyx", work.folder)
     decoder, rows = cky.Decoder(lines_of(work.rules), MAX_SPAN), []
     for search in CELL_SEARCHES:
-        totals, errors = [0.0, 0.0], []
-        for sentence, forest in zip(work.sentences, work.forests(), strict=True):
-
-            def ours(sentence: str = sentence, search: object = search) -> float:
-                return decoder.translate(sentence, ls.Chart(work.lm, work.weights, search))[1]
-
-            theirs = partial(ls.decode, forest, work.lm, work.weights, search)
-            timers = {
-                "cky": partial(seconds_of, ours),
-                "decode": lambda run=theirs: run().stats.seconds,
-            }
-            totals = list(map(sum, zip(totals, medians(rounds, timers).values(), strict=True)))
-            errors.append((ours(), theirs().best.score))
-        counts = [count_errors(scores, work.best) for scores in zip(*errors, strict=True)]
-        rows.append([search, *totals, totals[0] / totals[1], *counts])
+        runs = [decoder_round(work, decoder, search) for _ in range(rounds)]
+        ours, theirs = (median(run[side].seconds for run in runs) for side in (0, 1))
+        rows.append([search, ours, theirs, ours / theirs, *(side.errors for side in runs[0])])
     print_table(["Search", "Cython, s", "`ls.decode`, s", "Ratio", "Errors", "`ls.decode`'s"], rows)
 
 

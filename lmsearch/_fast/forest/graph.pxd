@@ -36,6 +36,7 @@ cdef class Graph:
     cdef int begin_cell(self) except -1 nogil
     cdef int add_bundle(self, Range rules, const Index* children, size_t arity) except -1 nogil
     cdef Py_ssize_t finish_cell(self, Index label, Range span) except -1 nogil
+    cdef int follow_markers(self) except -1 nogil
     cdef int check_markers(self) except -1 nogil
     cdef char markers_of(self, Range bundles) noexcept nogil
     cdef int add_described(self, tuple rules, tuple children) except -1

@@ -117,11 +117,16 @@ cdef class Graph:
             self.edge_count += self.bundles[index].rules.end - self.bundles[index].rules.begin
         return cell
 
+    cdef int follow_markers(self) except -1 nogil:
+        """Brings `markers` up to the latest finished cell."""
+        while self.markers.size() < self.cells.size():
+            self.markers.push_back(self.markers_of(self.cells[self.markers.size()].bundles))
+        return 0
+
     cdef int check_markers(self) except -1 nogil:
         """Of the cell that is being added."""
         cdef Index begin = 0 if self.cells.empty() else self.cells.back().bundles.end
-        while self.markers.size() < self.cells.size():
-            self.markers.push_back(self.markers_of(self.cells[self.markers.size()].bundles))
+        self.follow_markers()
         if self.markers_of(Range(begin, self.bundles.size())) & MISPLACED:
             with gil:
                 raise InputError(

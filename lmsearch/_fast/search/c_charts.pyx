@@ -31,6 +31,7 @@ cdef enum:
 cdef struct AddedBundle:
     Range rules
     size_t arity
+    bint has_markers
 
 
 @cython.final
@@ -53,35 +54,47 @@ cdef class OpenChart:
     cdef Py_ssize_t add_bundle(self, const LmsRule* rules, size_t count) except -1 nogil:
         cdef Index first = self.graph.table.rules.size()
         cdef size_t rule, arity = arity_of_side(rules.target) if count else 0
+        cdef bint has_markers = False
         self.tags.resize(first + count)
+        self.scratch.names.clear()
         for rule in range(count):
             add_c_rule(self.graph.table, rules + rule, arity, &self.scratch)
             self.tags[first + rule] = rules[rule].tag
-        self.bundles.push_back(AddedBundle(Range(first, first + count), arity))
+            has_markers |= side_has_markers(rules[rule].target)
+        self.bundles.push_back(AddedBundle(Range(first, first + count), arity, has_markers))
         return self.bundles.size() - 1
 
     cdef Py_ssize_t fill(
         self, const LmsApplication* edges, size_t count, const LmsPlace* place
     ) except -1 nogil:
         cdef size_t edge
+        cdef bint has_markers = False
         self.graph.begin_cell()
+        self.graph.follow_markers()
         for edge in range(count):
-            self.apply(edges + edge)
-        self.graph.check_markers()
+            has_markers |= self.apply(edges + edge)
+        if has_markers:
+            self.graph.check_markers()
         cdef Index cell = self.finish_cell(place)
+        if not has_markers:  # Most cells, whose rules then need not be read for them.
+            self.graph.markers.push_back(0)
         self.space.catch_up()
         self.search.fill(cell)
         return cell
 
     cdef int apply(self, const LmsApplication* edge) except -1 nogil:
+        """Returns whether its rules or children have a sentence marker."""
         cdef size_t child
         check_number(edge.bundle, self.bundles.size(), "bundle")
         cdef AddedBundle bundle = self.bundles[edge.bundle]
+        cdef bint has_markers = bundle.has_markers
         self.children.resize(bundle.arity)
         for child in range(bundle.arity):
             check_number(edge.children[child], self.graph.cells.size(), "cell")
             self.children[child] = edge.children[child]
-        return self.graph.add_bundle(bundle.rules, self.children.data(), bundle.arity)
+            has_markers |= self.graph.markers[edge.children[child]] != 0
+        self.graph.add_bundle(bundle.rules, self.children.data(), bundle.arity)
+        return has_markers
 
     cdef Py_ssize_t finish_cell(self, const LmsPlace* place) except -1 nogil:
         cdef Range span = Range(NONE, NONE)

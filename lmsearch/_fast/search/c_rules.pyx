@@ -3,14 +3,19 @@
 from libc.math cimport isfinite
 from libcpp.string cimport string
 from libcpp.vector cimport vector
-from lmsearch_c cimport LMS_BOS, LMS_EOS, LMS_WORD, LmsRule, LmsSide, LmsSymbol
+from lmsearch_c cimport LMS_BOS, LMS_EOS, LMS_WORD, LmsRule, LmsSide, LmsSymbol, LmsText
 
-from ..core cimport Text, literal, quoted, size_of, take_token
+from ..core cimport Index, Text, literal, quoted, size_of, take_token
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, RuleTable, add_source_gap, add_source_word, gap_token
 
 from lmsearch.errors import InputError
 
+cdef struct KnownName:
+    LmsText text
+    Index number
+
 cdef cppclass RuleScratch:
+    vector[KnownName] names  # By position, in the bundle's latest rule.
     vector[char] is_used  # By gap.
     string source
 
@@ -20,6 +25,14 @@ cdef size_t arity_of_side(LmsSide side) noexcept nogil:
     for position in range(side.size):
         arity += side.symbols[position].kind >= 0
     return arity
+
+
+cdef bint side_has_markers(LmsSide side) noexcept nogil:
+    cdef size_t position
+    for position in range(side.size):
+        if side.symbols[position].kind in (LMS_BOS, LMS_EOS):
+            return True
+    return False
 
 
 cdef int add_c_rule(
@@ -39,11 +52,29 @@ cdef int add_c_rule(
             table.tokens.push_back(BOS_TOKEN if symbol.kind == LMS_BOS else EOS_TOKEN)
     if rule.source.size:
         put_c_source(table, rule.source, arity, scratch)
-    for position in range(rule.feature_count):
-        check_value(rule.features[position].value)
-        table.put_feature(own_text(rule.features[position].name), rule.features[position].value)
+    put_c_features(table, rule, &scratch.names)
     check_value(rule.score)
     table.finish(rule.score)
+    return 0
+
+
+cdef int put_c_features(
+    RuleTable table, const LmsRule* rule, vector[KnownName]* names
+) except -1 nogil:
+    """A bundle's rules mostly point to the same names, which are then looked up once."""
+    cdef KnownName* known
+    cdef LmsText name
+    cdef size_t position
+    for position in range(rule.feature_count):
+        check_value(rule.features[position].value)
+        name = rule.features[position].name
+        if position == names.size():
+            names.push_back(KnownName(name, table.feature_names.add(own_text(name))))
+        known = &names[0][position]
+        if known.text.start != name.start or known.text.size != name.size:
+            known[0] = KnownName(name, table.feature_names.add(own_text(name)))
+        table.feature_numbers.push_back(known.number)
+        table.feature_values.push_back(rule.features[position].value)
     return 0
 
 
