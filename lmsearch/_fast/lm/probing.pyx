@@ -6,6 +6,7 @@ from ..core cimport NONE, Index, Word, address, prefetch, trailing_zeros
 
 cdef enum:
     PROBE_BATCH = 256
+    REMINDER_DISTANCE = 16
 
 
 cdef class ProbingLookup(Store):
@@ -123,6 +124,8 @@ cdef void probe_batch(
         bucket = entries[i].handle = home_bucket(&table, keys[i])
         prefetch(table.cells + bucket * BUCKET_CELLS)
     for i in range(count):
+        if i + REMINDER_DISTANCE < count:  # A processor can drop a prefetch when many are waiting.
+            prefetch(table.cells + entries[i + REMINDER_DISTANCE].handle * BUCKET_CELLS)
         bucket = entries[i].handle
         goes_on = look_in(&table, bucket, keys[i], &entries[i])
         if goes_on:
