@@ -15,7 +15,7 @@ from lmsearch import cli
 MODULES = ["", ".backends", ".compat.kenlm", ".parser", ".pictures", ".readable", ".seams"]
 MODULES = [f"lmsearch{name}" for name in [*MODULES, ".testing", ".training", ".trees"]]
 ONLY_GIVEN = {"Cell", "Driver", "Grammar", "Hypothesis", "Parser", "Result", "Rule", "Scorer"}
-ONLY_GIVEN |= {"PlacedEdge", "System"}
+ONLY_GIVEN |= {"Configuration", "PlacedEdge", "System"}
 COMMAND = "lmsearch "
 HERE = Path(__file__).parent
 SPECIAL_METHODS = {"__call__", "__contains__", "__getitem__", "__iter__", "__len__"}

@@ -93,7 +93,7 @@ def test_a_compiled_folder_has_a_stub_and_includes_its_files(folder):
 
 def foreign_private_attributes(source):
     """Those that a module uses on something else than `self`, but does not define."""
-    own, used = {"_replace", "_getframe"}, set()  # The standard library documents these two.
+    own, used = {"_replace", "_getframe", "_exit"}, set()  # The standard library documents them.
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef):
             own.add(node.name)

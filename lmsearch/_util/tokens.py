@@ -1,15 +1,19 @@
 """Words and sentence markers."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Final
 
 from lmsearch._fast.core import Marker, is_word, split_words
-from lmsearch.errors import InputError
+from lmsearch.errors import InputError, LimitError
 
 BOS: Final = Marker.BOS
 EOS: Final = Marker.EOS
 BATCH_SIZE = 4096
+MOST_COUNTED_WORDS = 10_000  # Of a sentence that is too long.
+
+_WORD = re.compile(r"[^ \t\r\n]+")
 
 Token = str | Marker
 Sentence = str | Iterable[str]
@@ -29,6 +33,27 @@ def words_of(sentence: Sentence) -> tuple[str, ...]:
     if isinstance(sentence, str):
         return tuple(split_words(str.__str__(sentence)))
     return tuple(map(checked_word, sentence))
+
+
+def first_words(sentence: Sentence, most: int = MOST_COUNTED_WORDS + 1) -> tuple[str, ...]:
+    """By default, enough to show that a sentence is too long. The rest is never split."""
+    if not isinstance(sentence, str):
+        return words_of(islice(sentence, most))
+    if len(sentence) <= most:
+        return words_of(sentence)
+    return tuple(word[0] for word in islice(_WORD.finditer(sentence), most))
+
+
+def words_within(sentence: Sentence, limit: int) -> tuple[str, ...]:
+    words = first_words(sentence)
+    check_length(len(words), limit)
+    return words
+
+
+def check_length(words: int, limit: int) -> None:
+    if words > limit:
+        count = f"{words:,}" if words <= MOST_COUNTED_WORDS else f"more than {MOST_COUNTED_WORDS:,}"
+        raise LimitError(f"the sentence has {count} words, over the limit of {limit:,}")
 
 
 def text_of(sentence: Sentence) -> str:

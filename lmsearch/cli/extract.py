@@ -8,11 +8,10 @@ from typing import Any
 
 from lmsearch._util.files import read_lines
 from lmsearch._util.threads import map_ahead, thread_count, workers_for
-from lmsearch._util.tokens import words_of
 from lmsearch.cli.console import emit, progress
 from lmsearch.cli.options import DEVICES, add_input, positive, use_threads
 from lmsearch.errors import InputError, LimitError
-from lmsearch.scfg.grammar import check_length
+from lmsearch.scfg.grammar import words_to_translate
 from lmsearch.training import Extractor
 from lmsearch.training.limits import usual_limits
 from lmsearch.training.parallel import DEFAULT_MAX_LENGTH
@@ -115,15 +114,11 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _read_sentences(path: str) -> list[str]:
-    sentences = []
     with read_lines(path) as lines:
-        for words in map(words_of, lines):
-            try:
-                check_length(len(words))
-            except LimitError as error:
-                raise lines.error(str(error)) from None
-            sentences.append(" ".join(words))
-    return sentences
+        try:
+            return [" ".join(words_to_translate(line)) for line in lines]
+        except LimitError as error:
+            raise lines.error(str(error)) from None
 
 
 def _save_one(extractor: Extractor, folder: str, job: tuple[int, str, Tree | None]) -> str:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from lmsearch._util.tokens import escape_brackets, words_of
+from lmsearch._util.tokens import escape_brackets
 from lmsearch.cli.options import add_device, add_input, use_threads
 from lmsearch.cli.streaming import LineBatch, add_scheduler, stream_batches
 from lmsearch.cli.work import Output
@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def load(options: argparse.Namespace) -> Callable[[LineBatch], Output]:
-    from lmsearch.parser.parsing import Parser, check_length
+    from lmsearch.parser.parsing import Parser, words_to_parse
 
     use_threads(options.threads)
     parser = Parser.load(
@@ -40,9 +40,8 @@ def load(options: argparse.Namespace) -> Callable[[LineBatch], Output]:
     def parse(batch: LineBatch) -> Output:
         sentences, tags, warnings = [], [], []
         for place, line in batch.placed():
-            tokens = words_of(line)
             try:
-                check_length(len(tokens))
+                tokens = words_to_parse(line)
             except LimitError as error:
                 tokens = ()
                 warnings.append(f"{place}: {error}")

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import get_args
 
 from lmsearch._util.files import name_of, read_lines
+from lmsearch._util.tokens import first_words
 from lmsearch.cli.options import add_input, count_input
 from lmsearch.errors import FormatError, InputError, LimitError
 from lmsearch.lattices.fst import read_symbols
 from lmsearch.lattices.lattice import Lattice, LatticeFormat, read_lattices
-from lmsearch.scfg.grammar import first_words
 from lmsearch.scfg.markup import fields_of, segment_of
 from lmsearch.trees.files import numbered_trees
 from lmsearch.trees.simplifying import without_empty_elements
@@ -48,7 +48,7 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
     add = parser.add_argument_group("other input").add_argument
     add("--forests", metavar="DIR", help="search a folder of forest files named 0, 1, ...")
-    add("--lattices", nargs="+", metavar="FILE", help="PLF, one a line; SLF or OpenFst, one a file")
+    add("--lattices", nargs="+", metavar="FILE", help="PLF, SLF, OpenFst or Kaldi text")
     add("--lattice-format", choices=get_args(LatticeFormat), help="default: told by content")
     add("--symbols", metavar="FILE", help="the symbol table of OpenFst lattices")
     add("--trees", metavar="FILE", help="a source tree for each sentence that has words")
@@ -141,7 +141,8 @@ def _lattice_jobs(options: argparse.Namespace) -> Iterator[Job]:
         for placed in read_lattices(path, options.lattice_format, symbols, options.format)
     )
     for number, (place, lattice) in enumerate(found):
-        yield Job(str(number), place, lattice or Lattice([], 0, 0))
+        lattice = lattice or Lattice([], 0, 0)
+        yield Job(lattice.key or str(number), place, lattice)
 
 
 def make_forest_folder(folder: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lmsearch._util.files import is_stream
 from lmsearch._util.threads import map_ahead, thread_count, workers_for
-from lmsearch._util.tokens import words_of
+from lmsearch._util.tokens import first_words
 from lmsearch.cli.forests import ForestMaker, add_grammar, weights_of
 from lmsearch.cli.models import (
     add_models,
@@ -103,7 +103,7 @@ def run(options: argparse.Namespace) -> None:
 def _dev_set(options: argparse.Namespace) -> tuple[list[Job], list[list[str]]]:
     """A blank line of the input is left out."""
     jobs = list(jobs_of(options))
-    is_used = [not isinstance(job.source, str) or bool(words_of(job.source)) for job in jobs]
+    is_used = [not isinstance(job.source, str) or bool(first_words(job.source, 1)) for job in jobs]
     if not any(is_used):
         raise InputError("there is nothing to tune on: the input is empty")
     references = read_references(options.references, is_used)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from lmsearch._util.files import read_lines
+from lmsearch._util.tokens import MOST_COUNTED_WORDS, first_words
 from lmsearch.configs.joshua_syntax import (
     ALLOWED,
     USUAL,
@@ -23,7 +24,7 @@ from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.forest import Forest
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.scfg.dialects import DIALECTS, UNKNOWN_WORD_SCORE, Copy, Copying, Glue, Style
-from lmsearch.scfg.grammar import MOST_COUNTED_WORDS, Grammar, first_words
+from lmsearch.scfg.grammar import Grammar
 from lmsearch.scfg.loading import Rules, warn
 from lmsearch.scfg.markup import Segment, escaped, fields_of, respelled, unescaped
 from lmsearch.scfg.tables import Table, next_index, with_index

@@ -112,7 +112,7 @@ def _refuse_foreign(name: str, head: bytes) -> None:
     if head.startswith(IRSTLM_START):
         cause = "this is IRSTLM's binary format; convert it with `compile-lm --text`"
         raise FormatError(name, None, cause)
-    if b"\0" in head[:SNIFFED_BYTES]:
+    if b"\0" in head[:SNIFFED_BYTES].partition(b"\\data\\")[0]:  # After that, it is in a word.
         raise _not_a_model(name)
 
 

@@ -9,8 +9,8 @@ import torch
 
 from lmsearch._util.devices import choose_device, memory_errors
 from lmsearch._util.files import StrPath
-from lmsearch._util.tokens import Sentence, words_of
-from lmsearch.errors import InputError, LimitError
+from lmsearch._util.tokens import Sentence, words_of, words_within
+from lmsearch.errors import InputError
 from lmsearch.parser.batches import Words, cut_up, make_batch
 from lmsearch.parser.network import Network
 from lmsearch.parser.precision import precision
@@ -75,7 +75,7 @@ class Parser:
         """Each sentence's tree, in order and much faster than one by one. None if it is empty."""
         if isinstance(sentences, str):
             raise TypeError("expected several sentences, not one string")
-        words = list(map(words_of, sentences))
+        words = list(map(words_to_parse, sentences))
         given = None if tags is None else list(map(words_of, tags))
         lengths = list(map(len, words))
         self._check(lengths, given)
@@ -90,7 +90,6 @@ class Parser:
         return trees
 
     def _check(self, lengths: list[int], tags: Sequence[Words] | None) -> None:
-        check_length(max(lengths, default=0))
         if tags is None and self.settings.tag_size:
             raise InputError(
                 "this model needs tags: pass tags=, or use --tagged and write word/TAG"
@@ -120,9 +119,17 @@ def parser_of(network: Network, mixed: bool | None) -> Parser:
     return Parser._of(network, {}, mixed)
 
 
-def check_length(words: int) -> None:
-    if words > MAX_WORDS:
-        raise LimitError(f"the sentence has {words:,} words, over the limit of {MAX_WORDS:,}")
+def network_of(parser: Parser) -> Network:
+    return parser._network
+
+
+def training_of(parser: Parser) -> dict[str, Any]:
+    """The record of the run that made it."""
+    return parser._training
+
+
+def words_to_parse(sentence: Sentence) -> Words:
+    return words_within(sentence, MAX_WORDS)
 
 
 def _in_preorder(

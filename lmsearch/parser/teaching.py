@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from lmsearch._util.files import StrPath, name_of, read_lines, write_atomically
 from lmsearch._util.progress import progress_bar
-from lmsearch._util.tokens import Sentence, words_of
+from lmsearch._util.tokens import Sentence
 from lmsearch.errors import InputError, LimitError
 from lmsearch.parser.batches import Words
 from lmsearch.parser.lexicon import Lexicon
-from lmsearch.parser.parsing import Parser, check_length
+from lmsearch.parser.parsing import Parser, network_of, training_of, words_to_parse
 from lmsearch.trees.binary import split_chain
 from lmsearch.trees.files import read_trees
 from lmsearch.trees.tree import Tree
@@ -35,15 +35,15 @@ class Teacher:
     def __init__(self, parser: Parser, text: Text, gold: Sequence[Tree], dev: Sequence[Tree]):
         if parser.settings.tag_size:
             raise InputError("the teacher needs tags, which plain text does not have")
-        _check_labels(parser._network.lexicon, Lexicon.of(gold, 1))
+        _check_labels(network_of(parser).lexicon, Lexicon.of(gold, 1))
         labelled = {tree.words for tree in (*gold, *dev)}
         sentences = read_sentences(text) if isinstance(text, str | os.PathLike) else text
-        self._sentences = [s for s in map(words_of, sentences) if s and s not in labelled]
+        self._sentences = [s for s in map(words_to_parse, sentences) if s and s not in labelled]
         if not self._sentences:
             raise InputError("the unlabelled text has no sentence that the treebank lacks")
-        check_length(max(map(len, self._sentences)))
         self._parser = parser
-        self.digest = hashlib.sha256(repr((parser._training, self._sentences)).encode()).hexdigest()
+        lesson = training_of(parser), self._sentences
+        self.digest = hashlib.sha256(repr(lesson).encode()).hexdigest()
 
     def trees(self, folder: Path, shown: bool) -> list[Tree]:
         """One for each sentence. They are kept in the folder, for a run that goes on."""
@@ -66,7 +66,7 @@ class Teacher:
 
     def word_vectors(self, words: Sequence[str], size: int) -> Vectors:
         """The principal components of its encoder's vectors, for these words and its own."""
-        if (encoder := self._parser._network.embedder.encoder) is None:
+        if (encoder := network_of(self._parser).embedder.encoder) is None:
             return {}
         known = encoder.input_vectors(words)
         vectors = torch.stack([*known.values()]).cpu()
@@ -79,12 +79,10 @@ class Teacher:
 
 def read_sentences(path: StrPath) -> list[Words]:
     with read_lines(path) as lines:
-        sentences: list[Words] = list(map(words_of, lines))
-    for number, words in enumerate(sentences, 1):
         try:
-            check_length(len(words))
+            sentences = list(map(words_to_parse, lines))
         except LimitError as error:
-            raise LimitError(f"{name_of(path)}:{number}: {error}") from None
+            raise lines.error(str(error)) from None
     if not any(sentences):
         raise InputError(f"{name_of(path)}: the unlabelled text is empty")
     return sentences

@@ -16,6 +16,7 @@ import torch
 from lmsearch._util.devices import choose_device, memory_errors
 from lmsearch._util.files import StrPath
 from lmsearch._util.progress import progress_bar
+from lmsearch._util.tokens import check_length
 from lmsearch.errors import InputError
 from lmsearch.parser.checkpoints import (
     CHECKPOINT,
@@ -26,7 +27,7 @@ from lmsearch.parser.checkpoints import (
 )
 from lmsearch.parser.lexicon import Lexicon
 from lmsearch.parser.network import Network
-from lmsearch.parser.parsing import Parser, check_length, parser_of
+from lmsearch.parser.parsing import MAX_WORDS, Parser, parser_of
 from lmsearch.parser.pretrained import Encoder
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import DESCRIPTION, build_network, read_description, save_network
@@ -103,7 +104,7 @@ def _usable(source: Trees, role: str) -> list[Tree]:
     trees = [tree for tree in map(simplify, given) if tree]
     if not any(map(constituents, trees)):
         raise InputError(f"there are no {role} trees with a constituent")
-    check_length(max(len(tree.words) for tree in trees))
+    check_length(max(len(tree.words) for tree in trees), MAX_WORDS)
     return trees
 
 

@@ -1,11 +1,9 @@
 """A synchronous grammar, which turns a sentence into a forest of its translations."""
 
 import os
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from itertools import islice
 from typing import Any, get_args
 
 from lmsearch._fast.core import Lines
@@ -13,7 +11,7 @@ from lmsearch._fast.scfg import GrammarIndex
 from lmsearch._util.checks import at_least, listed, one_of
 from lmsearch._util.files import StrPath, name_of, read_lines
 from lmsearch._util.pickles import check_version
-from lmsearch._util.tokens import Sentence, checked_word, words_of
+from lmsearch._util.tokens import Sentence, checked_word, words_within
 from lmsearch.errors import DataWarning, InputError, LimitError
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import ConventionsName, conventions_of
@@ -32,11 +30,8 @@ Paths = StrPath | Iterable[StrPath]
 
 DEFAULT_MAX_SPAN = 10
 MAX_SENTENCE_WORDS = 1000
-MOST_COUNTED_WORDS = 10_000  # Of a sentence that is too long.
 MAX_LATTICE_NODES = 100_000
 PICKLE_VERSION = 2
-
-_WORD = re.compile(r"[^ \t\r\n]+")
 
 
 class Grammar:
@@ -214,26 +209,8 @@ def _lines_of(rules: str | Iterable[str]) -> Lines:
     return Lines(text.encode().splitlines(keepends=True), "the rules")
 
 
-def first_words(sentence: Sentence, most: int = MOST_COUNTED_WORDS + 1) -> tuple[str, ...]:
-    """By default, enough to show that a sentence is too long. The rest is never split."""
-    words = (
-        (word[0] for word in _WORD.finditer(sentence)) if isinstance(sentence, str) else sentence
-    )
-    return words_of(islice(words, most))
-
-
 def words_to_translate(sentence: Sentence) -> tuple[str, ...]:
-    words = first_words(sentence)
-    check_length(len(words))
-    return words
-
-
-def check_length(words: int) -> None:
-    if words > MAX_SENTENCE_WORDS:
-        count = f"{words:,}" if words <= MOST_COUNTED_WORDS else f"more than {MOST_COUNTED_WORDS:,}"
-        raise LimitError(
-            f"the sentence has {count} words, over the limit of {MAX_SENTENCE_WORDS:,}"
-        )
+    return words_within(sentence, MAX_SENTENCE_WORDS)
 
 
 def _listed(paths: Paths) -> list[StrPath]:

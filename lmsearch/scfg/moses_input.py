@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from lmsearch._util.tokens import MOST_COUNTED_WORDS, check_length, first_words
 from lmsearch.errors import InputError, LimitError
-from lmsearch.scfg.grammar import MOST_COUNTED_WORDS, check_length, first_words
+from lmsearch.scfg.grammar import MAX_SENTENCE_WORDS
 from lmsearch.scfg.markup import attributes_of
 from lmsearch.trees.tree import Bracket, Tree, outermost_first
 
@@ -37,7 +38,7 @@ def read_elements(line: str) -> tuple[list[str], list[Element]]:
             raise LimitError(f"the sentence is over the limit of {MAX_TAGS:,} tags")
         words += first_words(line[done : tag.start()])
         if len(words) > MOST_COUNTED_WORDS:
-            check_length(len(words))
+            check_length(len(words), MAX_SENTENCE_WORDS)
         (is_closing, name, rest), done = tag.groups(), tag.end()
         if not is_closing:
             opened.append((name, len(words), rest.removesuffix("/")))
@@ -49,7 +50,7 @@ def read_elements(line: str) -> tuple[list[str], list[Element]]:
     if opened:
         raise InputError(f"<{opened[-1][0]:.40}> is never closed")
     words += first_words(line[done:])
-    check_length(len(words))
+    check_length(len(words), MAX_SENTENCE_WORDS)
     return words, elements
 
 

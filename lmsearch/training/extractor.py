@@ -9,10 +9,10 @@ from lmsearch._util.checks import at_least, stacklevel_of_caller
 from lmsearch._util.files import StrPath, write_atomically
 from lmsearch._util.pickles import check_version
 from lmsearch._util.threads import map_ahead, thread_count, workers_for
-from lmsearch._util.tokens import Sentence, words_of
+from lmsearch._util.tokens import Sentence
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.forest import Forest
-from lmsearch.scfg.grammar import check_length
+from lmsearch.scfg.grammar import words_to_translate
 from lmsearch.training.alignment import links_of
 from lmsearch.training.hierarchical import HierarchicalRules, Source, unseen
 from lmsearch.training.index import Index, build_index
@@ -117,8 +117,7 @@ class Extractor:
     def _sources(self, sentences: Iterable[Sentence], trees: Trees | None) -> list[Source]:
         if isinstance(sentences, str):
             raise TypeError("expected several sentences, not one string")
-        words = list(map(words_of, sentences))
-        check_length(max(map(len, words), default=0))
+        words = list(map(words_to_translate, sentences))
         given = [None] * len(words) if trees is None else list(trees)
         if len(given) != len(words):
             raise InputError(f"expected a tree for each of {len(words):,} sentences")

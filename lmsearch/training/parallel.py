@@ -13,6 +13,7 @@ import numpy as np
 from lmsearch._fast.core import Lines, split_words
 from lmsearch._util.checks import stacklevel_of_caller
 from lmsearch._util.files import StrPath, name_of, read_lines
+from lmsearch._util.tokens import MOST_COUNTED_WORDS, first_words
 from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.scfg.grammar import MAX_SENTENCE_WORDS
 from lmsearch.training.texts import Indices, Text, TextBuilder
@@ -45,7 +46,7 @@ def read_pairs(
         [source, target] if alignments is None else [source, target, alignments]
     ) as files:
         for row in _in_step(files):
-            sides = split_words(row[0]), split_words(row[1])
+            sides = [first_words(side, max(max_length, MOST_COUNTED_WORDS) + 1) for side in row[:2]]
             lengths = len(sides[0]), len(sides[1])
             if not all(lengths):
                 empty += 1
@@ -68,7 +69,7 @@ def read_dev_set(source: StrPath, references: Sequence[StrPath]) -> DevSet:
     dev = DevSet([], [])
     with _open_all([source, *references]) as files:
         for sentence, *texts in _in_step(files):
-            words = len(split_words(sentence))
+            words = len(first_words(sentence))
             if words > MAX_SENTENCE_WORDS:
                 raise files[0].error(
                     f"the sentence is over the limit of {MAX_SENTENCE_WORDS:,} words"

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -73,6 +73,15 @@ def test_records_come_before_the_error_even_with_a_progress_bar(model, write, na
         done = subprocess.run(arguments, stdout=subprocess.PIPE, stderr=terminal, timeout=120)
         assert (done.returncode, done.stdout.count(b"\n")) == (1, count)
         assert any(f"line {count + 1}: not UTF-8".encode() in line for line in screen)
+
+
+@settings(max_examples=40)
+@given(word=st.text("a\\\0\v\f\x1c\x85\xa0\u2028\ufeff", min_size=1, max_size=3))
+@example(word="a\0b")
+def test_a_model_that_we_write_loads_whatever_its_words(tmp_path_factory, word):
+    text, path = [f"a {word} b"], tmp_path_factory.mktemp("model") / "model.arpa"
+    ls.estimate(text, 2, path, smoothing="witten-bell")
+    assert [entry.length for entry in ls.load(path).explain(text[0])] == [2] * 4
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])

@@ -131,3 +131,5 @@ def test_the_command_gives_a_record_for_each_key(command, samples, write):
     done = command("decode", *options, "--lattices", "-", stdin=ARCHIVE)
     assert done.stdout == "the cat\n\nit\n"
     assert "standard input, lattice nothing: no parse" in done.stderr
+    listed = command("decode", *options, "--lattices", "-", "--kbest", 1, stdin=ARCHIVE).stdout
+    assert listed.splitlines()[1] == "nothing |||  |||  ||| -inf"

@@ -111,7 +111,12 @@ def test_bad_lessons_are_refused_before_training(trees, gold, teacher, text, wri
         (gold, teacher, write("\n \n", "blank.txt"), r"blank\.txt: the unlabelled text is empty"),
         (gold, teacher, [], "no sentence"),
         (gold, teacher, [text[0]], "no sentence that the treebank lacks"),
-        (gold, teacher, write("a\n" + "a " * 5001, "long.txt"), r"long\.txt:2: .* over the limit"),
+        (
+            gold,
+            teacher,
+            write("a\n" + "a " * 5001, "long.txt"),
+            r"txt, line 2: .* over the limit",
+        ),
         (gold, teacher, None, "both or neither"),
         (gold, None, text, "both or neither"),
         (gold, tagged, text, "needs tags"),

@@ -173,10 +173,18 @@ def test_empty_unparsable_and_overlong_sentences(toy, toy_lm):
 
 
 @pytest.mark.memory_cap
-def test_a_huge_sentence_is_refused_without_being_split(capped):
-    code = """
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'ls.Grammar.from_rules("[X] ||| a ||| b")',
+        'Extractor(*(f"{toy}/toy.train.{{end}}" for end in ("fr", "en", "align")))',
+    ],
+)
+def test_a_huge_sentence_is_refused_without_being_split(capped, toy, rules):
+    code = f"""
+        from lmsearch.training import Extractor
         try:
-            ls.Grammar.from_rules("[X] ||| a ||| b").parse("ab " * 17_000_000)
+            {rules.format(toy=toy)}.parse("ab " * 17_000_000)
         except ls.LimitError as error:
             print(error)
     """
