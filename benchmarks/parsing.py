@@ -3,15 +3,17 @@
 Models are kept in a folder, so a second run only measures. `--gpu` runs the checks for CUDA.
 """
 
+import html
 import json
 import statistics
 import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
-from measuring import medians, parser_for, print_table, run, scratch, seconds_of
+from measuring import lines_of, medians, parser_for, print_table, run, scratch, seconds_of
 
 from lmsearch.parser import Parser, Settings, train
 from lmsearch.trees import Tree, evaluate, read_trees, simplify
@@ -25,6 +27,12 @@ MODELS = {
     "no-upper": Settings.preset("paper", upper_layers=0, **REDUCED),
     "squared": Settings.preset("paper", loss="squared", **REDUCED),
 }
+TEACHER_ENCODER, TEACHER_LAYERS = "FacebookAI/roberta-base", 8
+TEACHER = {"epochs": 5, "encoder_learning_rate": 0.0001}
+STUDENT = Settings.preset("student", epochs=16)
+NAMES, FAST = [*MODELS, "teacher", "student"], ["default", "student"]
+BANKS = ("gum", "masc", "craft")
+MASC_COPIES = 3  # Its genres are the nearest to GUM's, and it is the smallest text.
 TIME_SUPAR = """
 import json, sys, time, torch
 from supar import Parser
@@ -42,9 +50,47 @@ def trees_of(treebank: Path, part: str) -> list[Tree]:
     return [tree for tree in map(simplify, read_trees(treebank / f"{part}.mrg.gz")) if tree]
 
 
-def trained(treebank: Path, folder: Path, settings: Settings, device: str) -> Parser:
+def trained(treebank: Path, folder: Path, settings: Settings, device: str, **taught: Any) -> Parser:
     files = treebank / "train.mrg.gz", treebank / "dev.mrg.gz"
-    return train(*files, folder, settings, device=device, progress=True)
+    return train(*files, folder, settings, device=device, progress=True, **taught)
+
+
+def lower_layers(folder: Path) -> str:
+    """The encoder less its top layers, which makes it a third cheaper."""
+    from transformers import AutoModel, AutoTokenizer
+
+    if not folder.exists():
+        model = AutoModel.from_pretrained(TEACHER_ENCODER, num_hidden_layers=TEACHER_LAYERS)
+        model.save_pretrained(folder)
+        AutoTokenizer.from_pretrained(TEACHER_ENCODER).save_pretrained(folder)
+    return str(folder.resolve())
+
+
+def unlabelled_text(treebanks: Path) -> list[tuple[str, ...]]:
+    """Training parts alone, less any sentence that some dev or test set has too."""
+
+    def captions(name: str) -> list[tuple[str, ...]]:
+        lines = lines_of(treebanks.parent / "multi30k" / name)
+        return [tuple(html.unescape(line).split()) for line in lines]
+
+    def words(bank: str, part: str) -> list[tuple[str, ...]]:
+        return [tree.words for tree in trees_of(treebanks / bank, part)]
+
+    held_out = {*captions("val.en"), *captions("test2016.en")}
+    held_out.update(*(words(bank, part) for bank in BANKS for part in ("dev", "test")))
+    text = words("masc", "train") * MASC_COPIES + words("craft", "train") + captions("train.en.xz")
+    return [sentence for sentence in text if sentence not in held_out]
+
+
+def model_named(name: str, treebanks: Path, models: Path) -> Parser:
+    gum, folder = treebanks / "gum", models / name
+    if name == "teacher":
+        encoder = lower_layers(models / f"roberta-{TEACHER_LAYERS}")
+        return trained(gum, folder, Settings.preset(encoder=encoder, **TEACHER), "cpu")
+    if name == "student":
+        teacher, text = model_named("teacher", treebanks, models), unlabelled_text(treebanks)
+        return trained(gum, folder, STUDENT, "cpu", teacher=teacher, unlabelled=text)
+    return trained(gum, folder, MODELS[name], "cpu")
 
 
 def parse(parser: Parser, gold: list[Tree]) -> list[Tree]:
@@ -71,24 +117,27 @@ def supar_rate(python: Path, model: Path, gold: list[Tree], threads: int) -> flo
     return len(gold) / float(done.output.split()[-1])
 
 
-def accuracy_rows(gum: Path, models: Path, names: list[str]) -> Iterator[list[object]]:
-    gold = trees_of(gum, "test")
+def accuracy_rows(treebanks: Path, models: Path, names: list[str]) -> Iterator[list[object]]:
     for name in names:
-        parser = trained(gum, models / name, MODELS[name], "cpu")
-        yield [name, parser.dev_f1, f1_of(parser, gold)]
+        parser = model_named(name, treebanks, models)
+        scores = [
+            f1_of(parser, trees_of(treebanks / bank, "test"))
+            for bank in (BANKS if name in FAST else BANKS[:1])
+        ]
+        yield [name, parser.dev_f1, *scores, *[""] * (len(BANKS) - len(scores))]
 
 
 def speed_rows(
-    gum: Path, models: Path, supar: list[Path] | None, rounds: int
+    gum: Path, model: Path, supar: list[Path] | None, rounds: int
 ) -> Iterator[list[object]]:
-    gold, parser = trees_of(gum, "test"), Parser.load(models / "default", device="cpu")
+    gold, parser = trees_of(gum, "test"), Parser.load(model, device="cpu")
     for threads in (1, 2):
         torch.set_num_threads(threads)
         contestants = {"ours": partial(rate, parser, gold)}
         if supar:
             contestants["theirs"] = partial(supar_rate, *supar, gold, threads)
         ours, *theirs = medians(rounds, contestants).values()
-        yield [threads, ours, *theirs, *(ours / other for other in theirs)]
+        yield [model.name, threads, ours, *theirs, *(ours / other for other in theirs)]
 
 
 def gpu_rows(treebanks: Path, models: Path, rounds: int) -> Iterator[list[object]]:
@@ -110,19 +159,19 @@ def gpu_rows(treebanks: Path, models: Path, rounds: int) -> Iterator[list[object
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("treebanks", type=Path, help="the folder that holds gum/ and craft/")
+    parser.add_argument("treebanks", type=Path, help="the folder that holds gum/, masc/ and craft/")
     parser.add_argument("models", type=Path, help="the folder for the models")
     parser.add_argument("--supar", nargs=2, type=Path, metavar=("PYTHON", "MODEL"))
-    parser.add_argument("--only", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
     parser.add_argument("--gpu", action="store_true")
     options = parser.parse_args()
     if not options.gpu:
-        gum = options.treebanks / "gum"
-        scores = list(accuracy_rows(gum, options.models, options.only))
-        print_table(["Model", "Dev F1", "Test F1"], scores)
-        if "default" in options.only:
-            rows = speed_rows(gum, options.models, options.supar, options.rounds)
-            print_table(["Threads", "Sentences a second", "SuPar's", "Ratio"], rows)
+        scores = list(accuracy_rows(options.treebanks, options.models, options.only))
+        print_table(["Model", "Dev F1", "Test F1", "On MASC", "On CRAFT"], scores)
+        for name in filter(FAST.__contains__, options.only):
+            gum, model = options.treebanks / "gum", options.models / name
+            rows = speed_rows(gum, model, options.supar, options.rounds)
+            print_table(["Model", "Threads", "Sentences a second", "SuPar's", "Ratio"], rows)
     elif torch.cuda.is_available():
         print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}")
         rows = gpu_rows(options.treebanks, options.models, options.rounds)

@@ -234,13 +234,12 @@ def errors(work: Work) -> Rows:
     yield ["Set", "Sentences", "Errors of the default search"]
     system = work.seeded(0)
     weights = ls.Weights.load(work.options.data / "captions/weights")
-    for name in ("val", "test2016"):
-        sentences, count = lines_of(work.data / f"{name}.en"), 0
-        for forest in system.extractor.parse_batch(sentences, threads=work.options.threads):
-            found = (ls.decode(forest, system.models, weights, s) for s in (None, *WIDE_SEARCHES))
-            default, *wide = (result.best.score for result in found)
-            count += default < max(wide) - SEARCH_ERROR
-        yield [name, len(sentences), count]
+    sentences, count = lines_of(work.data / f"{work.options.errors_on}.en"), 0
+    for forest in system.extractor.parse_batch(sentences, threads=work.options.threads):
+        found = (ls.decode(forest, system.models, weights, s) for s in (None, *WIDE_SEARCHES))
+        default, *wide = (result.best.score for result in found)
+        count += default < max(wide) - SEARCH_ERROR
+    yield [work.options.errors_on, len(sentences), count]
 
 
 PARTS: list[Callable[[Work], Rows]] = [
@@ -259,6 +258,7 @@ def main() -> None:
     add("--only", nargs="+", choices=parts, default=parts)
     add("--lines", nargs=2, type=int, default=(0, None), help="time only this slice of test2016")
     add("--threads", type=int, default=2, help="for training and extraction")
+    add("--errors-on", choices=["val", "test2016"], default="test2016")
     add("--mbr", action="store_true", help="also score each seed's choices by MBR")
     options = arguments.parse_args()
     needs = {"extraction": "cdec", "trees": "parser", "speed": "parser"}
