@@ -32,6 +32,7 @@ WIDENING = 4  # Of the beam, each time that a k-best list is too short.
 
 # Chosen on the dev sets of the captions and of the benchmark of shapes.
 REACH = 0.5  # Of the width. Further behind the best, a k-best list starts to miss derivations.
+STEP_BEAM_THIRDS = 4  # Of the beam, on ordinary sentences. Chosen on all of Multi30k's `val`.
 MOST_WORDS = 40  # For left-to-right search. Estimates err more along a long path.
 LEAST_EDGES_PER_WORD = 400  # With fewer, too few derivations share a prefix for it to gain.
 MOST_ORDERINGS = 0.25  # Of the edges. With more, word order is nearly free, and any search errs.
@@ -93,7 +94,8 @@ def _search(task: Task, outline: Outline, beam: int) -> Result:
     elif words > MOST_WORDS or edges < LEAST_EDGES_PER_WORD * words:
         return run(CoarseToFine(beam), task)
     else:
-        first, overshoot, crowding = search_left_to_right(task, limits_of(task, beam))
+        step_beam = beam * STEP_BEAM_THIRDS // 3
+        first, overshoot, crowding = search_left_to_right(task, limits_of(task, step_beam))
         unit = task.scoring.unit
         if not unit or overshoot / unit + CROWDING_DOUBT * crowding <= MOST_DOUBT:
             return first
