@@ -62,6 +62,7 @@ def test_search_with_it_equals_brute_force(causal_model, toy, toy_lm):
     assert {d.text: d.score for d in found} == approx({d.text: d.score for d in expected}, abs=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:.*no functionality in BLOOM:FutureWarning")
 def test_what_it_cannot_do_is_refused(causal_model, tmp_path):
     with pytest.raises(ls.InputError, match="cannot load the causal model"):
         Transformers(tmp_path)
