@@ -4,13 +4,14 @@ import math
 import random
 import sys
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import InsideOutside, draw_derivation, prune_graph
+from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import at_least, finite
 from lmsearch.errors import InputError
 from lmsearch.forest.contents import Contents

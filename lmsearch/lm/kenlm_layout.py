@@ -1,12 +1,12 @@
 """Finds the tables in a KenLM binary. It stores no offsets: each follows from the counts."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lmsearch._util.caching import cached_property
 from lmsearch.lm.kenlm_header import ALIGNMENT, Cursor, Header, Kind, check_version
 from lmsearch.lm.ngrams import Floats, Indices
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from lmsearch._fast.core import split_words
 from lmsearch._fast.lm import SPECIAL_WORDS, Vocabulary
+from lmsearch._util.caching import cached_property
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch._util.tokens import Sentence, Token, checked_word, words_of
 from lmsearch.lm.fragments import Fragment

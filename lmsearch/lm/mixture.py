@@ -1,12 +1,12 @@
 """Linear interpolation of separately trained models."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.lm import FIRST_PLAIN_WORD, SENTENCE_END, UNKNOWN, Vocabulary
+from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import at_least, finite
 from lmsearch._util.threads import map_ahead, workers_for
 from lmsearch._util.tokens import Sentence, text_batches, words_of

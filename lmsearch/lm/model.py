@@ -1,7 +1,6 @@
 """The language model as users see it."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from lmsearch._fast.lm import (
     score_next,
     score_tokens,
 )
+from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import at_least
 from lmsearch._util.files import StrPath
 from lmsearch._util.threads import map_ahead, workers_for

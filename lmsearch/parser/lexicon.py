@@ -4,8 +4,9 @@ import html
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from lmsearch._util.caching import cached_property
 from lmsearch.trees.binary import EMPTY, chains_of
 from lmsearch.trees.simplifying import constituents, wrapper_of
 from lmsearch.trees.syntax import plain

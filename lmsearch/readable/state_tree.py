@@ -1,8 +1,8 @@
 """A beam as a tree, each node of which reveals more boundary words than its parent."""
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property
 
+from lmsearch._util.caching import cached_property
 from lmsearch.seams import Hypothesis, Revealed
 
 END = None  # Follows the last word of a right state.

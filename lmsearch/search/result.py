@@ -4,9 +4,10 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 
+from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import at_least
 from lmsearch.errors import LimitError
 from lmsearch.forest.derivation import Derivation

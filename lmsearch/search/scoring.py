@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 
 from lmsearch._fast.lm import Store
 from lmsearch._fast.search import FeatureSet, JointStore, Member
+from lmsearch._util.caching import cached_property
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import Conventions
 from lmsearch.lm.mapped import MappedModel, word_map_of

@@ -4,11 +4,11 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from itertools import count
 
 from lmsearch._fast.forest import Graph
 from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Space, read_out
+from lmsearch._util.caching import cached_property
 from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.search.beam_views import BeamViews

@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -17,6 +16,7 @@ from lmsearch._fast.training import (
     format_rules,
     write_tree_graph,
 )
+from lmsearch._util.caching import cached_property
 from lmsearch._util.threads import map_ahead, workers_for
 from lmsearch._util.tokens import escape_brackets
 from lmsearch.forest.contents import Contents
