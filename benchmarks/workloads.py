@@ -86,15 +86,17 @@ class Captions:
             *LMSEARCH, "decode", input or self.input, *files, *grammar, "--kbest", 1, *options
         )
 
-    def prepare_peers(self, build_binary: Path) -> None:
+    def build_binaries(self, build_binary: Path) -> None:
         folder = self.folder
         ls.estimate(self.text, ORDER, folder / "de.arpa", rest="lower")
         lower = " ".join(f"{folder}/de.order{order}.arpa" for order in range(1, ORDER))
         run(build_binary, "-r", lower, folder / "de.arpa", folder / "lower.kenlm")
         run(build_binary, folder / "de.arpa", folder / "plain.kenlm")
-        (folder / "graphs").mkdir()
+
+    def save_graphs(self) -> None:
+        (self.folder / "graphs").mkdir()
         for number, forest in enumerate(self.forests()):
-            forest.save(folder / "graphs" / str(number), format="lazy")
+            forest.save(self.folder / "graphs" / str(number), format="lazy")
 
     def lazy(self, program: Path, beam: int) -> Outcome:
         """The time includes reading, which a run at beam 1 measures."""
