@@ -22,6 +22,7 @@ from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name, usual_b
 from lmsearch.cli.sources import Job, add_source, jobs_of
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.forest import Forest
+from lmsearch.scfg.markup import escaped
 from lmsearch.training import tune
 from lmsearch.training.parallel import read_references
 from lmsearch.training.tuning import DEFAULT_ITERATIONS, DEFAULT_KBEST
@@ -107,6 +108,8 @@ def _dev_set(options: argparse.Namespace) -> tuple[list[Job], list[list[str]]]:
     if not any(is_used):
         raise InputError("there is nothing to tune on: the input is empty")
     references = read_references(options.references, is_used)
+    if options.format == "joshua":
+        references = [list(map(escaped, some)) for some in references]
     return list(compress(jobs, is_used)), list(compress(references, is_used))
 
 

@@ -14,6 +14,14 @@ def test_joshuas_escapes(command, write):
     assert command("decode", *options, "--lattices", lattice).stdout == "[ house ]\n"
 
 
+def test_references_are_tuned_against_as_joshua_spells_them(command, write):
+    rules = write("[X] ||| das haus ||| the -lsb- old -rsb- a-pipe-b ||| 1\n", "rules")
+    options = ["--grammar", rules, "--format", "joshua", "--weights", write("OOVPenalty 1\n")]
+    references = write("the [ old ] a|b\n", "references")
+    done = command("tune", *options, "--references", references, stdin="das haus\n")
+    assert "BLEU 100.00" in done.stderr
+
+
 def test_moses_trees_steer_source_labels(command, samples, write):
     options = ["--grammar", samples / "moses-syntax.rules", "--format", "moses"]
     options += ["--weights", write("TranslationModel1 -1\n")]
