@@ -29,11 +29,10 @@ MODELS = {
 }
 TEACHER_ENCODER, TEACHER_LAYERS = "FacebookAI/roberta-base", 8
 TEACHER = {"epochs": 5, "encoder_learning_rate": 0.0001}
-STUDENT = Settings.preset("student", epochs=9)
+STUDENT = Settings.preset("student", epochs=14)
 NAMES, FAST = [*MODELS, "teacher", "student"], ["default", "student"]
 BANKS = ("gum", "masc", "craft")
-MASC_COPIES = 2  # Its genres are the nearest to GUM's.
-STRIDE = 3  # In the two larger texts, to spare the teacher's time.
+MASC_COPIES = 3  # Its genres are the nearest to GUM's, and it is the smallest text.
 TIME_SUPAR = """
 import json, sys, time, torch
 from supar import Parser
@@ -79,8 +78,7 @@ def unlabelled_text(treebanks: Path) -> list[tuple[str, ...]]:
 
     held_out = {*captions("val.en"), *captions("test2016.en")}
     held_out.update(*(words(bank, part) for bank in BANKS for part in ("dev", "test")))
-    larger = words("craft", "train") + captions("train.en.xz")
-    text = words("masc", "train") * MASC_COPIES + larger[::STRIDE]
+    text = words("masc", "train") * MASC_COPIES + words("craft", "train") + captions("train.en.xz")
     return [sentence for sentence in text if sentence not in held_out]
 
 
