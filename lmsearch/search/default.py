@@ -34,7 +34,8 @@ WIDENING = 4  # Of the beam, each time that a k-best list is too short.
 REACH = 0.5  # Of the width. Further behind the best, a k-best list starts to miss derivations.
 STEP_BEAM_THIRDS = 4  # Of the beam, on ordinary sentences. Chosen on all of Multi30k's `val`.
 MOST_WORDS = 40  # For left-to-right search. Estimates err more along a long path.
-LEAST_EDGES_PER_WORD = 400  # With fewer, too few derivations share a prefix for it to gain.
+LEAST_EDGES_PER_WORD = 400  # With fewer, a forest is thin, and a wider beam costs little.
+THIN_STEP_BEAM_THIRDS = 6  # Tried on tree-to-string forests, and on Bengali's too.
 MOST_ORDERINGS = 0.25  # Of the edges. With more, word order is nearly free, and any search errs.
 MOST_DOUBT = 6.0  # In log10 of the model's score: the overshoot, and then the crowding.
 CROWDING_DOUBT = 10.0  # If every step fills the beam.
@@ -91,10 +92,11 @@ def _search(task: Task, outline: Outline, beam: int) -> Result:
         first = search_left_to_right(task, Limits(beam, beam, math.inf)).result
     elif shape["orderings"] > MOST_ORDERINGS * edges:
         first = run(LeftToRight(beam), task)
-    elif words > MOST_WORDS or edges < LEAST_EDGES_PER_WORD * words:
+    elif words > MOST_WORDS:
         return run(CoarseToFine(beam), task)
     else:
-        step_beam = beam * STEP_BEAM_THIRDS // 3
+        is_thin = edges < LEAST_EDGES_PER_WORD * words
+        step_beam = beam * (THIN_STEP_BEAM_THIRDS if is_thin else STEP_BEAM_THIRDS) // 3
         first, overshoot, crowding = search_left_to_right(task, limits_of(task, step_beam))
         unit = task.scoring.unit
         if not unit or overshoot / unit + CROWDING_DOUBT * crowding <= MOST_DOUBT:
