@@ -29,7 +29,7 @@ MODELS = {
 }
 TEACHER_ENCODER, TEACHER_LAYERS = "FacebookAI/roberta-base", 8
 TEACHER = {"epochs": 5, "encoder_learning_rate": 0.0001}
-STUDENT = Settings.preset("student", epochs=14)
+STUDENT = Settings.preset("student", epochs=24)
 NAMES, FAST = [*MODELS, "teacher", "student"], ["default", "student"]
 BANKS = ("gum", "masc", "craft")
 MASC_COPIES = 3  # Its genres are the nearest to GUM's, and it is the smallest text.

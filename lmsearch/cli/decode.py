@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lmsearch._util.streams import map_in_order
@@ -13,6 +13,7 @@ from lmsearch.cli.options import add_lower_models, add_rest_kind, positive, posi
 from lmsearch.cli.records import Records, add_records
 from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name, usual_beam
 from lmsearch.cli.setups import check_setup, load_setup
+from lmsearch.cli.source_trees import with_parses
 from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of, make_forest_folder
 from lmsearch.cli.streaming import add_scheduler, run_tasks, write
 from lmsearch.cli.work import Output
@@ -71,13 +72,14 @@ def run(options: argparse.Namespace) -> None:
     check_list_size(options.kbest or 1)
     check_setup(options)
     check_models(options)
-    jobs = enumerate(jobs_of(options))
+    jobs = jobs_of(options)
     if options.save_forests:
         make_forest_folder(options.save_forests)
     if options.scheduler:
-        outputs = run_tasks(load, options, (*FILE_OPTIONS, "save_forests"), jobs)
+        outputs = run_tasks(load, options, (*FILE_OPTIONS, "save_forests"), enumerate(jobs))
     else:
-        outputs = map_in_order(load(options), jobs, options.threads)
+        decoder = _Decoder(options)
+        outputs = map_in_order(decoder, enumerate(decoder.prepared(jobs)), options.threads)
     with progress("sentences", lambda: count_jobs(options)) as advance:
         for output in outputs:
             write(output)
@@ -96,6 +98,9 @@ class _Decoder:
         self._options, self._records = options, Records(options)
         self._search = as_search(find_search(options.search)(beam))
         self._features, self._setup = load_features(options), load_setup(options)
+
+    def prepared(self, jobs: Iterable[Job]) -> Iterable[Job]:
+        return with_parses(jobs, self._setup.parser) if self._setup.parser else jobs
 
     def __call__(self, numbered: tuple[int, Job]) -> Output:
         (position, job), options = numbered, self._options

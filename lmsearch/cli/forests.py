@@ -73,12 +73,12 @@ class ForestMaker:
     """Threads can share one."""
 
     def __init__(self, options: argparse.Namespace, threads: int = 1) -> None:
-        self._options, self._parser = options, None
+        self._options, self.parser = options, None
         if options.parser:
             from lmsearch.parser import Parser
 
-            self._parser = Parser.load(options.parser, device=options.device)
-            if self._parser.settings.tag_size:
+            self.parser = Parser.load(options.parser, device=options.device)
+            if self.parser.settings.tag_size:
                 raise InputError(f"{options.parser} needs tags, so parse first and give --trees")
         else:
             check_device(options)
@@ -117,4 +117,6 @@ class ForestMaker:
                 tree = read_tree(line)
             return tree.words if tree else (), tree, constraint or "soft"  # Moses bars no crossing.
         words = words_to_translate(line)
-        return words, self._parser.parse_batch([line])[0] if self._parser else job.tree, constraint
+        if self.parser and not job.tree:
+            return words, self.parser.parse_batch([line])[0], constraint
+        return words, job.tree, constraint

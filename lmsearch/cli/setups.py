@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmsearch._util.streams import map_in_order
 from lmsearch.cli.forests import ForestMaker, add_grammar, check_device, weights_of
@@ -18,6 +18,9 @@ from lmsearch.forest.weights import Weights
 from lmsearch.scfg.markup import unescaped
 from lmsearch.search.scoring import Model
 
+if TYPE_CHECKING:
+    from lmsearch.training.extractor import SourceParser
+
 # Of the options for a grammar and for input, those that go with a whole model.
 ALSO_FOR = {"system": {"weights", "device", "trees"}, "config": {"weights", "device", "format"}}
 OTHER_INPUT = ("forests", "lattices", "sentence_grammars", "trees")
@@ -28,6 +31,7 @@ class Setup(NamedTuple):
     models: Loaded
     weights: Weights
     show: Callable[[Derivation], Derivation] = lambda derivation: derivation
+    parser: "SourceParser | None" = None
 
 
 def check_setup(options: argparse.Namespace) -> None:
@@ -59,9 +63,10 @@ def load_setup(options: argparse.Namespace) -> Setup:
         lambda: _named_models(options),
     ]
     make_forest, models = map_in_order(lambda make: make(), makers, options.threads)
+    setup = Setup(make_forest, models, weights, parser=make_forest.parser)
     if options.format == "joshua":
-        return Setup(make_forest, models, weights, partial(printed, spell=unescaped))
-    return Setup(make_forest, models, weights)
+        return setup._replace(show=partial(printed, spell=unescaped))
+    return setup
 
 
 def _named_models(options: argparse.Namespace) -> Loaded:
@@ -70,6 +75,7 @@ def _named_models(options: argparse.Namespace) -> Loaded:
 
 def _trained(options: argparse.Namespace) -> Setup:
     """`--lm` adds to the system's models, and `--weights` takes the place of its weights."""
+    from lmsearch.training.extractor import source_parser_of
     from lmsearch.training.system import System
 
     system = System.load(options.system, device=options.device)
@@ -77,6 +83,7 @@ def _trained(options: argparse.Namespace) -> Setup:
         lambda job: system.parse(str(job.source), tree=job.tree),
         _with_more_models(system.models, options, options.format),
         weights_of(options) if options.weights else system.weights,
+        parser=source_parser_of(system.extractor),
     )
 
 

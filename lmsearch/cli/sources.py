@@ -31,6 +31,7 @@ class Job:
     source: str | Lattice | Path
     tree: Tree | None = None
     grammars: tuple[str, ...] = ()
+    is_next_ready: bool = False  # The next job's line has arrived too.
 
 
 @contextmanager
@@ -98,8 +99,10 @@ def count_jobs(options: argparse.Namespace) -> int | None:
 
 def _sentence_jobs(path: str) -> Iterator[Job]:
     with read_lines(path) as lines:
-        for number, line in enumerate(lines):
-            yield Job(str(number), f"{lines.path}, line {lines.number}", line)
+        for ready in lines.batches():
+            for number, line in enumerate(ready, lines.number - len(ready)):
+                place = f"{lines.path}, line {number + 1}"
+                yield Job(str(number), place, line, is_next_ready=number + 1 < lines.number)
 
 
 def _with_id(job: Job) -> Job:

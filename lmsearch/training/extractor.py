@@ -134,6 +134,10 @@ def extractor_of(index: Index, limits: Limits, parser: SourceParser | None) -> E
     return extractor
 
 
+def source_parser_of(extractor: Extractor) -> SourceParser | None:
+    return extractor._parser
+
+
 def index_of(pairs: Pairs, parser: SourceParser | None, say: Callable[[str], None]) -> Index:
     """`say` is told of each stage."""
     (source, target, links), treebank = pairs, None

@@ -95,6 +95,19 @@ def test_a_parser_makes_it_tree_to_string(toy_train, stored, tmp_path):
     assert system.translate("").best.text == ""
 
 
+def test_the_command_parses_ahead_and_translates_as_python_does(
+    toy_train, stored, command, tmp_path
+):
+    pytest.importorskip("torch")
+    system = toy_train(tmp_path / "system", parser=stored / "v1-spans.parser", device="cpu")
+    lines = ["le chat dort", "", SENTENCE]
+    expected = [system.translate(line).best.text for line in lines]
+    text = "".join(f"{line}\n" for line in ["le " * 1001, *lines])
+    done = command("decode", "--system", tmp_path / "system", "--device", "cpu", stdin=text)
+    assert done.stdout.splitlines() == ["", *expected]
+    assert "line 1:" in done.stderr
+
+
 def test_any_token_is_a_word_of_a_system(write, tmp_path):
     source, target = write("[X] ||| <s> a\n", "source"), write("||| </s> [1] <unk>\n", "target")
     links = write("0-0 1-1 2-2 3-3\n")
