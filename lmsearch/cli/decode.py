@@ -10,10 +10,10 @@ from lmsearch.cli.console import progress
 from lmsearch.cli.forests import add_grammar, empty_forest
 from lmsearch.cli.models import add_models, check_models, load_features, models_under
 from lmsearch.cli.options import add_lower_models, add_rest_kind, positive, positive_or_none
+from lmsearch.cli.parsing_ahead import with_parses
 from lmsearch.cli.records import Records, add_records
 from lmsearch.cli.searches import SEARCH_HELP, find_search, search_name, usual_beam
 from lmsearch.cli.setups import check_setup, load_setup
-from lmsearch.cli.source_trees import with_parses
 from lmsearch.cli.sources import Job, add_source, count_jobs, jobs_of, make_forest_folder
 from lmsearch.cli.streaming import add_scheduler, run_tasks, write
 from lmsearch.cli.work import Output

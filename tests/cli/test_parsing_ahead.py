@@ -3,7 +3,7 @@
 import pytest
 
 import lmsearch as ls
-from lmsearch.cli.source_trees import PARSED_AHEAD, with_parses
+from lmsearch.cli.parsing_ahead import PARSED_AHEAD, with_parses
 from lmsearch.cli.sources import Job
 from lmsearch.trees import Tree
 
