@@ -25,7 +25,7 @@ DIRECTIVES = {"language_level": 3, "cdivision": True, "auto_pickle": False, "aut
 
 
 def source_bytes(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.glob("*.pyx"))
+    return sum(path.stat().st_size for path in folder.rglob("*.pyx"))
 
 
 def extensions() -> list[Extension]:

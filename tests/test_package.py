@@ -17,6 +17,7 @@ PACKAGE = Path(__file__).parent.parent / "lmsearch"
 SOURCES = sorted(
     path for kind in ("py", "pyi", "pyx", "pxd") for path in PACKAGE.rglob(f"*.{kind}")
 )
+SEARCH = PACKAGE / "_fast/search"
 PLUMBING = {"errors", "_util", "core"}
 MAY_IMPORT = {
     "core": set(),
@@ -32,6 +33,14 @@ MAY_IMPORT = {
     "configs": {"lm", "forest", "trees", "lattices", "scfg", "search"},
     "scfg": {"forest", "lattices", "trees"},
 }
+ROOMS = {  # The folders of `_fast/search`, and those that each uses.
+    "scoring": set(),
+    "space": {"scoring"},
+    "bottom_up": {"scoring", "space"},
+    "left_to_right": {"scoring", "space"},
+    "results": {"scoring", "space"},
+    "c_api": {"scoring", "space", "bottom_up", "results"},
+}
 IMPORT = re.compile(r"^\s*(?:from (\S+) c?import (\([^)]*\)|.*)|c?import (\S+))", re.MULTILINE)
 
 
@@ -41,11 +50,13 @@ def module_of(path):
 
 def imports_of(path):
     """The full name of all that a file imports or cimports from the package."""
+    is_included = path.parent.parent == SEARCH  # Its dots count from the file that includes it.
+    home = module_of(SEARCH / path.name if is_included else path)
     names = []
     for source, members, module in IMPORT.findall(path.read_text(encoding="utf-8")):
         dots = len(source) - len(source.lstrip("."))
         if dots:
-            source = f"{module_of(path).rsplit('.', dots)[0]}.{source[dots:]}"
+            source = f"{home.rsplit('.', dots)[0]}.{source[dots:]}"
         names += [f"{source}.{name}" for name in re.findall(r"\w+", members)] or [module]
     return [name for name in names if name.startswith("lmsearch.")]
 
@@ -64,8 +75,33 @@ def test_imports_and_cimports_run_one_way(part):
 
 
 def test_the_layer_test_reads_cimports():
-    names = imports_of(PACKAGE / "_fast/search/space.pxd")
+    names = imports_of(SEARCH / "space/space.pxd")
     assert {"lmsearch._fast.forest.Graph", "lmsearch._fast.lm.State"} <= set(names)
+
+
+def code_in(room):
+    text = "".join(path.read_text("utf-8") for path in sorted((SEARCH / room).glob("*.p[xy][dx]")))
+    return re.sub(r'""".*?"""|#[^\n]*', "", text, flags=re.DOTALL)
+
+
+def names_defined_in(room):
+    code = code_in(room)
+    types = re.findall(r"^c[p]?def (?:class|cppclass|struct|enum) (\w+)", code, re.MULTILINE)
+    functions = re.findall(r"^(?:cp?)?def [^(=\n]*?(\w+)\(", code, re.MULTILINE)
+    constants = re.findall(r"^(?:    |cdef \w+ )([A-Z][A-Z_]+)(?: = |\s*$)", code, re.MULTILINE)
+    return {*types, *functions, *constants}
+
+
+def rooms_used_by(room):
+    """The rooms are included into one module, so they use each other's names with no cimport."""
+    used = set(re.findall(r"(?<![.\w])(?:[A-Z]\w+|\w+(?=\())", code_in(room)))
+    used -= set(re.findall(r"def [^(=\n]*?(\w+)\(", code_in(room)))
+    return {other for other in ROOMS if other != room and used & names_defined_in(other)}
+
+
+def test_the_rooms_of_compiled_search_depend_one_way():
+    assert {path.parent.name for path in SEARCH.glob("*/*.pyx")} == set(ROOMS)
+    assert {room: rooms_used_by(room) for room in ROOMS} == ROOMS
 
 
 def test_no_modules_import_each_other():
@@ -87,7 +123,7 @@ def test_compiled_code_imports_only_the_errors():
 def test_a_compiled_folder_has_a_stub_and_includes_its_files(folder):
     assert (folder / "__init__.pyi").exists()
     listed = "".join(path.read_text(encoding="utf-8") for path in folder.glob("__init__.p[xy][dx]"))
-    files = [path.name for path in folder.glob("[a-z]*.p[xy][dx]")]
+    files = [path.relative_to(folder).as_posix() for path in folder.rglob("[a-z]*.p[xy][dx]")]
     assert sorted(re.findall(r'include "(.*)"', listed)) == sorted(files)
 
 
@@ -149,7 +185,7 @@ def test_a_command_imports_no_other(command, samples):
 
 def test_a_comparison_is_passed_to_sort_by_its_address():
     """Cython spells out a bare function's type, and libc++'s sort then jumps into the stack."""
-    text = "".join(path.read_text("utf-8") for path in PACKAGE.glob("_fast/*/*.pyx"))
+    text = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.pyx"))
     comparisons = re.findall(r"sort\(.*, (&?\w+)\)$", text, re.MULTILINE)
     assert comparisons
     assert [name for name in comparisons if not name.startswith("&")] == []

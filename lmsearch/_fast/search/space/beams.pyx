@@ -6,9 +6,9 @@ from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
 from ..core cimport NONE, as_index
-from ..forest cimport Token
+from ..forest cimport MAX_DERIVATION_SIZE, Token
 
-from lmsearch.errors import InputError
+from lmsearch.errors import InputError, LimitError
 
 cdef enum:
     MOST_EXPECTED_HYPOTHESES = 512  # Most cells never fill a wide beam.
@@ -102,6 +102,13 @@ cdef inline int check_score(double score) except -1 nogil:
     if not isfinite(score):
         with gil:
             raise InputError("a score overflows: the features or weights are too large")
+    return 0
+
+
+cdef inline int check_size(size_t size) except -1 nogil:
+    if size > MAX_DERIVATION_SIZE:
+        with gil:
+            raise LimitError(f"a derivation has over {MAX_DERIVATION_SIZE:,} edges and tokens")
     return 0
 
 

@@ -2,7 +2,6 @@ from ..core cimport Heap, Index
 
 cdef enum:
     BOUNDARY_WORDS = 2  # Of a gap: its first and its last, which context changes the most.
-    USUAL_GAPS = 2  # Of a hierarchical rule.
 
 
 cdef class CellSearch:

@@ -6,9 +6,6 @@ from ..core cimport NONE, Index, Range, Word, str_of
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, FIRST_WORD_TOKEN, RuleTable, Token
 from ..lm cimport UNKNOWN, FragmentScorer, State, empty_state
 
-cdef enum:
-    SENTENCE_GRAMS = 128
-
 
 def read_out(Ranker ranker not None, Index derivation):
     """The fields of a `Derivation`, less the features of any neural models."""

@@ -7,9 +7,7 @@ recursion, so a forest can be any depth.
 cimport cython
 
 from ..core cimport GOLDEN, NONE, Range
-from ..forest cimport FIRST_WORD_TOKEN, MAX_DERIVATION_SIZE, child_of, gap_token, is_gap
-
-from lmsearch.errors import LimitError
+from ..forest cimport FIRST_WORD_TOKEN, child_of, gap_token, is_gap
 
 
 @cython.final
@@ -141,10 +139,3 @@ cdef class Derivations:
             self.preorder.push_back(backpointer)
         self.visits.push_back(Visit(derivation, 0))
         return 0
-
-
-cdef inline int check_size(size_t size) except -1 nogil:
-    if size > MAX_DERIVATION_SIZE:
-        with gil:
-            raise LimitError(f"a derivation has over {MAX_DERIVATION_SIZE:,} edges and tokens")
-    return 0

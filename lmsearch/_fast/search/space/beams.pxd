@@ -6,6 +6,7 @@ from ..lm cimport State
 
 cdef enum:
     NO_RUN = 0  # The run of no words.
+    USUAL_GAPS = 2  # Of a hierarchical rule.
 
 # One way to make a hypothesis from others, which are its tails.
 #
