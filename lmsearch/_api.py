@@ -31,6 +31,7 @@ from lmsearch.lm.mixture import Mixture
 from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.predictions import WordScore
 from lmsearch.scfg.grammar import Grammar
+from lmsearch.search.auto import Auto
 from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.decoding import Chart, decode
 from lmsearch.search.left_to_right import LeftToRight
@@ -41,6 +42,7 @@ from lmsearch.trees.tree import Tree
 __all__ = [
     "BOS",
     "EOS",
+    "Auto",
     "Bundle",
     "Cell",
     "Chart",

@@ -31,6 +31,7 @@ from lmsearch.search.task import Task
 SUMMARY = "Translate sentences or lattices with a grammar, or search lattices or saved forests."
 EXAMPLE = "lmsearch decode --lm de.arpa.gz --weights weights --grammar rules.gz < test.en"
 
+SAVED_STRINGS = 100  # A saved forest is for lists and posteriors, so it is searched as for a list.
 FILE_OPTIONS = (
     *("system", "config", "folder", "lm", "word_map", "lower", "weights"),
     *("grammar", "glue", "parser"),
@@ -119,7 +120,9 @@ class _Decoder:
     def _task(self, forest: Forest) -> Task:
         lm = models_under(forest.conventions, self._setup.models)
         scoring = scoring_for(forest, lm, self._setup.weights, self._features)
-        return Task(forest, scoring, not self._options.no_minimize, not self._options.no_recombine)
+        options = self._options
+        kbest = max(options.kbest or 1, SAVED_STRINGS if options.save_forests else 1)
+        return Task(forest, scoring, not options.no_minimize, not options.no_recombine, kbest)
 
     def _save(self, position: int, make_forest: Callable[[], Forest]) -> None:
         if self._options.save_forests:

@@ -5,13 +5,13 @@ import argparse
 from lmsearch.cli.plugins import find_class, takes
 from lmsearch.comparison.running import MakeSearch
 from lmsearch.errors import InputError
+from lmsearch.search.auto import Auto
 from lmsearch.search.coarse_to_fine import DEFAULT_SPAN_BEAM, CoarseToFine
-from lmsearch.search.default import Default
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM, LeftToRight
 from lmsearch.search.strategies import DEFAULT_BEAM, CubePruning, Exhaustive, Incremental
 
 SEARCHES: dict[str, MakeSearch] = {
-    "auto": Default,
+    "auto": Auto,
     "left-to-right": LeftToRight,
     "coarse-to-fine": CoarseToFine,
     "coarse-to-fine-cube": lambda beam: CoarseToFine(beam, CubePruning),

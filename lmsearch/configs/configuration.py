@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from lmsearch._fast.forest import RuleRanking, RuleTable
-from lmsearch._fast.search import make_estimates
 from lmsearch._util.checks import at_least
 from lmsearch._util.files import StrPath, name_of
 from lmsearch._util.streams import map_in_order
@@ -31,6 +30,7 @@ from lmsearch.scfg.markup import segment_of
 from lmsearch.scfg.tables import settle
 from lmsearch.search.adapters import Strategy
 from lmsearch.search.decoding import decode
+from lmsearch.search.first_pass import word_estimates
 from lmsearch.search.result import Result
 from lmsearch.search.scoring import Model, Scoring
 from lmsearch.search.weight_lookup import WeightLookup
@@ -88,9 +88,14 @@ class Configuration:
             raise InputError("a segment's grammar= is only for cdec's configurations")
         return self._plan.parse(self._grammar, self._rules, source)
 
-    def translate(self, line: Sentence | Lattice, search: Strategy | None = None) -> Result:
-        """Searches a line's forest. Words and features are those that its decoder would print."""
-        result = decode(self.parse(line), self.models, self.weights, search)
+    def translate(
+        self, line: Sentence | Lattice, search: Strategy | None = None, *, kbest: int = 1
+    ) -> Result:
+        """Searches a line's forest, as `decode` does with `search` and `kbest`.
+
+        Words and features are those that its decoder would print.
+        """
+        result = decode(self.parse(line), self.models, self.weights, search, kbest=kbest)
         return PrintedResult(result, partial(printed_by, self))
 
     def _load(self, plan: Plan, threads: int) -> None:
@@ -105,7 +110,7 @@ class Configuration:
     def _ranking(self, table: RuleTable) -> RuleRanking:
         """By the rules' weighted features, with the models' scores of their own words."""
         scoring = Scoring(self.models, WeightLookup(self.weights), (), conventions_of(self.format))
-        return make_estimates(table, scoring.open_store(), scoring, None)
+        return word_estimates(table, scoring)
 
 
 def load_from(

@@ -23,13 +23,10 @@ class PrintedResult(Result):
 
     def __init__(self, result: Result, show: Print) -> None:
         self._result, self._show = result, show
-        self.exact, self.stats = result.exact, result.stats
+        self.exact, self.stats, self.search = result.exact, result.stats, result.search
 
     def derivations(self, *, unique: bool = False) -> Iterator[Derivation]:
         return map(self._show, self._result.derivations(unique=unique))
-
-    def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
-        return list(map(self._show, self._result.kbest(k, unique)))
 
     def to_forest(self) -> Forest:
         return self._result.to_forest()

@@ -37,10 +37,6 @@ class Unbuilt(Protocol):
         """Whether `outline` is ready, and `narrow_outline` is the same."""
 
     @property
-    def is_of_lattice(self) -> bool:
-        """Whether it translates several sources, whose estimates compare poorly."""
-
-    @property
     def own_table(self) -> RuleTable:
         """The rules that its input adds to the shared ones."""
 
@@ -92,9 +88,3 @@ class Contents:
         if self.unbuilt is None:
             return Outline(self.graph, self.root)
         return self.unbuilt.outline() if self.unbuilt.is_parsed else None
-
-    def frozen(self) -> "Contents":
-        """A graph only grows, so the same root keeps the same derivations."""
-        if self.unbuilt is not None:
-            return Contents(self.unbuilt, self.conventions)
-        return Contents(self.graph, self.conventions, self.root)

@@ -48,7 +48,7 @@ class Derivation:
                 if source is None
                 else tuple(steps[i] if isinstance(i, int) else i for i in source)
             )
-            built.append(Step(filled, payload, label, span, side, links, features))
+            built.append(Step(filled, payload, label, span, side, links, dict(features)))
         return built[0]
 
     @property

@@ -31,7 +31,6 @@ class Parse:
         constraint: Constraint,
     ) -> None:
         self.shared, self._grammar = [layer.shared for layer in rules.layers], rules
-        self.is_of_lattice = any(len(arcs) > 1 for arcs in nodes)
         self._input = _input_of(rules, options, nodes, max_span)
         if tree is not None:
             tags = [(tag, start, start + 1) for start, tag in enumerate(tree.tags)]

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import SPAN_BITS, Graph, write_within
-from lmsearch._fast.search import make_estimates
 from lmsearch.search.adapters import as_search
 from lmsearch.search.first_pass import FirstPass
-from lmsearch.search.protocol import Search, run, start
+from lmsearch.search.protocol import BeamSearch, run, start
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result, is_empty, result_at
 from lmsearch.search.session import Session, refuse_neural
-from lmsearch.search.strategies import Incremental, check_beam
+from lmsearch.search.strategies import Incremental
 from lmsearch.search.task import Task
 
 DEFAULT_SPAN_BEAM = 1500
@@ -41,19 +40,19 @@ class Plan(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CoarseToFine(Search):
+class CoarseToFine(BeamSearch):
     """Bottom-up search of a pruned forest. `beam` is the most pops for a span, over its labels.
 
-    A first pass scores each rule's own words with no context. Edges that lie far behind the best
-    derivation are dropped, and the further behind a cell lies, the fewer pops it gets. A wider
-    beam also keeps more edges. `search` makes the cell strategy from a beam.
+    A first pass estimates each edge from its own words and its children's ends. Edges far behind
+    the best derivation are dropped, and the further behind a cell lies, the fewer pops it gets. A
+    wider beam also keeps more edges. `search` makes the cell strategy from a beam.
     """
 
     beam: int | None = DEFAULT_SPAN_BEAM
     search: Callable[[int | None], AnyCellStrategy] = Incremental
 
     def __post_init__(self) -> None:
-        check_beam(self.beam)
+        super().__post_init__()
         if not callable(self.search):
             raise TypeError("search takes a beam, like ls.Incremental; do not call it")
 
@@ -87,16 +86,16 @@ def plan_search(task: Task, beam: int) -> Plan | None:
     unit, beam = task.scoring.unit, min(beam, MOST_POPS)
     if not unit:
         return None
-    first_pass = FirstPass(task, beam, make_estimates)
+    first_pass = FirstPass(task, beam)
     if first_pass.is_whole and first_pass.outline.graph.edge_count <= SMALL_FOREST:
         return None
     width = unit * (WIDTH if task.scoring.has_good_rests else ROUGH_WIDTH) * np.log(beam) ** 2
     with first_pass.reading():
-        estimates = first_pass.inside(task.scoring.start_features())
+        estimates = first_pass.inside(task.session(Graph()).space)
         if estimates is None:
             return None
         estimates.find_deficits()
-        graph, deficits, spans = write_within(estimates, width + unit * EDGE_ALLOWANCE)
+        graph, deficits, spans = write_within(estimates.deficits, width + unit * EDGE_ALLOWANCE)
     shares = np.exp(-deficits / (unit * TEMPERATURE))
     beams = np.maximum(1, (beam * shares / _crowding(shares, spans)).astype(np.int64))
     return Plan(graph, beams, np.maximum(0, width - deficits), unit * HOPE)

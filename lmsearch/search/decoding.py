@@ -6,19 +6,19 @@ from itertools import repeat
 
 from lmsearch._fast.forest import Graph
 from lmsearch._fast.search import CellSearch
-from lmsearch._util.checks import listed
+from lmsearch._util.checks import at_least, listed
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.search.adapters import Strategy, as_search
+from lmsearch.search.auto import Auto
 from lmsearch.search.cell_seam import Hypothesis
-from lmsearch.search.default import Default
 from lmsearch.search.features import Feature
 from lmsearch.search.protocol import run, start, with_beam
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
-from lmsearch.search.result import Result, result_at, session_of
+from lmsearch.search.result import Result, check_list_size, result_at, session_of
 from lmsearch.search.scoring import Models, Scoring
 from lmsearch.search.session import Session, refuse_neural
 from lmsearch.search.strategies import Incremental
@@ -33,19 +33,32 @@ def decode(
     weights: Mapping[str, float],
     search: Strategy | None = None,
     *,
+    kbest: int = 1,
     features: Iterable[Feature] = (),
     minimize: bool = True,
     recombine: bool = True,
 ) -> Result:
     """Searches a forest for the derivations with the highest weighted score.
 
-    `lm` is a model, a mapping from the names of features to models, or None. By default it picks
-    the search that suits the forest. `features` are stateful features of yours. `minimize` and
-    `recombine` switch off state minimization and recombination, which changes what a beam holds
-    but no derivation's score.
+    Parameters
+    ----------
+    forest : Forest
+    lm : LanguageModel, MappedModel, mapping or None
+        A model, models by the names of their features, or none.
+    weights : mapping of str to float
+    search : search, optional
+        `Auto()` by default.
+    kbest : int
+        How many distinct strings the result must hold, if the forest has them. Give it for lists,
+        posteriors and minimum Bayes risk, since a search for the best alone keeps few.
+    features : iterable of stateful features
+    minimize, recombine : bool
+        False switches off state minimization or recombination, which changes what a beam holds but
+        no derivation's score.
     """
-    task = Task(forest, scoring_for(forest, lm, weights, features), minimize, recombine)
-    result = run(Default() if search is None else as_search(search), task)
+    check_list_size(at_least(1, kbest, "kbest"))
+    task = Task(forest, scoring_for(forest, lm, weights, features), minimize, recombine, kbest)
+    result = run(Auto() if search is None else as_search(search), task)
     warn_of(complaints_about(task, result))
     return result
 
@@ -134,6 +147,7 @@ class Chart:
         """Takes a cell's hypotheses as whole sentences. The chart can still be filled further."""
         session, tables = self._session, [self._graph.table]
         result = result_at(session, index_in(self._graph, root))
+        result.search = getattr(self._search, "strategy", self._search)
         warn_of(unmatched_weights(session.scoring, tables, session.scored_names, True))
         return result
 

@@ -1,8 +1,8 @@
-"""Estimates every edge of a forest without its context, to tell a search where to look."""
+"""Estimates a forest's edges and cells, to tell a search where to look."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from weakref import ref
@@ -11,15 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import Deficits, Outline, RuleTable
-from lmsearch._fast.lm import Store
-from lmsearch._fast.search import FeatureSet, RuleScores
+from lmsearch._fast.lm import FragmentScorer
+from lmsearch._fast.search import EdgeEstimates, FeatureSet, Space, WordEstimates
 from lmsearch.forest.contents import SharedRules
 from lmsearch.search.features import has_estimates
 from lmsearch.search.scoring import Model, Scoring
 from lmsearch.search.task import Task
 from lmsearch.search.weight_lookup import WeightLookup
 
-Estimator = Callable[[RuleTable, Store, Scoring, FeatureSet | None], RuleScores]
+
+def word_estimates(
+    table: RuleTable, scoring: Scoring, features: FeatureSet | None = None
+) -> WordEstimates:
+    return WordEstimates(table, FragmentScorer(scoring.open_store(), 0), scoring, features)
 
 
 class _NoModel:
@@ -30,14 +34,14 @@ class _NoModel:
 class SharedEstimates:
     """Of a grammar's rules, for all the sentences that share their models and weights."""
 
-    scores: RuleScores
+    scores: WordEstimates
     models: list[ref[Model]]
     weights: WeightLookup
     # A forked child starts afresh: another thread may have held the lock, half way through a rule.
     process: int = field(default_factory=os.getpid)
     lock: AbstractContextManager[object] = field(default_factory=threading.RLock)
 
-    def rank_all(self, starts: NDArray[np.uint32]) -> RuleScores:
+    def rank_all(self, starts: NDArray[np.uint32]) -> WordEstimates:
         with self.lock:
             self.scores.rank_all(starts)
         return self.scores
@@ -46,8 +50,8 @@ class SharedEstimates:
 class FirstPass:
     """`outline` has at most `most_labels` labels for a span, if the forest is yet to be parsed."""
 
-    def __init__(self, task: Task, most_labels: int, estimator: Estimator) -> None:
-        self._task, self._estimator, contents = task, estimator, task.contents
+    def __init__(self, task: Task, most_labels: int) -> None:
+        self._task, contents = task, task.contents
         # A feature's estimates are its own search's, and so cannot be kept with the grammar.
         unbuilt = None if has_estimates(task.scoring.features) else contents.unbuilt
         self._shared = (
@@ -69,24 +73,21 @@ class FirstPass:
         finally:
             self.outline.graph.readers -= 1
 
-    def inside(self, features: FeatureSet | None) -> Deficits | None:
+    def inside(self, space: Space, has_sizes: bool = True) -> EdgeEstimates | None:
         """The pass as far as the inside scores. None if the root has no derivation."""
-        own = self._estimates(self.outline.graph.table, features)
+        own = word_estimates(self.outline.graph.table, self._task.scoring, space.features)
         deficits = Deficits(self.outline, (own, *(shared.scores for shared in self._shared)))
         with ExitStack() as locks:
             for shared in self._shared:
                 locks.enter_context(shared.lock)
             deficits.rank_rules()
-        return deficits if deficits.find_inside() else None
-
-    def _estimates(self, table: RuleTable, features: FeatureSet | None) -> RuleScores:
-        scoring = self._task.scoring
-        return self._estimator(table, scoring.open_store(), scoring, features)
+        estimates = EdgeEstimates(deficits, space, has_sizes)
+        return estimates if estimates.find_inside() else None
 
     def _shared_estimates(self, rules: SharedRules) -> SharedEstimates:
         scoring = self._task.scoring
         models = list(scoring.ngrams.values())
-        key = self._estimator, tuple(scoring.ngrams)
+        key = tuple(scoring.ngrams)
         kept: dict[object, SharedEstimates] = {}
         if scoring.is_fixed:
             kept = rules.memo.setdefault(models[0] if models else _NoModel, kept)
@@ -96,6 +97,6 @@ class FirstPass:
             or (shared.process, shared.models) != (os.getpid(), references)
             or not shared.weights.agrees_with(scoring.weights)
         ):
-            scores = self._estimates(rules.table, None)
+            scores = word_estimates(rules.table, scoring)
             shared = kept[key] = SharedEstimates(scores, references, scoring.weights)
         return shared

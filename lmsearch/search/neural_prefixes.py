@@ -1,5 +1,6 @@
 """The prefixes that left-to-right search has had neural models score, as a trie."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from lmsearch.search.scoring import Scoring
 @dataclass(eq=False, slots=True)
 class _Prefix:
     number: int
-    log_probs: list[float]  # By model.
+    totals: list[float]  # For each model, its log10 probability and then its unknown words.
     score: float  # Weighted.
     unended: "_Prefix | None" = None  # If this ends the sentence, the same words without the end.
     following: dict[Token, "_Prefix"] = field(default_factory=dict)
@@ -35,7 +36,7 @@ class NeuralPrefixes:
         self._scoring, self._models = scoring, scoring.neural
         unit = sum(abs(scoring.weight_of(name)) for name in self._models)
         self._allowances = Allowances(expected, unit)
-        self._all = [_Prefix(0, [0.0] * len(self._models), 0.0)]
+        self._all = [_Prefix(0, [0.0] * 2 * len(self._models), 0.0)]
         self._states = {self._all[0]: [model.backend.start() for model in self._models.values()]}
 
     def extend(self, given: Sequence[tuple[Any, ...]]) -> list[tuple[float, int]]:
@@ -72,20 +73,17 @@ class NeuralPrefixes:
         prefix = self._all[0]
         for word in words:
             prefix = prefix.following[word]
-        log_probs = prefix.following[EOS].log_probs
+        totals = prefix.following[EOS].totals
         features: dict[str, float] = {}
-        for (name, model), log_prob in zip(self._models.items(), log_probs, strict=True):
-            unknown = sum(not model.knows(word) for word in words)
-            features |= self._scoring.conventions.model_features(name, log_prob, unknown)
+        for name, log_prob, unknown in zip(self._models, totals[::2], totals[1::2], strict=True):
+            features |= self._scoring.conventions.model_features(name, log_prob, int(unknown))
         return features
 
     def tally(self, number: int, token: Token) -> Iterator[float]:
         """What a token that was scored after a prefix adds to each model's two features."""
         prefix = self._all[number]
         longer = (prefix.unended or prefix).following[token]
-        for n, model in enumerate(self._models.values()):
-            yield longer.log_probs[n] - prefix.log_probs[n]
-            yield isinstance(token, str) and not model.knows(token)
+        return map(operator.sub, longer.totals, prefix.totals)
 
     def forget_states(self) -> None:
         self._states = {}
@@ -112,12 +110,13 @@ class NeuralPrefixes:
             self._states[prefix.following[token]] = [state for _, state in answers]
 
     def _add(self, prefix: _Prefix, token: Token, log_probs: list[float]) -> None:
-        score = prefix.score
+        score, added = prefix.score, []
         for (name, model), log_prob in zip(self._models.items(), log_probs, strict=True):
+            is_unknown = isinstance(token, str) and not model.knows(token)
             score += self._scoring.weight_of(name) * log_prob
-            if isinstance(token, str) and not model.knows(token):
-                score += self._scoring.unknown_weight_of(name)
-        totals = [sum(parts) for parts in zip(prefix.log_probs, log_probs, strict=True)]
+            score += self._scoring.unknown_weight_of(name) * is_unknown
+            added += log_prob, is_unknown
+        totals = list(map(operator.add, prefix.totals, added))
         longer = _Prefix(len(self._all), totals, score, prefix if token is EOS else None)
         prefix.following[token] = longer
         self._all.append(longer)

@@ -5,17 +5,37 @@ and everything else calls them through the functions here.
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any
 
 from lmsearch._fast.search import CellSearch
 from lmsearch._util.checks import at_least
-from lmsearch.search.result import Result, result_at
+from lmsearch.search.result import Result, following, holds_strings, is_empty, result_at
 from lmsearch.search.session import Session
 from lmsearch.search.task import Task
+
+WIDENING = 4  # Of the beam, each time that a search finds too little.
+WIDEST_BEAM = 1 << 24  # Beyond it, a search is widened to be exact.
+MOST_POPS = 1_000_000  # For widening with stateful features, which may reject every derivation.
 
 
 class Search(ABC):
     @abstractmethod
     def _run(self, task: Task) -> Result: ...
+
+
+@dataclass(frozen=True)
+class BeamSearch(Search):
+    """One of our own, which can be widened."""
+
+    beam: int | None
+
+    def __post_init__(self) -> None:
+        if self.beam is not None:
+            at_least(1, self.beam, "the beam")
+
+    def _with_beam(self, beam: int | None) -> Any:
+        return replace(self, beam=beam)
 
 
 class BottomUp(Search):
@@ -36,7 +56,18 @@ class BottomUp(Search):
 
 
 def run(search: Search, task: Task) -> Result:
-    return search._run(task)
+    """A search of ours runs again, wider, until it holds the strings that the task asks for."""
+    result = search._run(task)
+    result.search = result.search or getattr(search, "strategy", search)
+    while isinstance(search, BeamSearch) and search.beam and not result.exact:
+        # Pruning always leaves a derivation, but features may then reject it.
+        is_hopeless = result.stats.pops > MOST_POPS if task.scoring.features else is_empty(result)
+        if is_hopeless or holds_strings(result, task.kbest):
+            break
+        search = search._with_beam(WIDENING * search.beam if search.beam < WIDEST_BEAM else None)
+        result = following(result, search._run(task))
+        result.search = result.search or search
+    return result
 
 
 def start(search: BottomUp, session: Session) -> CellSearch:

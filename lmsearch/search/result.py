@@ -1,11 +1,10 @@
 """The outcome of a search."""
 
-import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass
-from functools import cache
 from itertools import islice
+from typing import Any
 
 from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import at_least
@@ -18,7 +17,6 @@ from lmsearch.search.rescored import rescored_forest
 from lmsearch.search.session import Session
 
 MAX_KBEST = 1_000_000
-ROUNDING = 1e-6  # Searches sum a score in different orders.
 
 
 @dataclass(frozen=True)
@@ -34,12 +32,15 @@ class Stats:
 
 
 class Result:
-    """The searched forest. It holds the search's memory; the derivations from it do not."""
+    """The searched forest, which reading never changes.
+
+    It holds the search's memory; the derivations from it do not.
+    """
 
     def __init__(self, session: Session, goal: int | None) -> None:
         self._session, self._goal = session, goal
-        self._search_wider: Callable[[], Result] | None = None
-        self._reach = math.inf
+        self.search: Any = None
+        """The search that ran, with its settings."""
         space = session.space
         self.exact: bool = not space.has_pruned
         """True only if nothing was pruned, so that `best` is the optimum."""
@@ -67,21 +68,9 @@ class Result:
     def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
         """The first `k` of `derivations`, or all if there are fewer.
 
-        If the default search has kept too few good ones, it searches more widely. That can also
-        find a better derivation than `best`, which then comes first.
+        A search keeps few strings unless `decode` is given `kbest`.
         """
-        found = list(islice(self.derivations(unique=unique), check_list_size(k)))
-        if not found or self.exact or self._search_wider is None:
-            return found
-        if len(found) == k and found[0].score - found[-1].score <= self._reach:
-            return found
-        wider = self._search_wider().kbest(k, unique)
-        if not wider:
-            return found
-        # The wider search can be of another kind, and miss what this one found.
-        missed = [known for known in found if known.score > wider[0].score + ROUNDING]
-        repeated = {known.words for known in missed if unique}
-        return [*missed, *(other for other in wider if other.words not in repeated)][:k]
+        return list(islice(self.derivations(unique=unique), check_list_size(k)))
 
     def to_forest(self) -> Forest:
         """All that was searched, with every feature on its edges. Decode it with no model."""
@@ -92,10 +81,7 @@ class Result:
 
         Its BLEU is highest against the expected n-gram counts, under `Posteriors` of this scale.
         """
-        candidates = list(
-            islice(self.derivations(unique=True), check_list_size(at_least(1, k, "k")))
-        )
-        forest = self.to_forest()
+        candidates, forest = self.kbest(at_least(1, k, "k"), unique=True), self.to_forest()
         posteriors = Posteriors(forest, self._session.scoring.weights, scale)
         return most_agreed(candidates, forest, posteriors) if candidates else None
 
@@ -122,27 +108,11 @@ def result_at(session: Session, root: int) -> Result:
     return Result(session, goal)
 
 
-def widening(result: Result, search_wider: Callable[[], Result], reach: float = math.inf) -> Result:
-    """Lets a result search again for a list that is short, or falls `reach` behind its best."""
-    result._search_wider, result._reach = cache(search_wider), reach
-    return result
-
-
-def best_of(first: Result, second: Result) -> Result:
-    """The result with the better derivation, and with the work of both as its stats."""
-    scores = [result.best.score if result.best else -math.inf for result in (first, second)]
-    chosen = first if scores[0] > scores[1] + ROUNDING else second
-    chosen.stats = _total_work(first, second)
-    return chosen
+def holds_strings(result: Result, count: int) -> bool:
+    return result._goal is not None and result._session.has_strings(result._goal, count)
 
 
 def following(first: Result, second: Result) -> Result:
-    """The result of a search in the rescored forest of `first`, as that of the two together."""
-    second.exact &= first.exact
-    second.stats = _total_work(first, second)
-    second._session.earlier_names = first._session.scored_names
+    """The second, with the work of both as its stats."""
+    second.stats = Stats(*map(operator.add, astuple(first.stats), astuple(second.stats)))
     return second
-
-
-def _total_work(first: Result, second: Result) -> Stats:
-    return Stats(*map(operator.add, astuple(first.stats), astuple(second.stats)))

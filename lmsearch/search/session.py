@@ -1,13 +1,14 @@
 """One search's working memory, and who may touch it."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 
 from lmsearch._fast.forest import Graph
-from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Space, read_out
+from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Reader, Space
 from lmsearch._util.caching import cached_property
 from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
@@ -29,8 +30,9 @@ class Session:
         self.neural: NeuralPrefixes | None = None
         self.earlier_names: list[str] = []  # Scored by the search that made its forest.
         self._fingerprint = store.fingerprint
-        self._lock = threading.RLock()
-        self._busy = False
+        # By process, since a fork copies a lock but not the thread that would release it.
+        self._locks: dict[int, AbstractContextManager[object]] = {}
+        self._busy_in: int | None = None
         self._searches: dict[object, CellSearch] = {}
 
     @property
@@ -55,28 +57,36 @@ class Session:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Other threads wait, and the time counts as search time."""
-        with self._lock:
-            if self._busy:
+        process = os.getpid()
+        with self._locks.setdefault(process, threading.RLock()):
+            if self._busy_in == process:
                 raise InputError("a search cannot be used from inside one of its own calls")
             started = time.perf_counter()
             try:
-                self._busy = True
+                self._busy_in = process
                 yield
             finally:
-                self._busy = False
+                self._busy_in = None
                 self.seconds += time.perf_counter() - started
 
     def derivations(self, hypothesis: int, unique: bool) -> Iterator[Derivation]:
         ranker = Ranker(self.space, self.lazy_beams, unique)
+        reader = Reader(ranker)
         for rank in count():
             with self.turn():
                 found = ranker.find(hypothesis, rank)
                 if found is None:
                     return
-                words, score, features, steps, rules = read_out(ranker, found)
+                words, score, features, steps, rules = reader.read(found)
             if self.neural:
                 features |= self.neural.features(words)
             yield Derivation(words, score, features, steps, rules)
+
+    def has_strings(self, hypothesis: int, count: int) -> bool:
+        if count == 1:
+            return True
+        with self.turn():
+            return Ranker(self.space, self.lazy_beams, True).find(hypothesis, count - 1) is not None
 
 
 def refuse_neural(scoring: Scoring) -> None:

@@ -4,47 +4,37 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from lmsearch._fast.search import CellSearch, CubeSearch, ExhaustiveSearch, IncrementalSearch
-from lmsearch._util.checks import at_least
 from lmsearch.errors import InputError
-from lmsearch.search.protocol import BottomUp
+from lmsearch.search.protocol import BeamSearch, BottomUp
 from lmsearch.search.session import Session
 
 DEFAULT_BEAM = 300
 
 
 @dataclass(frozen=True)
-class Incremental(BottomUp):
+class Incremental(BeamSearch, BottomUp):
     """Incremental search: refines groups of hypotheses a boundary word at a time."""
 
     beam: int | None = DEFAULT_BEAM
 
-    def __post_init__(self) -> None:
-        check_beam(self.beam)
-
     def _start(self, session: Session) -> CellSearch:
         return session.cell_search(self.beam, IncrementalSearch)
 
-    def _with_beam(self, beam: int) -> BottomUp:
-        return Incremental(beam)
-
 
 @dataclass(frozen=True)
-class CubePruning(BottomUp):
+class CubePruning(BeamSearch, BottomUp):
     """Cube pruning. With `score_on="pop"`, its queue is ordered without the model's correction."""
 
     beam: int | None = DEFAULT_BEAM
     score_on: Literal["push", "pop"] = "push"
 
     def __post_init__(self) -> None:
-        check_beam(self.beam)
+        super().__post_init__()
         if self.score_on not in ("push", "pop"):
             raise InputError(f"score_on must be 'push' or 'pop', not {self.score_on!r}")
 
     def _start(self, session: Session) -> CellSearch:
         return session.cell_search(self.beam, CubeSearch, self.score_on == "push")
-
-    def _with_beam(self, beam: int) -> BottomUp:
-        return CubePruning(beam, self.score_on)
 
 
 @dataclass(frozen=True)
@@ -58,8 +48,3 @@ class Exhaustive(BottomUp):
 
     def _with_beam(self, beam: int) -> BottomUp:
         raise InputError("exhaustive search takes no beam")
-
-
-def check_beam(beam: int | None) -> None:
-    if beam is not None:
-        at_least(1, beam, "the beam")

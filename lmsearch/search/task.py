@@ -1,10 +1,10 @@
 """What one call of `decode` asks for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lmsearch._fast.forest import Graph
 from lmsearch.forest.contents import Contents
-from lmsearch.forest.forest import Forest, contents_of, forest_of
+from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.search.scoring import Scoring
 from lmsearch.search.session import Session, refuse_neural
 
@@ -15,14 +15,11 @@ class Task:
     scoring: Scoring
     minimize: bool = True
     recombine: bool = True
+    kbest: int = 1  # How many distinct strings the result must hold, if the forest has them.
 
     @property
     def contents(self) -> Contents:
         return contents_of(self.forest)
-
-    def frozen(self) -> "Task":
-        """The same task, whatever cells or root the caller's forest is given later."""
-        return replace(self, forest=forest_of(self.contents.frozen()))
 
     def session(self, graph: Graph, *, is_bottom_up: bool = True) -> Session:
         """For the forest's own graph, or for a part of it."""

@@ -64,9 +64,9 @@ class System:
         """All translations of a sentence, as from `Extractor.parse`."""
         return self.extractor.parse(sentence, tree=tree)
 
-    def translate(self, sentence: Sentence) -> Result:
-        """The default search of a sentence's forest."""
-        return decode(self.parse(sentence), self.models, self.weights)
+    def translate(self, sentence: Sentence, *, kbest: int = 1) -> Result:
+        """The default search of a sentence's forest. `kbest` is as for `decode`."""
+        return decode(self.parse(sentence), self.models, self.weights, kbest=kbest)
 
 
 def load_parser(folder: StrPath, device: str | None) -> "Parser":

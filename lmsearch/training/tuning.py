@@ -19,9 +19,9 @@ from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.forest.weights import Weights
 from lmsearch.search.adapters import Strategy, as_search
+from lmsearch.search.auto import Auto
 from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.decoding import scoring_for
-from lmsearch.search.default import Default
 from lmsearch.search.features import Feature
 from lmsearch.search.protocol import run
 from lmsearch.search.result import Result, check_list_size
@@ -105,7 +105,7 @@ class _Lister:
         """The first is what `decode` gives. That would warn of sparse weights in each forest."""
         scoring = scoring_for(forest, self.lm, weights, self.features)
         task = Task(forest, scoring, minimize=True, recombine=True)
-        result = run(Default() if self.search is None else as_search(self.search), task)
+        result = run(Auto() if self.search is None else as_search(self.search), task)
         if self.search is not None or self.features or scoring.neural or result.exact:
             return _listed(result, self.size)
         return _listed(result, 1) + _listed(run(LISTING_SEARCH, task), self.size - 1)

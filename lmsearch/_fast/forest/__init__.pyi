@@ -59,10 +59,9 @@ class Outline:
 
 class _Survey(TypedDict):
     edges: int
-    most_arity: int
     orderings: int
     exhaustive_pops: float
-    words: float
+    has_splits: bool
 
 def survey(outline: Outline) -> _Survey: ...
 
@@ -73,8 +72,6 @@ class RuleRanking: ...
 class Deficits:
     def __new__(cls, outline: Outline, rankings: tuple[RuleRanking, ...]) -> Self: ...
     def rank_rules(self) -> None: ...
-    def find_inside(self) -> bool: ...
-    def find_deficits(self) -> None: ...
 
 SPAN_BITS: int
 

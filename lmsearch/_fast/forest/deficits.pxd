@@ -9,12 +9,10 @@ cdef class Deficits:
     cdef vector[PyObject*] rankings  # A RuleRanking for each of the outline's tables.
     cdef tuple keep_alive
     cdef vector[double] of_bundle, of_cell  # Infinite where there is no derivation.
-    cdef vector[double] inside  # By cell: the score of its best derivation.
     cdef Interrupts interrupts
 
     cdef double estimate(self, Index bundle) noexcept nogil
-    cdef int go_up(self) except -1 nogil
-    cdef int go_down(self) except -1 nogil
+    cdef int go_down(self, const double* inside) except -1 nogil
 
 
 cdef inline const ScoredRule* ranked_rules(Deficits deficits, Index table) noexcept nogil:

@@ -1,4 +1,4 @@
-"""The Viterbi inside and outside passes, with each bundle scored as its best rule.
+"""A forest's ranked rules, and the Viterbi outside pass.
 
 The *deficit* of a bundle or a cell is how far the best derivation through it lies behind the best
 of all. If the root has the edges `a [0]` at -1 and `b` at -4, and cell 0 has `c` at -2 and `d` at
@@ -13,7 +13,7 @@ from ..core cimport NONE, Range
 
 @cython.final
 cdef class Deficits:
-    """Call `rank_rules`, `find_inside` and `find_deficits`, while the graph stands still."""
+    """Call `rank_rules`, put inside scores in `of_bundle` and `go_down`, with the graph at rest."""
 
     def __cinit__(self, Outline outline not None, tuple rankings not None):
         cdef RuleRanking ranking
@@ -24,7 +24,6 @@ cdef class Deficits:
             self.rankings.push_back(<PyObject*>ranking)
         self.of_bundle.resize(outline.graph.cells[outline.root].bundles.end)
         self.of_cell.resize(outline.root + 1, INFINITY)
-        self.inside.resize(outline.root + 1, -INFINITY)
 
     def rank_rules(self):
         """It adds to the shared rankings, so one thread at a time may be here."""
@@ -44,16 +43,6 @@ cdef class Deficits:
             for index in range(self.rankings.size()):
                 (<RuleRanking>self.rankings[index]).flush()
 
-    def find_inside(self):
-        """False if the root has no derivation. `of_bundle` now holds inside scores."""
-        with nogil:
-            self.go_up()
-        return self.inside.back() > -INFINITY
-
-    def find_deficits(self):
-        with nogil:
-            self.go_down()
-
     cdef double estimate(self, Index bundle) noexcept nogil:
         cdef Origin origin = origin_of(self.outline, bundle)
         cdef Range rules = self.outline.graph.bundles[bundle].rules
@@ -62,30 +51,16 @@ cdef class Deficits:
             score += ranked_rules(self, OWN_TABLE)[origin.extra].score
         return score
 
-    cdef int go_up(self) except -1 nogil:
-        """Gives each bundle and cell its inside score."""
-        cdef Range bundles
-        cdef Index cell, index, child, below
-        for cell in range(self.inside.size()):
-            bundles = self.outline.graph.cells[cell].bundles
-            for index in range(bundles.begin, bundles.end):
-                self.of_bundle[index] = self.estimate(index)
-                for child in range(self.outline.graph.bundles[index].arity):
-                    below = child_cell(self.outline.graph, index, child)
-                    self.of_bundle[index] += self.inside[below]
-                self.inside[cell] = max(self.inside[cell], self.of_bundle[index])
-        return 0
-
-    cdef int go_down(self) except -1 nogil:
+    cdef int go_down(self, const double* inside) except -1 nogil:
         """A bundle's deficit is its cell's, plus what it loses to the cell's best bundle."""
         cdef Range bundles
         cdef Index cell, index, child, below
         cdef double deficit
         self.of_cell[self.outline.root] = 0
-        for cell in reversed(range(self.inside.size())):
+        for cell in reversed(range(self.of_cell.size())):
             bundles = self.outline.graph.cells[cell].bundles
             for index in range(bundles.begin, bundles.end):
-                deficit = self.of_cell[cell] + (self.inside[cell] - self.of_bundle[index])
+                deficit = self.of_cell[cell] + (inside[cell] - self.of_bundle[index])
                 # A cell with no derivation gives NaN.
                 self.of_bundle[index] = deficit if deficit >= 0 else INFINITY
                 for child in range(self.outline.graph.bundles[index].arity):

@@ -48,7 +48,7 @@ cdef EdgeNumber draw_edge(InsideOutside sums, Index cell, double uniform) noexce
                 break
     rules = sums.graph.bundles[edge.bundle].rules
     for rule in range(rules.begin, rules.end):
-        share = chosen * exp(sums.rule_scores[rule] - sums.rule_sums[rules.begin])
+        share = chosen * exp(sums.scale * sums.rule_scores[rule] - sums.rule_sums[rules.begin])
         if share > 0 or edge.rule == NONE:
             edge.rule = rule
             uniform -= share

@@ -11,7 +11,8 @@ cdef struct EdgeNumber:
 cdef class InsideOutside:
     cdef readonly Graph graph
     cdef readonly Index root
-    cdef vector[double] rule_scores  # Scaled, in natural log.
+    cdef double scale  # Turns a score into a natural log.
+    cdef vector[double] rule_scores
     cdef vector[double] rule_sums  # At the first rule of each bundle: the log of their total.
     cdef vector[double] inside  # By cell.
     cdef vector[double] bundle_inside
@@ -20,7 +21,7 @@ cdef class InsideOutside:
     cdef vector[double] edge_uses
     cdef Interrupts interrupts
 
-    cdef int score_rules(self, const double* weights, double per_word, double scale) except -1 nogil
+    cdef int score_rules(self, const double* weights, double per_word) except -1 nogil
     cdef double sum_of_rules(self, Index bundle) noexcept nogil
     cdef int go_up(self) except -1 nogil
     cdef int go_down(self) except -1 nogil

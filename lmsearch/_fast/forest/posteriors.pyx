@@ -23,11 +23,11 @@ cdef class InsideOutside:
             weights, "float64", graph.table.feature_names.size()
         )
         graph.cells.at(root)
-        self.graph, self.root = graph, root
+        self.graph, self.root, self.scale = graph, root, scale
         graph.readers += 1
         try:
             with nogil:
-                self.score_rules(by_feature, per_word, scale)
+                self.score_rules(by_feature, per_word)
                 self.go_up()
                 self.go_down()
         finally:
@@ -58,9 +58,7 @@ cdef class InsideOutside:
                 )
         return totals, words
 
-    cdef int score_rules(
-        self, const double* weights, double per_word, double scale
-    ) except -1 nogil:
+    cdef int score_rules(self, const double* weights, double per_word) except -1 nogil:
         cdef const Rule* source
         cdef Index rule, position
         cdef double score
@@ -72,8 +70,8 @@ cdef class InsideOutside:
                     weights[self.graph.table.feature_numbers[position]]
                     * self.graph.table.feature_values[position]
                 )
-            check_overflow(scale * score)
-            self.rule_scores.push_back(scale * score)
+            check_overflow(self.scale * score)
+            self.rule_scores.push_back(score)
         self.rule_sums.resize(self.rule_scores.size(), NAN)
         return 0
 
@@ -84,7 +82,7 @@ cdef class InsideOutside:
         if isnan(total[0]):
             total[0] = -INFINITY
             for rule in range(rules.begin, rules.end):
-                total[0] = log_add(total[0], self.rule_scores[rule])
+                total[0] = log_add(total[0], self.scale * self.rule_scores[rule])
         return total[0]
 
     cdef int go_up(self) except -1 nogil:
@@ -124,7 +122,8 @@ cdef class InsideOutside:
                 uses = self.cell_uses[cell] * exp(self.bundle_inside[bundle] - self.inside[cell])
                 rules = self.graph.bundles[bundle].rules
                 for rule in range(rules.begin, rules.end):
-                    share = uses * exp(self.rule_scores[rule] - self.rule_sums[rules.begin])
+                    share = self.scale * self.rule_scores[rule] - self.rule_sums[rules.begin]
+                    share = uses * exp(share)
                     self.edge_uses[self.first_edges[bundle] + (rule - rules.begin)] = share
                     self.rule_uses[rule] += share
                 for child in range(self.graph.bundles[bundle].arity):

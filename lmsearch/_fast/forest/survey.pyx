@@ -8,51 +8,41 @@ cdef double MOST_COUNTED = 1e30  # Counts stop here, so that none overflows.
 
 cdef struct Survey:
     size_t edges
-    size_t most_arity
     size_t orderings  # Edges that have several children and no words.
     double exhaustive_pops  # If nothing recombined.
-    double words  # Of a derivation that picks its bundles at random.
-
-cdef struct CellSurvey:
-    double derivations
-    double words
+    bint has_splits  # Whether some cell can be split into several children in several ways.
 
 
 def survey(Outline outline not None):
     """A `Survey`, as a dict."""
-    cdef Survey whole = Survey(0, 0, 0, 0, 0)
-    cdef vector[CellSurvey] cells
-    cdef CellSurvey found
+    cdef Survey whole = Survey(0, 0, 0, False)
+    cdef vector[double] derivations  # By cell.
     cdef Index cell, bundle
     cdef Range bundles
-    cells.resize(outline.root + 1)
+    derivations.resize(outline.root + 1)
     for cell in range(outline.root + 1):
         bundles = outline.graph.cells[cell].bundles
         for bundle in range(bundles.begin, bundles.end):
-            found = survey_bundle(outline, bundle, cells.data(), &whole)
-            cells[cell].derivations += found.derivations
-            cells[cell].words += found.words / (bundles.end - bundles.begin)
-        whole.exhaustive_pops += cells[cell].derivations
-    whole.words = cells.back().words
+            derivations[cell] += survey_bundle(outline, bundle, derivations.data(), &whole)
+            if bundles.end - bundles.begin > 1:
+                whole.has_splits |= outline.graph.bundles[bundle].arity > 1
+        whole.exhaustive_pops += derivations[cell]
     return whole
 
 
-cdef inline CellSurvey survey_bundle(
-    Outline outline, Index index, const CellSurvey* cells, Survey* whole
+cdef inline double survey_bundle(
+    Outline outline, Index index, const double* derivations, Survey* whole
 ) noexcept nogil:
-    """Its first rule speaks for its words."""
+    """Returns how many derivations it has. Its first rule speaks for its words."""
     cdef const Bundle* bundle = &outline.graph.bundles[index]
-    cdef Index table = origin_of(outline, index).table
-    cdef Range tokens = (<RuleTable>outline.tables[table]).rules[bundle.rules.begin].tokens
+    cdef Index child, table = origin_of(outline, index).table
     cdef Index rules = bundle.rules.end - bundle.rules.begin
-    cdef CellSurvey found = CellSurvey(rules, tokens.end - tokens.begin - bundle.arity)
-    cdef const CellSurvey* below
-    cdef Index child
+    cdef double count = rules
+    cdef Range tokens
     whole.edges += rules
-    whole.most_arity = max(whole.most_arity, bundle.arity)
-    whole.orderings += rules * (bundle.arity > 1 and found.words == 0)
+    if bundle.arity > 1:
+        tokens = (<RuleTable>outline.tables[table]).rules[bundle.rules.begin].tokens
+        whole.orderings += rules * (tokens.end - tokens.begin == bundle.arity)
     for child in range(bundle.arity):
-        below = cells + child_cell(outline.graph, index, child)
-        found.derivations = min(found.derivations * below.derivations, MOST_COUNTED)
-        found.words = min(found.words + below.words, MOST_COUNTED)
-    return found
+        count = min(count * derivations[child_cell(outline.graph, index, child)], MOST_COUNTED)
+    return count

@@ -119,7 +119,8 @@ class GramCache:
     queries: int
 
 @final
-class FragmentScorer(GramCache): ...
+class FragmentScorer(GramCache):
+    def __new__(cls, store: Store, expected: int, minimize: bool = True) -> Self: ...
 
 _Tokens = tuple[str | Marker, ...]
 _State = tuple[_Tokens, _Tokens, bool, bool]

@@ -5,11 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Never, Self, disjoint_base
 
-from lmsearch._fast.forest import Deficits, Graph, RuleRanking, RuleTable
+from lmsearch._fast.forest import Deficits, Graph, Outline, RuleRanking, RuleTable
 from lmsearch._fast.lm import FragmentScorer, Store, Vocabulary, _State
 from lmsearch.forest.derivation import RuleRecord, StepRecord
 
-WIDE_ARITY: int
 C_VERSION: int
 SPECIAL_WORDS: tuple[str, str, str]
 
@@ -63,16 +62,11 @@ class FeatureSet:
     values: FeatureValues
     callers: tuple[FeatureCaller, ...]
     has_estimates: bool
-    surprise: float
     def __new__(cls, values: FeatureValues, callers: tuple[FeatureCaller, ...]) -> Self: ...
+    def are_foreseen(self, outline: Outline, tolerance: float) -> bool: ...
 
 @disjoint_base
-class RuleScores(RuleRanking):
-    def rank_all(self, starts: NDArray[np.uint32]) -> None: ...
-
-def make_estimates(
-    table: RuleTable, store: Store, scoring: object, features: FeatureSet | None
-) -> RuleScores: ...
+class RuleScores(RuleRanking): ...
 
 @final
 class Beams:
@@ -147,14 +141,24 @@ class OpenSearch(CellSearch):
 class WideEdges: ...
 
 @final
-class WordEstimates(RuleScores): ...
-
-def make_word_estimates(
-    table: RuleTable, store: Store, scoring: object, features: FeatureSet | None, bonus: float
-) -> WordEstimates: ...
+class WordEstimates(RuleScores):
+    def __new__(
+        cls, table: RuleTable, scorer: FragmentScorer, scoring: object, features: FeatureSet | None
+    ) -> Self: ...
+    def rank_all(self, starts: NDArray[np.uint32]) -> None: ...
 
 @final
 class NextTokens: ...
+
+@final
+class Junctions: ...
+
+@final
+class EdgeEstimates:
+    deficits: Deficits
+    def __new__(cls, deficits: Deficits, space: Space, has_sizes: bool) -> Self: ...
+    def find_inside(self) -> bool: ...
+    def find_deficits(self) -> None: ...
 
 @final
 class TargetTrie: ...
@@ -171,11 +175,8 @@ class NeuralStep: ...
 
 @final
 class LeftToRightSearch:
-    steps: int
-    capped_steps: int
-    overshoot: float
     def __new__(
-        cls, space: Space, inside: Deficits, beam: int | None, floor: int, width: float
+        cls, estimates: EdgeEstimates, beam: int | None, floor: int, width: float
     ) -> Self: ...
     def use_neural(self, prefixes: object, most_pairs: int | None) -> None: ...
     def run(self) -> ChartWriter: ...
@@ -188,11 +189,14 @@ class Ranker:
     def __new__(cls, space: Space, lazy_beams: LazyBeams, unique: bool) -> Self: ...
     def find(self, hypothesis: int, rank: int) -> int | None: ...
 
-def read_out(
-    ranker: Ranker, derivation: int
-) -> tuple[
-    tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...], tuple[RuleRecord, ...]
-]: ...
+@final
+class Reader:
+    def __new__(cls, ranker: Ranker) -> Self: ...
+    def read(
+        self, derivation: int
+    ) -> tuple[
+        tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...], tuple[RuleRecord, ...]
+    ]: ...
 
 @disjoint_base
 class Tallier: ...

@@ -3,7 +3,7 @@ from libcpp.vector cimport vector
 from ..core cimport Heap, Index, PairMap, Range
 from ..lm cimport State
 
-cpdef enum:
+cdef enum:
     WIDE_ARITY = 9  # An edge with this many children is built a child at a time.
 
 # A rule's last backpointer, which waits for the cell's own beam.

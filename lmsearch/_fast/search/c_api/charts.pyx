@@ -114,7 +114,7 @@ cdef class OpenChart:
         number = None if self.goal is None or rank >= NONE else self.ranker.find(self.goal, rank)
         if number is None:
             return LMS_NO
-        self.found = read_out(self.ranker, number)
+        self.found = Reader(self.ranker).read(number)
         words, out.score, features = self.found[:3]
         self.found_words.clear()
         self.found_features.clear()

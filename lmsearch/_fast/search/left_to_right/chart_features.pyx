@@ -30,12 +30,14 @@ cdef inline Py_ssize_t variant_of(EarleyChart chart, Index call, Index state) ex
     return number
 
 
-cdef int reach_end_with_features(EarleyChart chart, Index call, Link link) except -1 nogil:
-    cdef TargetEdge edge = chart.trie.edges[chart.trie.nodes[link.by].symbol]
+cdef int reach_end_with_features(
+    EarleyChart chart, Index call, double score, Index before, Index number
+) except -1 nogil:
+    cdef TargetEdge edge = chart.trie.estimates.edges[number]
     cdef Origin origin = origin_of(chart.trie.outline, edge.bundle)
     cdef Site site = Site(
         chart.trie.outline.tables[origin.table],
-        edge.rest.rule,
+        edge.symbols.key,
         <PyObject*>chart.trie.outline.graph,
         chart.calls[call].cell,
         origin.extra,
@@ -45,12 +47,12 @@ cdef int reach_end_with_features(EarleyChart chart, Index call, Link link) excep
         chart.child_states.resize(arity)
     for child in range(arity):
         chart.child_states[child] = FIRST_FEATURE_STATE
-    call = take_child_states(chart, call, edge.rest)
+    call = take_child_states(chart, call, edge.symbols)
     cdef Index outcome = chart.features.apply(&site, chart.child_states.data(), arity)
     if outcome == REJECTED:
         return 0
-    link.forward += chart.features.outcomes[outcome].score
-    reach_end(chart, variant_of(chart, call, chart.features.outcomes[outcome].state), link)
+    call = variant_of(chart, call, chart.features.outcomes[outcome].state)
+    reach_end(chart, call, score + chart.features.outcomes[outcome].score, before, number)
     if chart.outcomes.size() < chart.links.size():
         chart.outcomes.resize(2 * chart.links.size())
     chart.outcomes[chart.links.size() - 1] = outcome

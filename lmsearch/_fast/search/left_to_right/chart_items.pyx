@@ -5,29 +5,34 @@ Most nodes have one item at a prefix, and note it themselves. Only its rivals ne
 
 from libc.math cimport INFINITY
 
-from ..core cimport NONE, append, hash_pair
+from ..core cimport NONE, append, hash_pair, prefetch
 
 
-cdef inline int reach(EarleyChart chart, Index node, Index call, Link link) except -1 nogil:
+cdef inline int reach(
+    EarleyChart chart, Index node, Index call, double score, Index before, Index by
+) except -1 nogil:
     """Adds a link to an item of this prefix, which is made if it is new."""
     cdef TargetNode* place = &chart.trie.nodes[node]
     cdef Index item = place.first_item
     if not is_item_at(chart, item, node):
         item = place.first_item = add_item(chart, node, call)
-        place.best_forward = link.forward
+        place.best_score = score
+        prefetch(chart.trie.branches.data() + place.branches.begin)
     elif chart.items[item].call != call:
-        if not admits_rival(&chart.bounds, place.best_forward - link.forward):
+        if not admits_rival(&chart.bounds, place.best_score - score):
             return 0
         item = rival_item(chart, node, call)
-    place.best_forward = max(place.best_forward, link.forward)
-    return add_link(chart, item, link)
+    place.best_score = max(place.best_score, score)
+    return add_link(chart, item, score, before, by)
 
 
-cdef inline int reach_end(EarleyChart chart, Index call, Link link) except -1 nogil:
+cdef inline int reach_end(
+    EarleyChart chart, Index call, double score, Index before, Index edge
+) except -1 nogil:
     cdef Index item = chart.calls[call].complete_item
     if not is_item_at(chart, item, NONE) or chart.items[item].call != call:
         item = chart.calls[call].complete_item = add_item(chart, NONE, call)
-    return add_link(chart, item, link)
+    return add_link(chart, item, score, before, edge)
 
 
 cdef inline bint is_item_at(EarleyChart chart, Index item, Index node) noexcept nogil:
@@ -54,12 +59,12 @@ cdef inline Py_ssize_t add_item(EarleyChart chart, Index node, Index call) excep
     return item
 
 
-cdef inline int add_link(EarleyChart chart, Index number, Link link) except -1 nogil:
+cdef inline int add_link(
+    EarleyChart chart, Index number, double score, Index before, Index by
+) except -1 nogil:
     cdef Item* item = &chart.items[number]
-    link.next = item.links
-    item.links = chart.links.size()
-    item.forward = max(item.forward, link.forward)
-    append(chart.links, link)
+    append(chart.links, Link(score, before, by, item.links))
+    item.score, item.links = max(item.score, score), chart.links.size() - 1
     return 0
 
 

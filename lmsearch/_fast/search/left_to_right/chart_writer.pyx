@@ -11,6 +11,10 @@ from ..core cimport NONE, Index, PairMap, as_index
 from ..forest cimport Origin, RuleCopier, Token, origin_of
 from ..lm cimport empty_state
 
+cdef enum:
+    BY_NODE
+    BY_EDGE
+
 # Where a backpointer starts: after an item or, if that is NONE, at the start of a call.
 cdef struct Start:
     Index item
@@ -27,7 +31,7 @@ cdef class ChartWriter(LazyBeams):
     cdef readonly object sentences  # The hypothesis for all that was found, or None.
     cdef PairMap hypothesis_of  # By item.
     cdef vector[Index] unwritten  # By hypothesis: its item, or NONE once it has its backpointers.
-    cdef PairMap copies  # By node: its token's run, or its edge's rule.
+    cdef PairMap copies  # A node's run of one token, or an edge's rule.
     cdef PairMap cells  # By the outline's cell.
     cdef vector[Start] starts  # By backpointer.
 
@@ -78,7 +82,7 @@ cdef class ChartWriter(LazyBeams):
         cdef Link link
         while index != NONE:
             link = self.chart.links[index]
-            way = make_backpointer(link.forward - call.forward, NONE, NONE, 0, NO_RUN)
+            way = make_backpointer(link.score - call.score, NONE, NONE, 0, NO_RUN)
             if link.before != NONE:
                 tails[0], way.arity = self.hypothesis(link.before), 1
             if item.node == NONE:
@@ -118,21 +122,21 @@ cdef class ChartWriter(LazyBeams):
         return prefixes[low].context
 
     cdef Py_ssize_t rule_at(self, Index end) except -1 nogil:
-        cdef TargetEdge edge = self.trie.edges[self.trie.nodes[end].symbol]
+        cdef TargetEdge edge = self.trie.estimates.edges[end]
         cdef Origin origin = origin_of(self.trie.outline, edge.bundle)
-        if self.copies.get(0, end) == NONE:
-            self.copies.setdefault(0, end, self.copier.copy_rule(edge.rest.rule, origin))
-        return self.copies.get(0, end)
+        if self.copies.get(BY_EDGE, end) == NONE:
+            self.copies.setdefault(BY_EDGE, end, self.copier.copy_rule(edge.symbols.key, origin))
+        return self.copies.get(BY_EDGE, end)
 
     cdef Py_ssize_t run_at(self, Index node) except -1 nogil:
-        cdef MetToken spelt = self.trie.tokens.by_number[self.trie.nodes[node].symbol]
+        cdef MetToken spelt = self.trie.tokens.by_number[self.trie.nodes[node].symbol >> ADVANCE_BITS]
         cdef Token token
         if spelt.token == SILENT_TOKEN:
             return NO_RUN
-        if self.copies.get(0, node) == NONE:
+        if self.copies.get(BY_NODE, node) == NONE:
             token = self.copier.copy_token(spelt.token, spelt.table)
-            self.copies.setdefault(0, node, self.beams.add_run(&token, 1))
-        return self.copies.get(0, node)
+            self.copies.setdefault(BY_NODE, node, self.beams.add_run(&token, 1))
+        return self.copies.get(BY_NODE, node)
 
     cdef Py_ssize_t cell_for(self, Index cell) except -1 nogil:
         """One with the same label and span, and no edges."""

@@ -2,26 +2,27 @@ from libcpp.vector cimport vector
 
 from ..core cimport Heap, Index, Interrupts, PairMap
 
-# Every score here is a *forward* score: that of the prefix, plus the best estimate of all that the
-# sentence still needs. So any two in a step compare.
+# A *score* here is the prefix's true one, plus the best estimate of what follows the call. A
+# *forward* score adds the estimate of the rest of the call, so any two in a step compare.
 
 # A place in a cell's trie, reached within one call at one prefix.
 cdef struct Item:
-    double forward
+    double score
     Index node  # NONE if the call is complete.
     Index call
     Index links
 
 # One way to reach an item.
 cdef struct Link:
-    double forward
+    double score
     Index before  # The item one symbol back, or NONE at the start of the call.
-    Index by  # The complete item of a cell, or NONE for a token. For a complete item, an end node.
+    Index by  # The complete item of a cell, or NONE for a token. For a complete item, its edge.
     Index next  # Another link of the same item, or NONE.
 
 # A cell, started after one prefix. For its *variants*, see chart_features.pyx.
 cdef struct Call:
-    double forward  # That of its best caller.
+    double score  # At its start, by its best caller.
+    double start  # The same, with the *credit* of the junction before it, until a word is scanned.
     Index cell
     Index callers  # NONE for the root's.
     Index complete_item  # Its latest, which may be at an earlier prefix.
@@ -30,19 +31,21 @@ cdef struct Call:
 
 # An item that waits for a call, and what it becomes then.
 cdef struct Caller:
-    double forward  # If the call goes as estimated.
+    double score  # Before the call.
+    double forward  # Less all that the call gains.
     Index before
     Index node
     Index call
     Index next  # Another caller of the same call, or NONE.
 
-# An item that has just read a token, and may join the next step.
+# An item that has just read a token, and may join a later step.
 cdef struct Scan:
-    double forward
+    double score, forward
     Index before
     Index node
     Index call
     Index context  # The prefix's right state. Until `score_scans`, the token's request.
+    Index advance  # How many positions on its stack lies.
 
 cdef struct Goal:
     double score
@@ -69,7 +72,7 @@ cdef class EarleyChart:
     cdef vector[Caller] callers
     cdef vector[Goal] goals
     cdef vector[Prefix] prefixes
-    cdef vector[Scan] scans  # For the next step.
+    cdef vector[Scan] scans  # That the step has made.
     cdef double best_goal
     cdef StepBounds bounds
     cdef FeatureSet features  # Or None.
@@ -98,11 +101,14 @@ cdef class EarleyChart:
     cdef int add_goal(self, Index item) except -1 nogil
     cdef int predict(self) except -1 nogil
     cdef int visit_new_items(self) except -1 nogil
-    cdef int visit(self, double forward, Index node, Index call, Index item) except -1 nogil
+    cdef int start_call(self, Index call) except -1 nogil
+    cdef int visit(
+        self, Index node, Index call, Index item, double score, double credit
+    ) except -1 nogil
     cdef inline int add_scan(
-        self, double forward, Index node, Index call, Index item
+        self, double score, Index item, Index call, const Branch* branch
     ) except -1 nogil
     cdef int score_scans(self) except -1 nogil
     cdef inline int add_caller(
-        self, double forward, Index node, Index call, Index item
+        self, double score, double credit, Index item, Index call, const Branch* branch
     ) except -1 nogil

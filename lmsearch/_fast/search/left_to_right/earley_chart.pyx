@@ -8,7 +8,8 @@ Nothing that falls below the step's cutoff is made. `docs/left-to-right.md` has 
 cimport cython
 from libc.math cimport INFINITY
 
-from ..core cimport NONE, HeapItem, append, as_index, leave_spare, take_spare
+from ..core cimport NONE, HeapItem, Range, append, as_index, leave_spare, prefetch, take_spare
+from ..forest cimport child_of, is_gap
 
 cdef enum:
     MOST_ITEMS = 1 << 30
@@ -61,17 +62,17 @@ cdef class EarleyChart:
         cdef Index root = self.trie.outline.root
         self.begin_prefix(NONE)
         self.new_calls.push(root, self.calls.size(), 0)
-        self.calls.push_back(make_call(self.trie.inside.inside[root], root))
+        self.calls.push_back(make_call(0, 0, root))
         return self.predict()
 
     cdef int expand(self, const Scan* scans, size_t count) except -1 nogil:
-        cdef Link link
         cdef size_t i
         self.tick()
         self.begin_prefix(scans.context)
         for i in range(count):
-            link = Link(scans[i].forward, scans[i].before, NONE, NONE)
-            reach(self, scans[i].node, scans[i].call, link)
+            prefetch(&self.trie.nodes[scans[i].node])
+        for i in range(count):
+            reach(self, scans[i].node, scans[i].call, scans[i].score, scans[i].before, NONE)
         self.visit_new_items()
         self.complete()
         return self.predict()
@@ -101,26 +102,24 @@ cdef class EarleyChart:
     cdef int advance_callers(self, Index item) except -1 nogil:
         cdef Item complete = self.items[item]
         cdef Index index = self.calls[complete.call].callers
-        cdef double gain = complete.forward - self.calls[complete.call].forward
+        cdef double gain = complete.score - self.calls[complete.call].score
         cdef const Caller* caller
-        cdef double forward
         cdef Index call
         if index == NONE:
             self.add_goal(item)
         self.tick()
         while index != NONE:
             caller = &self.callers[index]
-            forward = caller.forward + gain
-            if admits(&self.bounds, forward):
+            if admits(&self.bounds, caller.forward + gain):
                 call = caller.call
                 if self.features is not None:
                     call = variant_of(self, call, self.calls[complete.call].feature_state)
-                reach(self, caller.node, call, Link(forward, caller.before, item, NONE))
+                reach(self, caller.node, call, caller.score + gain, caller.before, item)
             index = caller.next
         return 0
 
     cdef int add_goal(self, Index item) except -1 nogil:
-        cdef Goal goal = Goal(self.items[item].forward, item, NONE, NONE)
+        cdef Goal goal = Goal(self.items[item].score, item, NONE, NONE)
         if self.features is not None:
             goal.outcome = self.features.finish(self.calls[self.items[item].call].feature_state)
             if goal.outcome == REJECTED:
@@ -133,102 +132,98 @@ cdef class EarleyChart:
 
     cdef int predict(self) except -1 nogil:
         """Parents come first, so a call has all its callers by the time that it starts."""
-        cdef Index call
         while not self.new_calls.empty():
             self.tick()
-            call = self.new_calls.pop().what
-            self.visit(self.calls[call].forward, self.calls[call].cell, call, NONE)
+            self.start_call(self.new_calls.pop().what)
         return 0
+
+    cdef int start_call(self, Index number) except -1 nogil:
+        """First its cell's trie gets the edges that could stay above the cutoff."""
+        cdef Call call = self.calls[number]
+        cdef double inside = self.trie.estimates.inside[call.cell]
+        cdef double least = max(self.bounds.cutoff - call.start, inside - self.bounds.width)
+        if self.trie.unread[call.cell] >= least and self.trie.unread[call.cell] > -INFINITY:
+            self.trie.grow(call.cell, least)
+        note_cut(&self.bounds, call.start + self.trie.unread[call.cell])
+        return self.visit(call.cell, number, NONE, call.score, call.start - call.score)
 
     cdef int visit_new_items(self) except -1 nogil:
         cdef Index index
-        cdef Item item
+        cdef const Item* item
         for index in self.unvisited:
-            item = self.items[index]
-            if admits_rival(&self.bounds, self.trie.nodes[item.node].best_forward - item.forward):
-                self.visit(item.forward, item.node, item.call, index)
+            item = &self.items[index]
+            if admits_rival(&self.bounds, self.trie.nodes[item.node].best_score - item.score):
+                self.visit(item.node, item.call, index, item.score, 0)
         self.unvisited.clear()
         return 0
 
-    cdef int visit(self, double forward, Index node, Index call, Index item) except -1 nogil:
+    cdef int visit(
+        self, Index node, Index call, Index item, double score, double credit
+    ) except -1 nogil:
         """Follows a node's branches, best first, for as long as they stay above the cutoff."""
-        cdef Index cell = self.calls[call].cell
-        cdef double ceiling = forward + self.trie.nodes[node].deficit
-        cdef double deficit = deficit_to_read(&self.bounds, ceiling, self.trie.unread_deficit[cell])
-        cdef Index child
-        cdef Link link
-        if deficit >= 0:
-            self.trie.read_edges(cell, deficit)
-        note_cut(&self.bounds, ceiling - self.trie.unread_deficit[cell])
         if self.trie.nodes[node].unsplit != NONE:
-            self.trie.split(node)
-        cdef const TargetNode* nodes = self.trie.nodes.data()
-        child = nodes[node].children[<int>BY_TOKEN]
-        while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
-            self.add_scan(ceiling - nodes[child].deficit, child, call, item)
-            child = nodes[child].sibling
-        child = nodes[node].children[<int>BY_CELL]
-        while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
-            self.add_caller(ceiling - nodes[child].deficit, child, call, item)
-            child = nodes[child].sibling
-        child = nodes[node].children[<int>BY_END]
-        while child != NONE and admits(&self.bounds, ceiling - nodes[child].deficit):
-            link = Link(ceiling - nodes[child].deficit, item, child, NONE)
-            if self.features is None:
-                reach_end(self, call, link)
+            self.trie.split(node, self.trie.nodes[node].unsplit)
+        cdef Range branches = self.trie.nodes[node].branches
+        cdef const Branch* branch
+        cdef Index index
+        for index in range(branches.begin, branches.end):
+            branch = &self.trie.branches[index]
+            if not admits(&self.bounds, score + credit + branch.before):
+                break
+            if is_gap(branch.symbol):
+                self.add_caller(score, credit, item, call, branch)
+            elif branch.symbol != END_TOKEN:
+                self.add_scan(score, item, call, branch)
+            elif self.features is None:
+                reach_end(self, call, score + branch.after, item, branch.child)
             else:
-                reach_end_with_features(self, call, link)
-            child = nodes[child].sibling
+                reach_end_with_features(self, call, score + branch.after, item, branch.child)
         return 0
 
     cdef inline int add_scan(
-        self, double forward, Index node, Index call, Index item
+        self, double score, Index item, Index call, const Branch* branch
     ) except -1 nogil:
-        cdef const TargetNode* reached = &self.trie.nodes[node]
-        cdef Index request = request_token(self.tokens, reached.symbol)
-        forward -= self.tokens.weight * reached.estimate
-        append(self.scans, Scan(forward, item, node, call, request))
+        cdef Index request = request_token(self.tokens, branch.symbol >> ADVANCE_BITS)
+        cdef Index advance = branch.symbol & MOST_ADVANCE
+        cdef double forward = score + branch.after
+        append(self.scans, Scan(score, forward, item, branch.child, call, request, advance))
         return 0
 
     cdef int score_scans(self) except -1 nogil:
-        """Gives each its token's true score in place of the estimate, and drops the poor ones."""
+        """Adds the true score of each one's token."""
         cdef Scan* scans = self.scans.data()
-        cdef double best = -INFINITY, total = 0
         cdef const Answer* answer
-        cdef size_t i, kept = 0
+        cdef double total = 0
+        cdef size_t i
         self.tokens.answer_all()
         for i in range(self.scans.size()):
             answer = &self.tokens.answers[scans[i].context]
+            scans[i].score += answer.score
             scans[i].forward += answer.score
             scans[i].context = answer.context
-            best = max(best, scans[i].forward)
             total += 0 * scans[i].forward  # NaN if any has overflowed.
-        check_score(total)
-        self.bounds.best_scan = best
-        for i in range(self.scans.size()):
-            scans[kept] = scans[i]
-            kept += admits_scan(&self.bounds, scans[i].forward)
-        self.scans.resize(kept)
-        return 0
+        return check_score(total)
 
     cdef inline int add_caller(
-        self, double forward, Index node, Index call, Index item
+        self, double score, double credit, Index item, Index call, const Branch* branch
     ) except -1 nogil:
-        cdef Index cell = self.trie.nodes[node].symbol
-        cdef Index called = self.call_of[cell]
-        if not is_call_of(self, called, cell):
-            called = self.call_of[cell] = self.calls.size()
-            self.calls.push_back(make_call(forward, cell))
-            self.new_calls.push(cell, called, 0)
-        cdef Call* made = &self.calls[called]
-        append(self.callers, Caller(forward, item, node, call, made.callers))
-        made.callers = self.callers.size() - 1
-        made.forward = max(made.forward, forward)
+        cdef Index cell = child_of(branch.symbol)
+        cdef Index number = self.call_of[cell]
+        cdef double forward = score + branch.after
+        cdef double start = score + credit + branch.before - self.trie.estimates.inside[cell]
+        if not is_call_of(self, number, cell):
+            number = self.call_of[cell] = self.calls.size()
+            append(self.calls, make_call(forward, start, cell))
+            self.new_calls.push(cell, number, 0)
+        cdef Call* called = &self.calls[number]
+        called.score, called.start = max(called.score, forward), max(called.start, start)
+        append(self.callers, Caller(score, forward, item, branch.child, call, called.callers))
+        called.callers = self.callers.size() - 1
         return 0
 
 
-cdef inline Call make_call(double forward, Index cell) noexcept nogil:
-    return Call(forward, cell, NONE, NONE, NONE, FIRST_FEATURE_STATE)
+cdef inline Call make_call(double score, double start, Index cell) noexcept nogil:
+    return Call(score, start, cell, NONE, NONE, NONE, FIRST_FEATURE_STATE)
 
 
 cdef inline bint is_call_of(EarleyChart chart, Index call, Index cell) noexcept nogil:

@@ -47,7 +47,11 @@ cdef class NeuralStep:
             if self.rescorings[i].best_forward > -INFINITY:
                 self.ranked.push(self.rescorings[i].best_forward, i, 0)
         self.chosen.clear()
+        cdef double least = self.ranked.items[0].score if self.ranked.items.size() else 0
+        least -= SCAN_SHARE * self.chart.bounds.width
         while self.chosen.size() < self.most_pairs and not self.ranked.empty():
+            if self.ranked.items[0].score < least:
+                break
             self.chosen.push_back(self.ranked.pop().what)
         self.tokens.space.has_pruned |= not self.ranked.empty()
         return 0
@@ -85,12 +89,11 @@ cdef class NeuralStep:
         cdef size_t kept = 0
         cdef Rescoring rescoring
         cdef Scan scan
-        self.chart.bounds.best_scan = -INFINITY
         for scan in self.chart.scans:
             rescoring = self.rescorings[scan.context]
             if rescoring.context != NONE:
-                scan.forward, scan.context = scan.forward + rescoring.change, rescoring.context
-                self.chart.bounds.best_scan = max(self.chart.bounds.best_scan, scan.forward)
+                scan.score, scan.context = scan.score + rescoring.change, rescoring.context
+                scan.forward += rescoring.change
                 self.chart.scans[kept] = scan
                 kept += 1
         self.chart.scans.resize(kept)

@@ -2,7 +2,7 @@ from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, PairMap, Word, append
 from ..forest cimport Outline, Token
-from ..lm cimport BatchMatcher, WordAfter
+from ..lm cimport BatchMatcher, State, WordAfter
 
 # A token that the search has met in the forest.
 cdef struct MetToken:
@@ -47,7 +47,8 @@ cdef class NextTokens:
     cdef vector[Extension] extensions  # Of one step.
     cdef vector[Index] extension_of  # By request.
 
-    cdef Py_ssize_t add(self, Index table, const TargetSymbol* symbol) except -1 nogil
+    cdef Py_ssize_t add(self, Index table, Token token) except -1 nogil
+    cdef int append(self, State* state, Index table, Token token) except -1 nogil
     cdef void move_to(self, Index context) noexcept nogil
     cdef int answer_all(self) except -1 nogil
     cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil
@@ -56,11 +57,9 @@ cdef class NextTokens:
     cdef int add_extension(self, Index token) except -1 nogil
 
 
-cdef inline Py_ssize_t token_number(
-    NextTokens tokens, Index table, const TargetSymbol* symbol
-) except -1 nogil:
-    cdef Index number = tokens.numbers.get(table, symbol.token)
-    return <Py_ssize_t>number if number != NONE else tokens.add(table, symbol)
+cdef inline Py_ssize_t token_number(NextTokens tokens, Index table, Token token) except -1 nogil:
+    cdef Index number = tokens.numbers.get(table, token)
+    return <Py_ssize_t>number if number != NONE else tokens.add(table, token)
 
 
 cdef inline Py_ssize_t request_token(NextTokens tokens, Index number) except -1 nogil:

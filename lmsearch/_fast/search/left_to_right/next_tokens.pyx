@@ -18,7 +18,7 @@ from ..lm cimport (
 
 cdef enum:
     EXPECTED_TOKENS = 512
-    EXPECTED_QUERIES = 2048
+    EXPECTED_QUERIES = 8192
     UNANSWERED = MAX_GRAMS
 
 
@@ -30,15 +30,25 @@ cdef class NextTokens:
         self.numbers.reset(EXPECTED_TOKENS)
         space.scorer.matches.reserve(EXPECTED_QUERIES)
 
-    cdef Py_ssize_t add(self, Index table, const TargetSymbol* symbol) except -1 nogil:
-        cdef MetToken met = MetToken(symbol.token, table, NONE, NO_WORDS, 0, 0)
-        if symbol.token != SILENT_TOKEN:
+    cdef Py_ssize_t add(self, Index table, Token token) except -1 nogil:
+        cdef MetToken met = MetToken(token, table, NONE, NO_WORDS, 0, 0)
+        if token != SILENT_TOKEN:
             met.word = word_in(
                 self.space.scorer.store, <RuleTable>self.outline.tables[table], met.token
             )
             met.unigram = match(self.space.scorer, NO_WORDS, met.word)
         self.by_number.push_back(met)
-        return self.numbers.setdefault(table, symbol.token, self.by_number.size() - 1)
+        return self.numbers.setdefault(table, token, self.by_number.size() - 1)
+
+    cdef int append(self, State* state, Index table, Token token) except -1 nogil:
+        """Moves a fragment's state past a token."""
+        cdef Index number = token_number(self, table, token)
+        cdef double score = 0
+        if token == BOS_TOKEN:
+            self.space.scorer.anchor(state, &score)
+        elif token != SILENT_TOKEN:
+            self.space.scorer.append(state, self.by_number[number].word, &score)
+        return 0
 
     cdef void move_to(self, Index context) noexcept nogil:
         self.serial += 1

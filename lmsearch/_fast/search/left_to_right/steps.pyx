@@ -1,8 +1,8 @@
 """Left-to-right search: the steps, and what each of them keeps.
 
-Step k holds the items that have read k tokens. It keeps those within a *width* of its best, but
-at most `beam` of them. Estimates can be far off, so while steps keep fewer than `floor`, they are
-taken again, wider.
+Scanned items wait in a *stack* for their position, and a step expands the nearest stack. It keeps
+the items within a *width* of its best, but at most `beam` of them. Estimates can be far off, so a
+step that leaves fewer than `floor` items to go on with is taken again, wider.
 """
 
 cimport cython
@@ -10,31 +10,26 @@ from libc.math cimport INFINITY
 from libc.stdint cimport SIZE_MAX
 from libcpp.algorithm cimport nth_element
 
-from ..core cimport Range
-from ..forest cimport Deficits, child_cell
+from ..core cimport NONE, append
 
 cdef enum:
     MANY_STEPS = 10_000  # By then, it is worth asking whether they will ever end.
 
-cdef double WIDENING = 1.25  # The most that the width changes from one try, or step, to the next.
+cdef double WIDENING = 1.25  # The most that the width changes from one try, or stack, to the next.
 cdef double TINY_WIDTH = 1e-9  # Zero could never be widened.
 
 
 @cython.final
 cdef class LeftToRightSearch:
-    """`space` must be over an empty graph, which gets the rules of what is found."""
+    """The estimates' space must be over an empty graph, which gets the rules of what is found."""
 
-    def __cinit__(self, Space space not None, Deficits inside not None, beam, floor, double width):
-        self.space, self.highest = space, -INFINITY
-        self.chart = EarleyChart(TargetTrie(inside, NextTokens(space, inside.outline)))
+    def __cinit__(self, EdgeEstimates estimates not None, beam, floor, double width):
+        self.chart = EarleyChart(TargetTrie(estimates))
+        self.space = self.chart.tokens.space
+        self.stacks.resize(STACKS)
         self.beam = SIZE_MAX if beam is None else min(beam, SIZE_MAX)
         self.floor = min(floor, self.beam)
         self.width = max(width, TINY_WIDTH)
-
-    @property
-    def overshoot(self):
-        """How far the estimates ever promised more than the best sentence kept."""
-        return self.highest - self.chart.best_goal
 
     def use_neural(self, prefixes, most_pairs):
         """Each step then scores at most `most_pairs` words with a `NeuralPrefixes`."""
@@ -48,51 +43,46 @@ cdef class LeftToRightSearch:
         return ChartWriter(self.chart, self.space)
 
     cdef int search(self) except -1 nogil:
-        cdef double best = self.chart.trie.inside.inside.back()
-        cdef double width = self.width
-        check_score(best)
+        cdef double best = self.chart.trie.estimates.inside.back(), width = self.width
+        cdef size_t position
         while True:
-            width = self.take_step(max(best, self.chart.best_goal), width)
+            width = self.take_step(best, width)
             self.steps += 1
             if self.steps == MANY_STEPS:
-                check_size(largest_size(self.chart.trie.inside))
-            if self.chart.scans.size() > self.beam:
-                width = min(width, self.keep_best_scans())
+                check_size(largest_derivation(self.chart.trie.estimates))
             if self.neural_step is not None:
                 self.neural_step.rescore()
-            if self.chart.scans.empty():
+            self.stack_scans()
+            if not self.waiting:
                 return 0
-            best = self.chart.bounds.best_scan
-            self.highest = max(self.highest, best)
-            width = min(max(self.width, width / WIDENING), width * WIDENING)
-            self.group_by_prefix()
+            position = self.position
+            best = max(self.take_stack(), self.chart.best_goal)
+            if self.position != position or self.neural_step is not None:
+                width = min(max(self.width, width / WIDENING), width * WIDENING)
+            if self.taken.size() > self.beam:
+                width = min(width, max((best - self.keep_best_scans()) / SCAN_SHARE, TINY_WIDTH))
 
     cdef double take_step(self, double best, double width) except? -1 nogil:
-        """Expands the frontier until it yields enough scans, and returns the width that did."""
+        """Expands the frontier until it yields enough, and returns the width that did."""
         cdef Mark mark = self.chart.mark()
         cdef double wider
+        cdef size_t ended
         while True:
             self.chart.scans.clear()
             begin_step(&self.chart.bounds, best, width)
+            self.group_by_prefix()
             self.expand_frontier()
             self.chart.score_scans()
             wider = width_for_more(&self.chart.bounds)
-            if wider == INFINITY or self.has_enough():
-                self.recent_scans = (self.recent_scans + self.chart.scans.size()) // 2
+            ended = 0 if self.chart.goals.empty() else self.frontier.size()
+            if wider == INFINITY or self.waiting + self.chart.scans.size() + ended >= self.floor:
                 self.space.has_pruned |= wider < INFINITY
                 return width
             width = WIDENING * max(width, wider)
             self.chart.go_back(mark)
 
-    cdef bint has_enough(self) noexcept nogil:
-        """The steps after crowded ones may be small, as they are where a sentence ends."""
-        if self.chart.scans.empty() and self.chart.goals.empty():
-            return False
-        return max(self.recent_scans, self.chart.scans.size()) >= self.floor
-
     cdef int expand_frontier(self) except -1 nogil:
-        cdef Index begin = 0
-        cdef Index end
+        cdef Index end, begin = 0
         if self.steps == 0:
             return self.chart.start()
         for end in self.ends:
@@ -100,37 +90,62 @@ cdef class LeftToRightSearch:
             begin = end
         return 0
 
+    cdef int stack_scans(self) except -1 nogil:
+        cdef double reach = SCAN_SHARE * self.chart.bounds.width
+        cdef const Scan* scan
+        cdef Stack* stack
+        cdef size_t i
+        for i in range(self.chart.scans.size()):
+            scan = &self.chart.scans[i]
+            stack = &self.stacks[(self.position + scan.advance) % STACKS]
+            stack.best = scan.forward if stack.scans.empty() else max(stack.best, scan.forward)
+            if scan.forward >= stack.best - reach or stack.scans.size() < self.floor:
+                append(stack.scans, scan[0])
+                self.waiting += 1
+            else:
+                self.space.has_pruned = True
+        return 0
+
+    cdef double take_stack(self) noexcept nogil:
+        """Moves on to the nearest that has scans, and returns its best forward score."""
+        while self.stacks[self.position % STACKS].scans.empty():
+            self.position += 1
+        self.taken.clear()
+        self.taken.swap(self.stacks[self.position % STACKS].scans)
+        self.waiting -= self.taken.size()
+        return self.stacks[self.position % STACKS].best
+
     cdef double keep_best_scans(self) except? -1 nogil:
-        """Keeps `beam` of them, and of equals the first. Returns the width that would have."""
-        cdef Scan* scans = self.chart.scans.data()
+        """Keeps `beam` of them, and of equals the first. Returns the worst's forward score."""
+        cdef Scan* scans = self.taken.data()
         cdef size_t i, equals = self.beam, kept = 0
         cdef vector[double] losses
-        for i in range(self.chart.scans.size()):
+        for i in range(self.taken.size()):
             losses.push_back(-scans[i].forward)
         nth_element(losses.begin(), losses.begin() + (self.beam - 1), losses.end())
         cdef double worst = -losses[self.beam - 1]
         for i in range(self.beam):
             equals -= -losses[i] > worst
-        for i in range(self.chart.scans.size()):
+        for i in range(self.taken.size()):
             if scans[i].forward > worst or (scans[i].forward == worst and equals):
                 equals -= scans[i].forward == worst
                 scans[kept] = scans[i]
                 kept += 1
-        self.chart.scans.resize(kept)
+        self.taken.resize(kept)
         self.space.has_pruned = True
-        self.capped_steps += 1
-        return max((self.chart.bounds.best_scan - worst) / SCAN_SHARE, TINY_WIDTH)
+        return worst
 
     cdef int group_by_prefix(self) except -1 nogil:
-        """A counting sort of the scans into `frontier`."""
-        cdef const Scan* scans = self.chart.scans.data()
-        cdef size_t count = self.chart.scans.size()
+        """A counting sort into `frontier` of the scans that the step admits."""
+        cdef const Scan* scans = self.taken.data()
         cdef Index prefix, size, total = 0
         cdef size_t i
-        self.prefixes.reset(self.ends.size())
+        self.prefixes.reset(2 * self.ends.size())
         self.ends.clear()
-        self.prefix_of.resize(count)
-        for i in range(count):
+        self.prefix_of.assign(self.taken.size(), NONE)
+        for i in range(self.taken.size()):
+            if not admits_scan(&self.chart.bounds, scans[i].forward):
+                continue
             prefix = self.ends.size()
             if self.space.recombine:
                 prefix = self.prefixes.setdefault(0, scans[i].context, prefix)
@@ -141,26 +156,9 @@ cdef class LeftToRightSearch:
         for prefix in range(self.ends.size()):
             size, self.ends[prefix] = self.ends[prefix], total
             total += size
-        self.frontier.resize(count)
-        for i in range(count):
-            self.frontier[self.ends[self.prefix_of[i]]] = scans[i]
-            self.ends[self.prefix_of[i]] += 1
+        self.frontier.resize(total)
+        for i in range(self.taken.size()):
+            if self.prefix_of[i] != NONE:
+                self.frontier[self.ends[self.prefix_of[i]]] = scans[i]
+                self.ends[self.prefix_of[i]] += 1
         return 0
-
-
-cdef Py_ssize_t largest_size(Deficits inside) except -1 nogil:
-    """The most edges in any derivation, or one more than the limit on a derivation's size."""
-    cdef vector[size_t] sizes
-    cdef Index cell, bundle, child
-    cdef Range bundles
-    cdef size_t size
-    sizes.resize(inside.inside.size())
-    for cell in range(sizes.size()):
-        bundles = inside.outline.graph.cells[cell].bundles
-        for bundle in range(bundles.begin, bundles.end):
-            size = 1
-            for child in range(inside.outline.graph.bundles[bundle].arity):
-                size += sizes[child_cell(inside.outline.graph, bundle, child)]
-            if inside.of_bundle[bundle] > -INFINITY:
-                sizes[cell] = max(sizes[cell], min(size, <size_t>MAX_DERIVATION_SIZE + 1))
-    return sizes.back()

@@ -1,13 +1,12 @@
 """Each cell's edges as a trie over their target sides, built only as far as search looks.
 
-The edges `the [3]` (deficit 0), `the [5] s` (deficit 1) and `a [3]` (deficit 2) give
+The edges `the [3]`, `the [5] s` and `a [3]` give
 
-    root ─┬─ the 0 ─┬─ [3] 0 ── end 0
-          │         └─ [5] 1 ── s 1 ── end 1
-          └─ a 2 ───── [3] 2 ── end 2
+    root ─┬─ the ─┬─ [3] ── end
+          │       └─ [5] ── s ── end
+          └─ a ────── [3] ── end
 
-Edges are read in bands of deficits, and wait at a node until search reaches it and *splits* it.
-A later band is worse than all before it, so its children go at the ends of their lists.
+Edges wait at a node until search reaches it and *splits* it.
 """
 
 cimport cython
@@ -15,159 +14,112 @@ from libc.math cimport INFINITY
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
-from ..core cimport NONE, Range, append, as_index, leave_spare, prefetch, take_spare
-from ..forest cimport ScoredRule, child_cell, child_of, is_gap, origin_of, ranked_rules
+from ..core cimport NONE, append, as_index, leave_spare, take_spare
+from ..forest cimport child_of, gap_token, is_gap
 
 
 @cython.final
 cdef class TargetTrie:
-    def __cinit__(self, Deficits inside not None, NextTokens tokens not None):
-        cdef size_t cells = inside.inside.size()
-        self.outline, self.inside, self.tokens = inside.outline, inside, tokens
+    def __cinit__(self, EdgeEstimates estimates not None):
+        cdef size_t cells = estimates.inside.size()
+        self.outline, self.estimates = estimates.outline, estimates
+        self.tokens = estimates.junctions.tokens
         take_spare(self.nodes)
-        take_spare(self.edges)
-        self.nodes.resize(cells, make_node(0, NONE, 0))
-        self.unread_deficit.resize(cells, 0)
-        self.by_cell.resize(cells, Branch(NONE, NONE))
-        self.rules_read.resize(inside.of_bundle.size())
+        take_spare(self.branches)
+        self.nodes.resize(cells, make_node(END_TOKEN))
+        self.unread.resize(cells, INFINITY)
+        self.by_cell.resize(cells, NONE)
 
     def __dealloc__(self):
         leave_spare(self.nodes)
-        leave_spare(self.edges)
+        leave_spare(self.branches)
 
-    cdef int read_edges(self, Index cell, double most_deficit) except -1 nogil:
-        """Takes a band of edges, as deep as the trie has been split."""
-        cdef Range bundles = self.outline.graph.cells[cell].bundles
-        cdef double unread = INFINITY
-        cdef Index bundle, node
-        for bundle in range(bundles.begin, bundles.end):
-            if self.inside.of_bundle[bundle] > -INFINITY:
-                unread = min(unread, self.read_bundle(cell, bundle, most_deficit))
-        self.unread_deficit[cell] = unread
-        self.split(cell)
-        while not self.stale.empty():
-            node = self.stale.back()
-            self.stale.pop_back()
-            self.split(node)
+    cdef int grow(self, Index cell, double least) except -1 nogil:
+        """Gives a cell's trie the edges that promise `least` or more."""
+        self.unread[cell] = self.estimates.read_cell(cell, least)
+        self.split(cell, self.estimates.fresh[cell])
+        self.estimates.fresh[cell] = NONE
         return 0
 
-    cdef inline double read_bundle(
-        self, Index cell, Index bundle, double most_deficit
-    ) except? -1 nogil:
-        """Returns the deficit of the best edge that it leaves."""
-        cdef Range rules = self.outline.graph.bundles[bundle].rules
-        cdef Index table = origin_of(self.outline, bundle).table
-        cdef const ScoredRule* ranked = ranked_rules(self.inside, table) + rules.begin
-        cdef const TargetSymbol* symbols = (
-            (<WordEstimates>self.inside.rankings[table]).symbols.data()
-        )
-        cdef double behind = self.inside.inside[cell] - self.inside.of_bundle[bundle]
-        cdef Index* first = &self.nodes[cell].unsplit
-        cdef double deficit
-        cdef Index rank
-        as_index(self.edges.size() + (rules.end - rules.begin))
-        for rank in range(self.rules_read[bundle], rules.end - rules.begin):
-            deficit = behind + (ranked[0].score - ranked[rank].score)
-            if deficit > most_deficit:
-                self.rules_read[bundle] = rank
-                return deficit
-            prefetch(symbols + ranked[rank].pieces)
-            append(
-                self.edges,
-                TargetEdge(deficit, symbols + ranked[rank].pieces, bundle, first[0])
-            )
-            first[0] = self.edges.size() - 1
-        self.rules_read[bundle] = rules.end - rules.begin
-        return INFINITY
-
-    cdef int split(self, Index node) except -1 nogil:
-        """Hands the edges that wait at a node to its children."""
-        cdef Index edge = self.nodes[node].unsplit
-        cdef Index[LEADS] last
-        cdef Index child, following
-        cdef int lead
-        for lead in range(<int>LEADS):
-            last[lead], child = NONE, self.nodes[node].children[lead]
-            while child != NONE:
-                if lead == BY_TOKEN:
-                    self.by_token[self.nodes[child].symbol] = Branch(node, child)
-                elif lead == BY_CELL:
-                    self.by_cell[self.nodes[child].symbol] = Branch(node, child)
-                last[lead], child = child, self.nodes[child].sibling
-        as_index(self.nodes.size() + self.edges.size())  # An edge adds at most one node.
+    cdef int split(self, Index node, Index edge) except -1 nogil:
+        """Hands a list of edges to a node's children. Its branches move to the array's end."""
+        cdef Range old = self.nodes[node].branches
+        cdef Index index, following, first = self.branches.size()
+        as_index(self.branches.size() + 2 * self.estimates.edges.size() + self.by_cell.size())
         self.interrupts.tick()
-        self.nodes[node].unsplit = NONE
-        self.new_children.clear()
+        for index in range(old.begin, old.end):
+            if self.branches[index].symbol != END_TOKEN:
+                self.latest_branch(self.branches[index].symbol)[0] = self.branches.size()
+            append(self.branches, self.branches[index])
         while edge != NONE:
-            following = self.edges[edge].next
-            self.pass_down(node, edge)
+            following = self.estimates.edges[edge].next
+            self.pass_down(first, edge)
             edge = following
-        self.list_new_children(node, last)
+        if self.branches.size() > first + 1:
+            sort(self.branches.begin() + first, self.branches.end(), &branch_comes_first)
+        self.nodes[node].branches = Range(first, self.branches.size())
+        self.nodes[node].unsplit = NONE
         return 0
 
-    cdef inline int pass_down(self, Index node, Index number) except -1 nogil:
-        cdef TargetEdge* edge = &self.edges[number]
-        cdef const TargetSymbol* symbol = edge.rest
-        cdef TargetNode* child
-        cdef Branch* branch
-        cdef Index key
-        if symbol.token == END_TOKEN:
-            key = self.add_node(BY_END, number, 0)
-            self.nodes[key].deficit = edge.deficit
+    cdef inline int pass_down(self, Index first_branch, Index number) except -1 nogil:
+        cdef TargetEdge* edge = &self.estimates.edges[number]
+        cdef Token symbol = edge.symbols.token
+        if symbol == END_TOKEN and not edge.advance:
+            append(self.branches, Branch(edge.estimate, edge.own_score, END_TOKEN, number))
             return 0
-        if is_gap(symbol.token):
-            key = child_cell(self.outline.graph, edge.bundle, child_of(symbol.token))
-            branch = &self.by_cell[key]
+        if is_gap(symbol):
+            symbol = gap_token(edge.children[child_of(symbol)])
         else:
-            key = token_number(self.tokens, origin_of(self.outline, edge.bundle).table, symbol)
-            if key == self.by_token.size():
-                self.by_token.push_back(Branch(NONE, NONE))
-            branch = &self.by_token[key]
-        if branch.parent != node:
-            branch.parent = node
-            branch.child = self.add_node(
-                BY_CELL if is_gap(symbol.token) else BY_TOKEN, key, symbol.estimate
-            )
-        elif self.nodes[branch.child].unsplit == NONE:
-            self.stale.push_back(branch.child)
-        child = &self.nodes[branch.child]
-        child.deficit = min(child.deficit, edge.deficit)
-        edge.rest += 1
-        edge.next, child.unsplit = child.unsplit, number
+            symbol = self.token_symbol(edge)
+        cdef Index* latest = self.latest_branch(symbol)
+        if latest[0] == NONE or latest[0] < first_branch:
+            latest[0] = self.branches.size()
+            append(self.branches, Branch(-INFINITY, -INFINITY, symbol, self.nodes.size()))
+            append(self.nodes, make_node(symbol))
+        cdef Branch* branch = &self.branches[latest[0]]
+        branch.before = max(branch.before, edge.estimate)
+        if edge.symbols.token != END_TOKEN:
+            edge.estimate -= self.estimates.charges[edge.charges]
+            edge.symbols, edge.charges = edge.symbols + 1, edge.charges + 1
+        branch.after = max(branch.after, edge.estimate)
+        edge.next, self.nodes[branch.child].unsplit = self.nodes[branch.child].unsplit, number
         return 0
 
-    cdef inline Py_ssize_t add_node(self, Lead lead, Index symbol, float estimate) except -1 nogil:
-        cdef Index number = self.nodes.size()
-        append(self.nodes, make_node(INFINITY, symbol, estimate))
-        append(self.new_children, HeapItem(0, lead, number))
-        return number
+    cdef inline Py_ssize_t token_symbol(self, TargetEdge* edge) except -1 nogil:
+        """An edge's runs share its advance, at their ends. With no run, a silent token takes it."""
+        cdef Token token = SILENT_TOKEN if edge.symbols.token == END_TOKEN else edge.symbols.token
+        cdef Index advance = 0
+        if edge.advance and (token == SILENT_TOKEN or ends_run(edge.symbols)):
+            advance = (edge.advance - 1) // max(1, runs_from(edge.symbols)) + 1
+            edge.advance -= advance
+        advance = min(advance, <Index>MOST_ADVANCE)
+        return token_number(self.tokens, edge.table, token) << ADVANCE_BITS | advance
 
-    cdef inline void list_new_children(self, Index node, Index* last) noexcept nogil:
-        """Puts them in order after the `last` of each kind."""
-        cdef TargetNode* nodes = self.nodes.data()
-        cdef HeapItem child
-        cdef size_t i
-        for i in range(self.new_children.size()):
-            self.new_children[i].score = nodes[self.new_children[i].which].deficit
-        if self.new_children.size() > 1:
-            sort(self.new_children.begin(), self.new_children.end(), &child_comes_first)
-        for child in self.new_children:
-            if last[child.what] == NONE:
-                nodes[node].children[child.what] = child.which
-            else:
-                nodes[last[child.what]].sibling = child.which
-            last[child.what] = child.which
+    cdef inline Index* latest_branch(self, Token symbol) except NULL nogil:
+        if is_gap(symbol):
+            return &self.by_cell[child_of(symbol)]
+        if <size_t>symbol >= self.by_token.size():
+            self.by_token.resize(2 * symbol + 1, NONE)
+        return &self.by_token[symbol]
 
 
-cdef inline TargetNode make_node(double deficit, Index symbol, float estimate) noexcept nogil:
-    cdef TargetNode node
-    cdef int lead
-    node.deficit, node.estimate, node.symbol, node.best_forward = deficit, estimate, symbol, 0
-    node.sibling = node.unsplit = node.first_item = NONE
-    for lead in range(<int>LEADS):
-        node.children[lead] = NONE
-    return node
+cdef inline bint ends_run(const TargetSymbol* symbol) noexcept nogil:
+    return is_in_run(symbol) and not is_in_run(symbol + 1)
 
 
-cdef inline bool child_comes_first(const HeapItem& one, const HeapItem& other) noexcept nogil:
-    return one.score < other.score or (one.score == other.score and one.which < other.which)
+cdef inline Index runs_from(const TargetSymbol* symbol) noexcept nogil:
+    cdef Index runs = 0
+    while symbol.token != END_TOKEN:
+        runs += ends_run(symbol)
+        symbol += 1
+    return runs
+
+
+cdef inline TargetNode make_node(Token symbol) noexcept nogil:
+    return TargetNode(Range(0, 0), NONE, symbol, NONE, 0)
+
+
+cdef inline bool branch_comes_first(const Branch& one, const Branch& other) noexcept nogil:
+    if one.before != other.before:
+        return one.before > other.before
+    return one.child < other.child or (one.child == other.child and one.symbol < other.symbol)

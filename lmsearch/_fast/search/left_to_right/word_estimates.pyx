@@ -1,32 +1,40 @@
-"""Scores rules for left-to-right search, which needs to know what each word was charged.
+"""Scores rules for a first pass, and notes what each word was charged.
 
 The words of many bundles are scored in one batch, so that the model's cache misses overlap.
 """
 
 cimport cython
+from libc.math cimport INFINITY, log10, pow
 
-from ..core cimport NONE, as_index, prefetch
-from ..forest cimport BOS_TOKEN, Rule, RuleTable, is_gap
-from ..lm cimport BOUNDARY, FragmentScorer, Store
+from ..core cimport NONE, address, as_index, hash_pair, prefetch
+from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, RuleTable, is_gap
+from ..lm cimport BOUNDARY, CLOSED, NO_WORDS, SENTENCE_END, FragmentScorer, State, make_left
 
 cdef enum:
     BATCH_RULES = 512
 
 
-def make_word_estimates(
-    RuleTable table not None, Store store not None, scoring, FeatureSet features, double bonus
-):
-    """The first word of each run gets `bonus`: it will have context, and most gain from that."""
-    cdef WordEstimates estimates = WordEstimates(table, FragmentScorer(store, 0), scoring, features)
-    estimates.catch_up()
-    estimates.symbols.reserve(table.tokens.size() + 2 * table.rules.size())
-    estimates.stream_scorer = StreamScorer(store, with_rests=True)
-    estimates.bonus = bonus
-    return estimates
-
-
 @cython.final
 cdef class WordEstimates(RuleScores):
+    """It scores a table's rules as they are asked for."""
+
+    def __cinit__(self, RuleTable table, FragmentScorer scorer, *_options):
+        self.catch_up()
+        self.symbols.reserve(table.tokens.size() + 2 * table.rules.size() + 1)
+        self.symbols.push_back(TargetSymbol(END_TOKEN, NONE, 0))  # So that one precedes each rule.
+        self.ranked_symbols = 1
+        self.stream_scorer = StreamScorer(scorer.store, with_rests=True)
+
+    def rank_all(self, starts):
+        """Ranks every bundle, given where each starts and then where the last ends."""
+        cdef size_t count = len(starts) - 1
+        cdef const Index* start = <const Index*>address(starts, "uint32", count + 1)
+        cdef size_t bundle
+        with nogil:
+            for bundle in range(count):
+                self.want(Range(start[bundle], start[bundle + 1]))
+            self.flush()
+
     cdef int want(self, Range rules) except -1 nogil:
         if self.ready[rules.begin] or self.is_waiting(rules):
             return 0
@@ -83,7 +91,6 @@ cdef class WordEstimates(RuleScores):
         """Scores a rule from the scores of its tokens, and returns where those end."""
         cdef Range tokens = self.table.rules[rule].tokens
         cdef Tally tally = Tally(0, 0, 0, 0)
-        cdef double bonus = self.bonus
         cdef Index position
         cdef TargetSymbol symbol
         self.sorted[rule].pieces = as_index(self.symbols.size())
@@ -94,12 +101,41 @@ cdef class WordEstimates(RuleScores):
             if not is_gap(symbol.token):
                 self.count(symbol.token, &tally)
                 if symbol.token != BOS_TOKEN:
-                    symbol.estimate = score.prob + score.backoff + bonus
+                    symbol.estimate = score.prob + score.backoff
                     tally.log_prob += symbol.estimate
             self.symbols.push_back(symbol)
-            bonus = self.bonus if is_gap(symbol.token) else 0
             score += 1
-        self.symbols.push_back(TargetSymbol(END_TOKEN, rule, 0))
+        symbol = TargetSymbol(END_TOKEN, rule, self.going_on(self.symbols.back().token))
+        self.symbols.push_back(symbol)
+        name_runs(&self.symbols[self.sorted[rule].pieces])
         self.sorted[rule].rule = rule
         self.sorted[rule].score = self.total(rule, &tally)
         return score
+
+    cdef float going_on(self, Token token) except? -1 nogil:
+        """The log10 probability that a sentence does not end after a word. Otherwise 0."""
+        if token < FIRST_WORD_TOKEN or token == SILENT_TOKEN or self.scorer.store.order == 1:
+            return 0
+        cdef State state = State(make_left(NO_WORDS, CLOSED), NO_WORDS)
+        cdef double ending = 0
+        self.goings_on.resize(self.model_words.size(), INFINITY)
+        if self.goings_on[token] == INFINITY:
+            self.scorer.append(&state, self.model_words[token], &ending)
+            ending = 0
+            self.scorer.append(&state, SENTENCE_END, &ending)
+            self.goings_on[token] = log10(max(1 - pow(10, ending), pow(10, -MOST_DEFICIT)))
+        return self.goings_on[token]
+
+
+cdef void name_runs(TargetSymbol* symbol) noexcept nogil:
+    """Gives each symbol of a target side its run's key. A collision only spoils an estimate."""
+    cdef TargetSymbol* start = symbol
+    cdef Index key = 0
+    while start.token != END_TOKEN:
+        if is_in_run(symbol):
+            key = hash_pair(key + 1, symbol.token) >> 32
+        else:
+            while start != symbol:
+                start.key, start = ~(key >> 2), start + 1
+            start, key = start + is_gap(symbol.token), 0
+        symbol += 1

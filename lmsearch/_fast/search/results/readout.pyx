@@ -1,5 +1,6 @@
 """Turns a ranked derivation into Python objects."""
 
+cimport cython
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Range, Word, str_of
@@ -7,38 +8,53 @@ from ..forest cimport BOS_TOKEN, EOS_TOKEN, FIRST_WORD_TOKEN, RuleTable, Token
 from ..lm cimport UNKNOWN, FragmentScorer, State, empty_state
 
 
-def read_out(Ranker ranker not None, Index derivation):
-    """The fields of a `Derivation`, less the features of any neural models."""
-    cdef Space space = ranker.space
-    cdef RuleTable table = space.graph.table
-    cdef Derivations derivations = ranker.derivations
-    cdef Index top = derivations.all.at(derivation).backpointer
-    cdef double score = derivations.all[derivation].score
-    cdef Token t
-    derivations.walk(derivation)
-    words = [str_of(table.words.spelling(t)) for t in derivations.tokens if t >= FIRST_WORD_TOKEN]
-    steps, rules = describe_steps(space, derivations.preorder)
-    features = edge_features(space, derivations.preorder)
-    if space.beams.backpointers[top].rule == NONE:
-        add_missing_markers(derivations.tokens)
-        derivations.preorder.push_back(top)
-    for name, value in computed_features(space, derivations.tokens, &score).items():
-        features[name] = features.get(name, 0.0) + value
-    if space.features is not None:
-        add_stateful_features(space, derivations.preorder, features)
-    return tuple(words), score, features, steps, rules
+@cython.final
+cdef class Reader:
+    """The derivations that it gives share their words, rules and values, so each is small."""
 
+    cdef Space space
+    cdef Derivations derivations
+    cdef dict shared  # Each word, name and value, by itself.
+    cdef dict records  # By rule and cell.
 
-cdef tuple describe_steps(Space space, vector[Index]& backpointers):
-    cdef RuleTable table = space.graph.table
-    cdef Index index, rule
-    steps, rules = [], []
-    for index in backpointers:
-        rule = space.beams.backpointers[index].rule
-        label, span = space.graph.annotation_of(space.beams.backpointers[index].cell)
-        steps.append((table.target_of(rule), table.payloads.get(rule), label, span))
-        rules.append((table.source_of(rule), table.alignment_of(rule), table.features_of(rule)))
-    return tuple(steps), tuple(rules)
+    def __cinit__(self, Ranker ranker not None):
+        self.space, self.derivations = ranker.space, ranker.derivations
+        self.shared, self.records = {}, {}
+
+    def read(self, Index derivation):
+        """The fields of a `Derivation`, less the features of any neural models."""
+        cdef Space space = self.space
+        cdef RuleTable table = space.graph.table
+        cdef Derivations found = self.derivations
+        cdef Index index, top = found.all.at(derivation).backpointer
+        cdef double score = found.all[derivation].score
+        cdef Token t
+        found.walk(derivation)
+        words = [str_of(table.words.spelling(t)) for t in found.tokens if t >= FIRST_WORD_TOKEN]
+        steps, rules = zip(*[self.records_of(index) for index in found.preorder])
+        features = edge_features(space, found.preorder)
+        if space.beams.backpointers[top].rule == NONE:
+            add_missing_markers(found.tokens)
+            found.preorder.push_back(top)
+        for name, value in computed_features(space, found.tokens, &score).items():
+            features[name] = features.get(name, 0.0) + value
+        if space.features is not None:
+            add_stateful_features(space, found.preorder, features)
+        share = self.shared.setdefault
+        features = {share(name, name): share(value, value) for name, value in features.items()}
+        return tuple(map(share, words, words)), score, features, steps, rules
+
+    cdef tuple records_of(self, Index backpointer):
+        cdef RuleTable table = self.space.graph.table
+        cdef Backpointer way = self.space.beams.backpointers[backpointer]
+        cdef Index rule = way.rule
+        if (rule, way.cell) not in self.records:
+            label, span = self.space.graph.annotation_of(way.cell)
+            self.records[rule, way.cell] = (
+                (table.target_of(rule), table.payloads.get(rule), label, span),
+                (table.source_of(rule), table.alignment_of(rule), table.features_of(rule)),
+            )
+        return self.records[rule, way.cell]
 
 
 cdef dict edge_features(Space space, vector[Index]& backpointers):

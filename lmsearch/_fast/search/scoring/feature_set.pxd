@@ -30,7 +30,6 @@ cdef class FeatureSet:
     cdef readonly bint has_estimates
     cdef PairMap estimated  # By rule: a position in `estimates`.
     cdef vector[double] estimates
-    cdef readonly double surprise  # The most that an outcome has differed from its estimate.
     cdef Index last_state  # The one that `number_made` last gave.
     cdef vector[uint64_t] question, children, made  # Scratch.
 

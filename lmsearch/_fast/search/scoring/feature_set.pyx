@@ -1,9 +1,10 @@
 """All of a search's stateful features as one, whose states and outcomes are numbers."""
 
 cimport cython
-from libc.math cimport INFINITY, fabs
+from libc.math cimport fabs
 
 from ..core cimport NONE, Text, as_index
+from ..forest cimport MAX_ARITY, Origin, Outline, origin_of
 
 
 @cython.final
@@ -19,6 +20,33 @@ cdef class FeatureSet:
         self.estimated.reset(0)
         self.made.resize(len(callers))
         self.state_numbers.add(Text(b"", b""))  # NO_FEATURE_STATE.
+
+    def are_foreseen(self, Outline outline not None, double tolerance):
+        """Whether they have one state, and keep near their estimates, on every rule and cell."""
+        cdef vector[Index] states = vector[Index](MAX_ARITY, FIRST_FEATURE_STATE)
+        cdef Site site = Site(NULL, 0, <PyObject*>outline.graph, 0, NONE)
+        cdef Index index, arity, outcome
+        cdef Range bundles, rules
+        cdef Origin origin
+        cdef PairMap tried  # By table and first rule: the first bundle with those rules.
+        tried.reset(0)
+        for site.cell in range(outline.root + 1):
+            bundles = outline.graph.cells[site.cell].bundles
+            for index in range(bundles.begin, bundles.end):
+                origin, rules = origin_of(outline, index), outline.graph.bundles[index].rules
+                site.table, site.extra = outline.tables[origin.table], origin.extra
+                arity = outline.graph.bundles[index].arity
+                if arity and self.states.empty():  # Its children have no derivations.
+                    continue
+                if tried.setdefault(origin.table, rules.begin, index) != index:
+                    rules.end = rules.begin + (index == bundles.begin)
+                for site.rule in range(rules.begin, rules.end):
+                    outcome = self.ask(&site, states.data(), arity)
+                    if self.outcomes[outcome].state != FIRST_FEATURE_STATE:
+                        return False
+                    if fabs(self.outcomes[outcome].score) > tolerance:
+                        return False
+        return True
 
     cdef double estimate(self, RuleTable table, Index rule) except? -1 nogil:
         """Weighted. All the rules that it is asked about must be of one table."""
@@ -105,7 +133,6 @@ cdef class FeatureSet:
         cdef Range values = Range(first, as_index(self.values.all.size()))
         cdef double score = self.values.weigh_from(first) - estimate
         cdef const Outcome* last = &self.outcomes[self.outcomes.size() - 1]
-        self.surprise = max(self.surprise, fabs(score))
         if not (  # Most edges have no values, and share an outcome.
             values.begin == values.end == last.values.begin
             and last.state == state != NO_FEATURE_STATE
@@ -117,7 +144,6 @@ cdef class FeatureSet:
     cdef Index reject(self, size_t first) noexcept nogil:
         while self.values.all.size() > first:
             self.values.all.pop_back()
-        self.surprise = INFINITY
         return REJECTED
 
 

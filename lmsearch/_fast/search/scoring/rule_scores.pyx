@@ -4,22 +4,11 @@ from libc.math cimport isfinite
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
 
-from ..core cimport NONE, address, as_index, str_of
+from ..core cimport NONE, as_index, str_of
 from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, child_of, is_gap
 from ..lm cimport SENTENCE_END, SENTENCE_START, UNKNOWN, Store, empty_state
 
 from lmsearch.errors import InputError
-
-cdef enum:
-    ESTIMATE_GRAMS = 256
-
-
-def make_estimates(RuleTable table not None, Store store not None, scoring, FeatureSet features):
-    """A ranking for a first pass. It scores a table's rules as they are asked for."""
-    cdef FragmentScorer scorer = FragmentScorer(store, ESTIMATE_GRAMS)
-    cdef RuleScores estimates = RuleScores(table, scorer, scoring, features)
-    estimates.catch_up()
-    return estimates
 
 
 cdef class RuleScores(RuleRanking):
@@ -31,21 +20,6 @@ cdef class RuleScores(RuleRanking):
         self.model_words.resize(FIRST_WORD_TOKEN, NONE)
         self.named_weights = scoring.weights
         self.computed = scoring.computed_weights
-
-    def rank_all(self, starts):
-        """Ranks every bundle, given where each starts and then where the last ends."""
-        cdef size_t count = len(starts) - 1
-        cdef const Index* start = <const Index*>address(starts, "uint32", count + 1)
-        cdef size_t bundle
-        with nogil:
-            for bundle in range(count):
-                self.want(Range(start[bundle], start[bundle + 1]))
-            self.flush()
-
-    cdef int want(self, Range rules) except -1 nogil:
-        self.prepare(rules)
-        self.pieces.clear()  # A first pass joins nothing.
-        return 0
 
     cdef int catch_up(self) except -1 nogil:
         """Makes room for what the table has gained."""
