@@ -26,7 +26,6 @@ MOST_POPS = 1 << 40
 # Chosen on the captions dev set. All are in log10 of the model's score, since only the model's
 # part of an estimate can be wrong.
 WIDTH = 0.08  # Times ln(beam) squared: how far behind the best derivation a hypothesis may lie.
-ROUGH_WIDTH = 0.1  # The same, for the poorer estimates of other rest costs than lower-order ones.
 EDGE_ALLOWANCE = 1.5  # Edges may lie this much further behind, as their estimates are rougher.
 HOPE = 1.0  # What a boundary word might gain from its context. Target syntax needs this much.
 TEMPERATURE = 2.0  # A cell this far behind gets 1/e of the pops.
@@ -89,7 +88,7 @@ def plan_search(task: Task, beam: int) -> Plan | None:
     first_pass = FirstPass(task, beam)
     if first_pass.is_whole and first_pass.outline.graph.edge_count <= SMALL_FOREST:
         return None
-    width = unit * (WIDTH if task.scoring.has_good_rests else ROUGH_WIDTH) * np.log(beam) ** 2
+    width = unit * WIDTH * np.log(beam) ** 2
     with first_pass.reading():
         estimates = first_pass.inside(task.session(Graph()).space)
         if estimates is None:

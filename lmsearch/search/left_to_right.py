@@ -19,7 +19,7 @@ from lmsearch.search.task import Task
 DEFAULT_STEP_BEAM = 1500
 
 WIDTH = 2 / 3  # Times ln(beam), in log10 of the model's score: how far behind an item may lie.
-FLOOR_SHARE = 1 / 8  # Of the beam: steps that leave fewer items are widened.
+FLOOR_SHARE = 1 / 16  # Of the beam: steps that leave fewer items are widened.
 NEURAL_SHARE = 1 / 40  # Of the beam: the most words that neural models score in a step.
 
 

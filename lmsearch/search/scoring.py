@@ -79,12 +79,6 @@ class Scoring:
         """Stands for the neural models' score of a word until they are asked."""
         return -USUAL_COST * sum(map(self.weight_of, self.neural))
 
-    @cached_property
-    def has_good_rests(self) -> bool:
-        """Whether half of the n-gram models' weight has lower-order rest costs."""
-        lower = [name for name, store in self._stores.items() if store.rest == "lower"]
-        return 2 * sum(abs(self.weight_of(name)) for name in lower) >= abs(self.ngram_weight)
-
     @property
     def is_fixed(self) -> bool:
         """Whether the store's answers never change."""

@@ -5,20 +5,8 @@ from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index
 from ..forest cimport Bundle
-from ..lm cimport (
-    CLOSED,
-    HIDDEN,
-    NO_WORDS,
-    OPEN,
-    Gram,
-    Left,
-    State,
-    closure_of,
-    gram_of,
-    join,
-    make_left,
-    spell_state,
-)
+from ..lm cimport CLOSED, HIDDEN, NO_WORDS, OPEN, Gram, Left, State, closure_of, gram_of, join
+from ..lm cimport make_left, spell_state
 
 
 @cython.final

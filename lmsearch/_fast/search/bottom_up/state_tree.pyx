@@ -6,18 +6,48 @@ when search first asks for its children.
 """
 
 cimport cython
+from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, as_index
-from ..lm cimport CLOSED, HIDDEN, NO_WORDS, OPEN, Gram, closure_of, empty_state, gram_of, make_left
+from ..core cimport NONE, Index, Range, as_index
+from ..lm cimport CLOSED, HIDDEN, NO_WORDS, OPEN, Gram, Left, State, closure_of, empty_state
+from ..lm cimport gram_of, make_left
 
 # A group's key is the n-gram that a split reveals or, where a side has no more words, how it ends.
 cdef enum:
     FIRST_GRAM_KEY = 4
 
+# Some of a cell's hypotheses, and the boundary words that they share.
+cdef struct StateNode:
+    double score  # Of the best one.
+    Left left  # HIDDEN unless they all have the same left state.
+    Index right  # The end of their right states.
+    State context  # For the words after them. OPEN while `right` may have more words before it.
+    Range members  # In `StateTrees.members`, best first.
+    Range children  # In `StateTrees.nodes`, best first. Empty until the node is split.
+    uint8_t revealed  # How many words `left` and `right` hold, or LEAF.
+
+cdef enum:
+    LEAF = 255  # One hypothesis, wholly revealed.
+
+cdef struct MemberGroup:
+    Index key
+    Index size
+    Index next  # Where its next member goes.
+
 
 @cython.final
 cdef class StateTrees:
+    cdef Space space
+    cdef vector[StateNode] nodes
+    cdef vector[Index] members  # Hypotheses.
+    cdef vector[Index] roots  # By cell; NONE until needed.
+    cdef vector[Index] group_of_key  # The rest is scratch for `split`.
+    cdef vector[MemberGroup] groups
+    cdef vector[Index] member_groups
+    cdef vector[Index] shuffled
+
     def __cinit__(self, Space space not None):
         self.space = space
 

@@ -9,15 +9,32 @@ cimport cython
 from libc.stdint cimport SIZE_MAX
 from libcpp cimport bool
 from libcpp.algorithm cimport stable_sort
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, HeapItem
+from ..core cimport NONE, Heap, HeapItem, Index, PairMap, Range
 from ..forest cimport Bundle, ScoredRule, child_cell, is_gap
-from ..lm cimport join
+from ..lm cimport State, join
+
+cdef enum:
+    WIDE_ARITY = 9  # An edge with this many children is built a child at a time.
+
+# A rule's last backpointer, which waits for the cell's own beam.
+cdef struct Finished:
+    Backpointer backpointer
+    State state
+    Index outcome  # Of the stateful features, or NONE.
+    Index[2] tails
 
 
 @cython.final
 cdef class WideEdges:
     """For each cell: `build`, begin its beam, `keep_best`, finish the beam, and `trim` it."""
+
+    cdef Space space
+    cdef Heap rules  # Items are (bundle, position in `RuleScores.sorted`).
+    cdef Heap pairs  # Items are (a hypothesis of the piece so far, one of the next child).
+    cdef vector[Finished] finished
+    cdef PairMap feature_states  # (those of a piece, that of the next child) -> those of both.
 
     def __cinit__(self, Space space not None):
         self.space = space

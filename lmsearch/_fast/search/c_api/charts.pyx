@@ -6,19 +6,8 @@ from cpython.ref cimport Py_DECREF, Py_INCREF, PyObject
 from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
-from lmsearch_c cimport (
-    LMS_NO,
-    LMS_OK,
-    LmsApplication,
-    LmsChart,
-    LmsDerivation,
-    LmsHypothesis,
-    LmsPlace,
-    LmsRule,
-    LmsState,
-    LmsText,
-    LmsValue,
-)
+from lmsearch_c cimport LMS_NO, LMS_OK, LmsApplication, LmsChart, LmsDerivation, LmsHypothesis
+from lmsearch_c cimport LmsPlace, LmsRule, LmsState, LmsText, LmsValue
 
 from ..core cimport NONE, Index, Range, text_of
 from ..forest cimport Graph

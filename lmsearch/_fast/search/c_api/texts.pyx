@@ -4,17 +4,8 @@ from libcpp.vector cimport vector
 from lmsearch_c cimport LMS_BOS, LMS_EOS, LMS_WORD, LmsSymbol, LmsText
 
 from ..core cimport NONE, Index, Range, Text, equals, size_of
-from ..forest cimport (
-    BOS_TOKEN,
-    EOS_TOKEN,
-    MARKER_SIGN,
-    RuleTable,
-    Token,
-    child_of,
-    gap_in,
-    is_gap,
-    take_source_item,
-)
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, MARKER_SIGN, RuleTable, Token, child_of, gap_in, is_gap
+from ..forest cimport take_source_item
 
 
 cdef inline LmsText c_text(Text text) noexcept nogil:

@@ -5,7 +5,7 @@ Most nodes have one item at a prefix, and note it themselves. Only its rivals ne
 
 from libc.math cimport INFINITY
 
-from ..core cimport NONE, append, hash_pair, prefetch
+from ..core cimport NONE, append, prefetch
 
 
 cdef inline int reach(
@@ -21,7 +21,9 @@ cdef inline int reach(
     elif chart.items[item].call != call:
         if not admits_rival(&chart.bounds, place.best_score - score):
             return 0
-        item = rival_item(chart, node, call)
+        item = chart.rivals.setdefault(node, call, chart.items.size())
+        if item == chart.items.size():
+            add_item(chart, node, call)
     place.best_score = max(place.best_score, score)
     return add_link(chart, item, score, before, by)
 
@@ -40,15 +42,6 @@ cdef inline bint is_item_at(EarleyChart chart, Index item, Index node) noexcept 
     return chart.first_item <= item < chart.items.size() and chart.items[item].node == node
 
 
-cdef Py_ssize_t rival_item(EarleyChart chart, Index node, Index call) except -1 nogil:
-    if 2 * (chart.items.size() - chart.first_item) >= chart.slots.size():
-        grow_slots(chart)
-    cdef Index* slot = slot_of(chart, node, call)
-    if not is_item_at(chart, slot[0], node):
-        slot[0] = add_item(chart, node, call)
-    return slot[0]
-
-
 cdef inline Py_ssize_t add_item(EarleyChart chart, Index node, Index call) except -1 nogil:
     cdef Index item = chart.items.size()
     append(chart.items, Item(-INFINITY, node, call, NONE))
@@ -65,28 +58,4 @@ cdef inline int add_link(
     cdef Item* item = &chart.items[number]
     append(chart.links, Link(score, before, by, item.links))
     item.score, item.links = max(item.score, score), chart.links.size() - 1
-    return 0
-
-
-cdef Index* slot_of(EarleyChart chart, Index node, Index call) noexcept nogil:
-    cdef size_t mask = chart.slots.size() - 1
-    cdef size_t slot = hash_pair(node, call) >> 32 & mask
-    cdef const Item* item
-    while chart.first_item <= chart.slots[slot] < chart.items.size():
-        item = &chart.items[chart.slots[slot]]
-        if item.node == node and item.call == call:
-            break
-        slot = slot + 1 & mask
-    return &chart.slots[slot]
-
-
-cdef int grow_slots(EarleyChart chart) except -1 nogil:
-    cdef Index index
-    cdef size_t size = chart.slots.size()
-    while size <= 4 * (chart.items.size() - chart.first_item):
-        size *= 2
-    chart.slots.resize(size)
-    chart.slots.assign(size, NONE)
-    for index in range(chart.first_item, chart.items.size()):
-        slot_of(chart, chart.items[index].node, chart.items[index].call)[0] = index
     return 0

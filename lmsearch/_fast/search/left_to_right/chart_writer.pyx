@@ -129,8 +129,8 @@ cdef class ChartWriter(LazyBeams):
         return self.copies.get(BY_EDGE, end)
 
     cdef Py_ssize_t run_at(self, Index node) except -1 nogil:
-        cdef MetToken spelt = self.trie.tokens.by_number[self.trie.nodes[node].symbol >> ADVANCE_BITS]
-        cdef Token token
+        cdef Token token = self.trie.nodes[node].symbol >> ADVANCE_BITS
+        cdef MetToken spelt = self.trie.tokens.by_number[token]
         if spelt.token == SILENT_TOKEN:
             return NO_RUN
         if self.copies.get(BY_NODE, node) == NONE:

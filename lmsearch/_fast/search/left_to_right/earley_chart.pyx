@@ -7,22 +7,47 @@ Nothing that falls below the step's cutoff is made. `docs/left-to-right.md` has 
 
 cimport cython
 from libc.math cimport INFINITY
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, HeapItem, Range, append, as_index, leave_spare, prefetch, take_spare
+from ..core cimport NONE, Heap, HeapItem, Index, Interrupts, PairMap, Range, append, as_index
+from ..core cimport leave_spare, prefetch, take_spare
 from ..forest cimport child_of, is_gap
 
 cdef enum:
     MOST_ITEMS = 1 << 30
-    FIRST_SLOTS = 1024  # A power of two.
+    EXPECTED_RIVALS = 32
 
 
 @cython.final
 cdef class EarleyChart:
+    cdef TargetTrie trie
+    cdef NextTokens tokens
+    cdef vector[Item] items
+    cdef vector[Link] links
+    cdef vector[Call] calls
+    cdef vector[Caller] callers
+    cdef vector[Goal] goals
+    cdef vector[Prefix] prefixes
+    cdef vector[Scan] scans  # That the step has made.
+    cdef double best_goal
+    cdef StepBounds bounds
+    cdef FeatureSet features  # Or None.
+    cdef PairMap variants  # By call and feature state. It may hold some that were undone.
+    cdef vector[Index] outcomes  # By link. Only those of links that end an edge mean anything.
+    cdef vector[Index] child_states  # Scratch.
+    # The rest is for the prefix in hand.
+    cdef Index first_item, first_call
+    cdef PairMap rivals  # By node and call: the items that are not the first at their node.
+    cdef vector[Index] call_of  # By cell: its latest call, which may be stale.
+    cdef vector[Index] unvisited
+    cdef Heap complete_items  # Children first.
+    cdef Heap new_calls  # Parents first.
+    cdef Interrupts interrupts
+
     def __cinit__(self, TargetTrie trie not None):
         self.trie, self.tokens = trie, trie.tokens
         self.features = trie.tokens.space.features
         self.variants.reset(0)
-        self.slots.resize(FIRST_SLOTS, NONE)
         self.call_of.resize(trie.by_cell.size(), NONE)
         self.best_goal = -INFINITY
         take_spare(self.items)
@@ -38,12 +63,8 @@ cdef class EarleyChart:
 
     cdef Mark mark(self) noexcept nogil:
         return Mark(
-            self.items.size(),
-            self.links.size(),
-            self.calls.size(),
-            self.callers.size(),
-            self.goals.size(),
-            self.prefixes.size(),
+            self.items.size(), self.links.size(), self.calls.size(), self.callers.size(),
+            self.goals.size(), self.prefixes.size(),
         )
 
     cdef int go_back(self, Mark mark) except -1 nogil:
@@ -54,7 +75,6 @@ cdef class EarleyChart:
         self.callers.resize(mark.callers)
         self.goals.resize(mark.goals)
         self.prefixes.resize(mark.prefixes)
-        self.slots.assign(self.slots.size(), NONE)
         return 0
 
     cdef int start(self) except -1 nogil:
@@ -85,6 +105,7 @@ cdef class EarleyChart:
 
     cdef int begin_prefix(self, Index context) except -1 nogil:
         self.tokens.move_to(context)
+        self.rivals.reset(EXPECTED_RIVALS)
         self.first_item, self.first_call = self.items.size(), self.calls.size()
         self.prefixes.push_back(Prefix(self.first_item, self.first_call, context))
         return 0

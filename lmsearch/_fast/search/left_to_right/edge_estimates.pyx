@@ -6,29 +6,51 @@ wanted, by their *promise*: the score without junctions, plus an allowance for e
 
 cimport cython
 from libc.math cimport INFINITY
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, Range, append, as_index, leave_spare, prefetch, take_spare
-from ..forest cimport (
-    BOS_TOKEN,
-    EOS_TOKEN,
-    MAX_DERIVATION_SIZE,
-    Cell,
-    ScoredRule,
-    child_cell,
-    child_of,
-    is_gap,
-    origin_of,
-    ranked_rules,
-)
+from ..core cimport NONE, Index, Interrupts, Range, append, as_index, leave_spare, prefetch
+from ..core cimport take_spare
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, MAX_DERIVATION_SIZE, Cell, Deficits, Outline
+from ..forest cimport ScoredRule, child_cell, child_of, is_gap, origin_of, ranked_rules
 
 # In log10 of the model's score.
 cdef double ALLOWANCE = 1
 cdef double INSIDE_MARGIN = 1.5  # The inside pass reads this far behind each cell's best edge.
 
+# An edge that has been read. As it passes down its cell's trie, it sheds its symbols.
+cdef struct TargetEdge:
+    double estimate  # Of the symbols that it has left, and its own score.
+    double own_score  # All but its children's scores and the model's.
+    const TargetSymbol* symbols
+    const Index* children  # Only while the graph stands still.
+    Index charges  # Where those of its symbols start.
+    Index bundle, table
+    Index advance  # The part of its cell's size that its children and its runs so far leave.
+    Index next  # Another edge that waits at the same place, or NONE.
+
+# The best of a bundle's edges that have not been read.
+cdef struct Unread:
+    double promise  # Infinitely low if there is none.
+    Index rank
+    Index size  # Of the children together.
+
 
 @cython.final
 cdef class EdgeEstimates:
     """The rules of `deficits` must be ranked. With no sizes, search has only one position."""
+
+    cdef Outline outline
+    cdef readonly Deficits deficits
+    cdef Junctions junctions
+    cdef bint has_sizes
+    cdef TargetSymbol[5] markers  # Each as a run of its own.
+    cdef vector[double] inside  # By cell: the estimate of its best edge.
+    cdef vector[Index] sizes  # By cell.
+    cdef vector[Index] fresh  # By cell: the first of the edges that its trie lacks, or NONE.
+    cdef vector[TargetEdge] edges
+    cdef vector[double] charges  # By symbol: its estimate, with that of the junction before it.
+    cdef vector[Unread] unread  # By bundle.
+    cdef Interrupts interrupts
 
     def __cinit__(self, Deficits deficits not None, Space space not None, bint has_sizes):
         self.outline, self.deficits, self.has_sizes = deficits.outline, deficits, has_sizes

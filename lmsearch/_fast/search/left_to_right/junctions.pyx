@@ -9,17 +9,44 @@ a deficit of 0.5, then before the word "vote" the estimate is the greater of
 cimport cython
 from libc.math cimport INFINITY, fabs
 from libc.string cimport memcpy
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, as_index
-from ..lm cimport ANCHORED, CLOSED, NO_WORDS, State, closure_of, empty_state, make_left
+from ..core cimport NONE, Index, PairMap, as_index
+from ..lm cimport ANCHORED, CLOSED, NO_WORDS, FragmentScorer, State, closure_of, empty_state
+from ..lm cimport make_left
 
 cdef enum:
     EXPECTED_RUNS = 2048
     EXPECTED_JUNCTIONS = 8192
+    ENDS = 8  # That a cell keeps on each side.
+
+# One way for a cell or a run of words to begin or to end.
+cdef struct End:
+    float deficit  # How far the best derivation with it lies behind the best, in log10.
+    Index state  # A left state for a beginning, and a right state for an ending.
+    float deposit  # What an ending has paid towards the junction after it.
+
+# The best come first, and the unused have infinite deficits.
+cdef struct Ends:
+    End[ENDS] firsts
+    End[ENDS] lasts
+
+# A cell or a run of words, as one side of a junction.
+cdef struct Part:
+    Index key  # The cell, or else `TargetSymbol.key`.
+    Index table
+    const TargetSymbol* symbol  # Any of the run's, or NULL for a cell.
 
 
 @cython.final
 cdef class Junctions:
+    cdef NextTokens tokens
+    cdef FragmentScorer scorer
+    cdef double unit  # What one log10 of the model's score is worth, or 0 if context is worthless.
+    cdef vector[Ends] ends  # The first are the cells', in order.
+    cdef PairMap runs  # By key: a position in `ends`.
+    cdef PairMap gains  # By two keys: the bits of a float.
+
     def __cinit__(self, NextTokens tokens not None):
         self.tokens, self.scorer = tokens, tokens.space.scorer
         self.unit = fabs(tokens.weight) if self.scorer.store.order > 1 else 0
@@ -38,7 +65,7 @@ cdef class Junctions:
         while is_in_run(symbol - 1):
             symbol -= 1
         while is_in_run(symbol):
-            self.tokens.append(&state, run.table, symbol.token)
+            self.tokens.move_past(&state, run.table, symbol.token)
             symbol += 1
         ends.firsts[0], ends.lasts[0] = End(0, state.left, 0), End(0, state.right, 0)
         self.ends.push_back(ends)

@@ -5,16 +5,34 @@ They are asked only about the words that rank best by every other score.
 
 cimport cython
 from libc.math cimport INFINITY
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, str_of
+from ..core cimport NONE, Heap, Index, PairMap, str_of
 from ..forest cimport BOS_TOKEN, EOS_TOKEN, RuleTable
 
 from lmsearch._fast.core import Marker
+
+# What the neural models make of an Extension.
+cdef struct Rescoring:
+    double best_forward  # Before them.
+    double change
+    Index context  # After it, or NONE if it is dropped.
 
 
 @cython.final
 cdef class NeuralStep:
     """`prefixes` is a `NeuralPrefixes`."""
+
+    cdef EarleyChart chart
+    cdef NextTokens tokens
+    cdef object prefixes
+    cdef size_t most_pairs
+    cdef size_t settled_goals  # Those of earlier steps.
+    cdef double best_settled_goal
+    cdef vector[Rescoring] rescorings  # By extension.
+    cdef vector[Index] chosen
+    cdef Heap ranked
+    cdef PairMap contexts  # By prefix and right state.
 
     def __cinit__(self, EarleyChart chart not None, prefixes, size_t most_pairs):
         self.chart, self.tokens, self.prefixes = chart, chart.tokens, prefixes

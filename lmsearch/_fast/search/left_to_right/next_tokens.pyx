@@ -1,29 +1,62 @@
 """The model's scores of the words that a step scans, asked for in one batch and each only once."""
 
 cimport cython
+from libcpp.vector cimport vector
 
-from ..forest cimport BOS_TOKEN, EOS_TOKEN, RuleTable
-from ..lm cimport (
-    ANCHORED,
-    MAX_GRAMS,
-    NO_WORDS,
-    SENTENCE_START,
-    UNKNOWN,
-    State,
-    empty_state,
-    log_prob,
-    make_left,
-    match,
-)
+from ..core cimport NONE, Index, PairMap, Word, append
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, Outline, RuleTable, Token
+from ..lm cimport ANCHORED, MAX_GRAMS, NO_WORDS, SENTENCE_START, UNKNOWN, BatchMatcher, State
+from ..lm cimport WordAfter, empty_state, log_prob, make_left, match
 
 cdef enum:
     EXPECTED_TOKENS = 512
     EXPECTED_QUERIES = 8192
     UNANSWERED = MAX_GRAMS
 
+# A token that the search has met in the forest.
+cdef struct MetToken:
+    Token token
+    Index table  # Of the outline, which the token is from.
+    Word word  # The model's number for it, or NONE for a SILENT_TOKEN.
+    Index unigram
+    Index request  # Its latest, which is stale unless `serial` is that of the prefix in hand.
+    Index serial
+
+# What follows when a token is put after a prefix.
+cdef struct Answer:
+    double score  # Weighted.
+    Index context  # The right state after it. With neural models, its Extension instead.
+
+# With neural models, only equal words make equal prefixes, and contexts are numbers of these.
+cdef struct NeuralContext:
+    Index prefix  # As the neural models number it.
+    Index right  # The store's state, which tells whether the sentence has begun or ended.
+
+# A token, or the end of the sentence, after a prefix.
+cdef struct Extension:
+    Index prefix
+    Index token  # NONE for the end.
+    Index right  # The store's state after it.
+
 
 @cython.final
 cdef class NextTokens:
+    cdef Space space
+    cdef Outline outline
+    cdef BatchMatcher matcher
+    cdef double weight
+    cdef vector[MetToken] by_number
+    cdef PairMap numbers  # By table and token.
+    cdef Index context  # Of the prefix in hand, or NONE before the first token of the sentence.
+    cdef Index serial
+    cdef vector[WordAfter] requests  # Of one step.
+    cdef vector[Answer] answers  # By request.
+    cdef bint is_neural  # The rest is for neural models.
+    cdef vector[NeuralContext] neural_contexts
+    cdef Index prefix  # The one in hand.
+    cdef vector[Extension] extensions  # Of one step.
+    cdef vector[Index] extension_of  # By request.
+
     def __cinit__(self, Space space not None, Outline outline not None):
         self.space, self.outline, self.matcher = space, outline, BatchMatcher(space.scorer)
         self.weight = space.rules.computed.language_model
@@ -40,7 +73,7 @@ cdef class NextTokens:
         self.by_number.push_back(met)
         return self.numbers.setdefault(table, token, self.by_number.size() - 1)
 
-    cdef int append(self, State* state, Index table, Token token) except -1 nogil:
+    cdef int move_past(self, State* state, Index table, Token token) except -1 nogil:
         """Moves a fragment's state past a token."""
         cdef Index number = token_number(self, table, token)
         cdef double score = 0
@@ -123,3 +156,19 @@ cdef class NextTokens:
 
 cdef inline State state_after(Index context) noexcept nogil:
     return empty_state() if context == NONE else State(make_left(NO_WORDS, ANCHORED), context)
+
+
+cdef inline Py_ssize_t token_number(NextTokens tokens, Index table, Token token) except -1 nogil:
+    cdef Index number = tokens.numbers.get(table, token)
+    return <Py_ssize_t>number if number != NONE else tokens.add(table, token)
+
+
+cdef inline Py_ssize_t request_token(NextTokens tokens, Index number) except -1 nogil:
+    """Where `answer_all` will put the answer for a token after the prefix in hand."""
+    cdef MetToken* token = &tokens.by_number[number]
+    if token.serial != tokens.serial:
+        token.serial, token.request = tokens.serial, tokens.requests.size()
+        append(tokens.requests, WordAfter(tokens.context, token.word, token.unigram))
+        if tokens.is_neural:
+            tokens.add_extension(number)
+    return token.request

@@ -9,19 +9,40 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport SIZE_MAX
 from libcpp.algorithm cimport nth_element
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, append
-
-cdef enum:
-    MANY_STEPS = 10_000  # By then, it is worth asking whether they will ever end.
+from ..core cimport NONE, Index, PairMap, append
 
 cdef double WIDENING = 1.25  # The most that the width changes from one try, or stack, to the next.
 cdef double TINY_WIDTH = 1e-9  # Zero could never be widened.
+
+cdef enum:
+    MANY_STEPS = 10_000  # By then, it is worth asking whether they will ever end.
+    STACKS = MOST_ADVANCE + 1
+
+# The scans that wait for one position.
+cdef cppclass Stack:
+    vector[Scan] scans
+    double best  # Of their forward scores.
 
 
 @cython.final
 cdef class LeftToRightSearch:
     """The estimates' space must be over an empty graph, which gets the rules of what is found."""
+
+    cdef Space space
+    cdef EarleyChart chart
+    cdef NeuralStep neural_step  # Or None.
+    cdef size_t beam, floor
+    cdef double width
+    cdef vector[Stack] stacks  # A ring.
+    cdef size_t position, steps
+    cdef size_t waiting  # The scans in the stacks.
+    cdef vector[Scan] taken  # The step's own stack.
+    cdef vector[Scan] frontier  # Those of it that are admitted. A prefix's lie together.
+    cdef vector[Index] ends  # Of each prefix in `frontier`.
+    cdef vector[Index] prefix_of  # By scan.
+    cdef PairMap prefixes  # By context.
 
     def __cinit__(self, EdgeEstimates estimates not None, beam, floor, double width):
         self.chart = EarleyChart(TargetTrie(estimates))

@@ -5,18 +5,39 @@ The words of many bundles are scored in one batch, so that the model's cache mis
 
 cimport cython
 from libc.math cimport INFINITY, log10, pow
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, address, as_index, hash_pair, prefetch
-from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, RuleTable, is_gap
-from ..lm cimport BOUNDARY, CLOSED, NO_WORDS, SENTENCE_END, FragmentScorer, State, make_left
+from ..core cimport NONE, Index, Range, Word, address, as_index, hash_pair, prefetch
+from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, RuleTable, Token, is_gap
+from ..lm cimport BOUNDARY, CLOSED, NO_WORDS, SENTENCE_END, FragmentScorer, State, StreamScorer
+from ..lm cimport WordScore, make_left
 
 cdef enum:
     BATCH_RULES = 512
+    END_TOKEN = 0x7fffffff  # Follows each target side.
+    SILENT_TOKEN = 0x7ffffffe  # Stands for an empty one, so that no call ends where it began.
+    MOST_DEFICIT = 3  # In log10. A junction seldom makes up for more, or is expected to cost more.
+
+cdef struct TargetSymbol:
+    Token token
+    # At an END_TOKEN, the rule that ends. In a run, a hash of its words that is no cell's number.
+    Index key
+    float estimate  # In log10, what the word was charged. At an END_TOKEN, see `going_on`.
 
 
 @cython.final
 cdef class WordEstimates(RuleScores):
     """It scores a table's rules as they are asked for."""
+
+    # A rule's start at its `ScoredRule.pieces`. Other threads read them, so they never move.
+    cdef vector[TargetSymbol] symbols
+    cdef size_t ranked_symbols
+    cdef vector[float] goings_on  # By token; infinite until needed.
+    cdef StreamScorer stream_scorer
+    cdef vector[Range] waiting  # Bundles to be ranked. Each notes its place here in its first rule.
+    cdef size_t waiting_rules
+    cdef vector[Word] stream
+    cdef vector[WordScore] scores
 
     def __cinit__(self, RuleTable table, FragmentScorer scorer, *_options):
         self.catch_up()
@@ -139,3 +160,7 @@ cdef void name_runs(TargetSymbol* symbol) noexcept nogil:
                 start.key, start = ~(key >> 2), start + 1
             start, key = start + is_gap(symbol.token), 0
         symbol += 1
+
+
+cdef inline bint is_in_run(const TargetSymbol* symbol) noexcept nogil:
+    return not is_gap(symbol.token) and symbol.token != END_TOKEN

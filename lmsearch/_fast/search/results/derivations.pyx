@@ -5,13 +5,45 @@ recursion, so a forest can be any depth.
 """
 
 cimport cython
+from libc.stdint cimport uint64_t
+from libcpp.vector cimport vector
 
-from ..core cimport GOLDEN, NONE, Range
-from ..forest cimport FIRST_WORD_TOKEN, child_of, gap_token, is_gap
+from ..core cimport GOLDEN, NONE, Index, Interrupts, PairMap, Range
+from ..forest cimport FIRST_WORD_TOKEN, RuleTable, Token, child_of, gap_token, is_gap
+
+# A backpointer, with a derivation for each tail. All but the first three fields wait for `settle`.
+cdef struct Derivation:
+    double score
+    Index backpointer
+    Index tails  # Where they start in `Derivations.tails`.
+    Index size  # Its edges and tokens. A forest can reuse cells to make this astronomical.
+    Index words
+    uint64_t hash  # Of its words, as a polynomial.
+    uint64_t shift  # What a hash is multiplied by, to make room for these words after it.
+    Index same_hash  # An earlier derivation of the same hypothesis with the same hash, or NONE.
+
+cdef struct Tail:
+    Index rank  # Among its hypothesis's derivations.
+    Index derivation
+
+cdef struct Visit:
+    Index derivation
+    Index position  # Of the next token that it spells.
 
 
 @cython.final
 cdef class Derivations:
+    cdef Beams beams
+    cdef RuleTable table
+    cdef vector[Derivation] all
+    cdef vector[Tail] tails
+    cdef PairMap by_hash  # (hypothesis, hash) -> a derivation.
+    cdef vector[vector[Token]] unread  # For `spell_alike`.
+    cdef vector[Visit] visits
+    cdef vector[Token] tokens  # What `walk` found.
+    cdef vector[Index] preorder
+    cdef Interrupts interrupts
+
     def __cinit__(self, Space space not None):
         self.beams = space.beams
         self.table = space.graph.table

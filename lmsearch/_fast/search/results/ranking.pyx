@@ -4,16 +4,35 @@ A stack of requests stands in for recursion, so a forest can be any depth.
 """
 
 cimport cython
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, as_index
+from ..core cimport NONE, Heap, Index, PairMap, as_index
 
 cdef enum:
     MAX_DERIVATIONS = 1 << 31  # Each must fit a gap token.
+
+cdef cppclass Ranking:
+    vector[Index] found  # Derivations, best first.
+    Heap candidates
+    Index last  # The last derivation popped, if its successors are still to be queued.
+
+cdef struct Request:
+    Index hypothesis
+    Index rank
 
 
 @cython.final
 cdef class Ranker:
     """With `unique`, each hypothesis ranks only the best derivation of each string."""
+
+    cdef Space space
+    cdef Beams beams
+    cdef LazyBeams lazy_beams
+    cdef bint unique
+    cdef Derivations derivations
+    cdef vector[Ranking] rankings
+    cdef PairMap ranking_of  # By hypothesis.
+    cdef vector[Request] requests
 
     def __cinit__(self, Space space not None, LazyBeams lazy_beams not None, bint unique):
         self.space = space

@@ -8,17 +8,8 @@ cimport cython
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Range, text_of
-from ..forest cimport (
-    OWN_TABLE,
-    Graph,
-    Outline,
-    RuleCopier,
-    RuleTable,
-    Token,
-    child_of,
-    gap_token,
-    is_gap,
-)
+from ..forest cimport OWN_TABLE, Graph, Outline, RuleCopier, RuleTable, Token, child_of, gap_token
+from ..forest cimport is_gap
 
 cdef enum:
     MOST_WAYS = 16  # Through a piece that has passed more than USUAL_GAPS.

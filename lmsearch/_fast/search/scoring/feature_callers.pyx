@@ -1,13 +1,36 @@
 """What search asks of a stateful feature, in whatever language, and where the values go."""
 
 cimport cython
+from cpython.ref cimport PyObject
+from libc.stdint cimport uint64_t
+from libcpp.vector cimport vector
+
+from ..core cimport Index
 
 from lmsearch.errors import InputError
+
+# A rule in a cell, whose arrays stay where they are.
+cdef struct Site:
+    PyObject* table  # A RuleTable.
+    Index rule
+    PyObject* graph  # A Graph, or NULL for a rule that is in no cell.
+    Index cell
+    Index extra  # A rule of the graph's own whose features the edge gains, or NONE.
+
+cdef struct FeatureValue:
+    Index name  # In `FeatureValues.names`.
+    double value
 
 
 @cython.final
 cdef class FeatureValues:
     """Every value that a search's features have given, end to end."""
+
+    cdef object named_weights, reserved
+    cdef readonly list names
+    cdef dict numbers
+    cdef vector[double] weights  # By name.
+    cdef vector[FeatureValue] all
 
     def __cinit__(self, weights, reserved):
         self.named_weights, self.reserved = weights, reserved
@@ -39,6 +62,9 @@ cdef class FeatureValues:
 
 cdef class FeatureCaller:
     """One feature at work in one search. Each method puts its values in `values`."""
+
+    cdef FeatureValues values
+    cdef bint has_estimate
 
     def __cinit__(self, feature, FeatureValues values not None, *_options):
         self.values = values

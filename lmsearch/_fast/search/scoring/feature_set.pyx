@@ -1,14 +1,43 @@
 """All of a search's stateful features as one, whose states and outcomes are numbers."""
 
 cimport cython
+from cpython.ref cimport PyObject
 from libc.math cimport fabs
+from libc.stdint cimport uint64_t
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, Text, as_index
-from ..forest cimport MAX_ARITY, Origin, Outline, origin_of
+from ..core cimport NONE, Index, PairMap, Range, Text, Words, as_index
+from ..forest cimport MAX_ARITY, Origin, Outline, RuleTable, origin_of
+
+cdef enum:
+    NO_FEATURE_STATE = 0
+    FIRST_FEATURE_STATE = 1
+    REJECTED = 0  # The outcome of a hypothesis that a feature rejects.
+
+# What all the features make of an edge over some states, or of a whole sentence.
+cdef struct Outcome:
+    double score  # Weighted, and less the estimate that the rule has had.
+    Index state
+    Range values  # In `FeatureValues.all`.
 
 
 @cython.final
 cdef class FeatureSet:
+    cdef readonly FeatureValues values
+    cdef readonly tuple callers
+    cdef vector[PyObject*] in_reach  # The callers, without the GIL.
+    cdef vector[Outcome] outcomes
+    cdef Words state_numbers  # Of each caller's state, as bytes.
+    cdef vector[uint64_t] states  # By number and then caller.
+    cdef bint remembers  # Whether a call costs more than looking its outcome up.
+    cdef Words questions  # A site and its children's states, as bytes.
+    cdef vector[Index] answers  # By question: an outcome, or NONE if the call failed.
+    cdef readonly bint has_estimates
+    cdef PairMap estimated  # By rule: a position in `estimates`.
+    cdef vector[double] estimates
+    cdef Index last_state  # The one that `number_made` last gave.
+    cdef vector[uint64_t] question, children, made  # Scratch.
+
     def __cinit__(self, FeatureValues values not None, tuple callers not None):
         cdef FeatureCaller caller
         self.values, self.callers = values, callers

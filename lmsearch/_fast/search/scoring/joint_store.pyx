@@ -6,19 +6,44 @@ backoffs. These are worked out as they are asked for, so one store serves one th
 """
 
 cimport cython
+from cpython.ref cimport PyObject
+from libc.stdint cimport uint8_t
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, address, as_index, spelling_of, str_of, text_of
-from ..lm cimport EXTENDS_LEFT, EXTENDS_RIGHT, SENTENCE_END, SENTENCE_START, UNKNOWN, find_word
+from ..core cimport NONE, Index, PairMap, Text, Word, Words, address, as_index, spelling_of, str_of
+from ..core cimport text_of
+from ..lm cimport EXTENDS_LEFT, EXTENDS_RIGHT, SENTENCE_END, SENTENCE_START, UNKNOWN, Entry, Query
+from ..lm cimport Store, Vocabulary, find_word
 
 from lmsearch._fast.lm import SPECIAL_WORDS
 
 cdef enum:
     NO_GRAM = 0  # The n-gram of no words.
 
+cdef struct JointGram:
+    Index prefix  # Less its last word.
+    Index suffix  # Less its first word.
+    Word first
+    bint is_known  # Whether its parts and its entry have been worked out.
+    Entry entry
+
+# What one model makes of a JointGram.
+cdef struct GramPart:
+    double prob  # After any backing off.
+    float backoff, rest
+    Index handle  # NONE if the model does not store it.
+    uint8_t extends
+
 
 @cython.final
 cdef class Member:
     """`share` is its part of each joint score. `word_map` is a `WordMap`, or None."""
+
+    cdef readonly Store store
+    cdef double share, unknown_weight
+    cdef Vocabulary words, classes  # None unless it sees words through a map.
+    cdef const Word* class_of  # By word.
+    cdef object word_map
 
     def __cinit__(self, Store store not None, double share, double unknown_weight, word_map):
         self.store, self.share, self.unknown_weight = store, share, unknown_weight
@@ -34,6 +59,21 @@ cdef class Member:
 
 @cython.final
 cdef class JointStore(Store):
+    cdef readonly tuple members
+    cdef vector[PyObject*] in_reach  # The members, without the GIL.
+    cdef size_t size
+    cdef Words spellings  # By word: the first that was met of those that no member tells apart.
+    cdef Words numberings  # By word: each member's number for it, as bytes.
+    cdef vector[Word] member_words  # By word and then member.
+    cdef vector[double] unknown_costs  # By word: the weights of the members that lack it.
+    cdef vector[JointGram] grams
+    cdef vector[GramPart] parts  # By gram and then member.
+    cdef PairMap gram_of  # By suffix and first word.
+    cdef vector[Index] asked, fresh, candidates  # The rest is scratch.
+    cdef vector[Query] queries
+    cdef vector[Entry] entries
+    cdef vector[Word] numbers
+
     def __cinit__(self, tuple members not None):
         cdef Member member
         self.members, self.size, self.order = members, len(members), 1

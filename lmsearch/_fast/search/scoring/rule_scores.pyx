@@ -3,15 +3,46 @@
 from libc.math cimport isfinite
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, as_index, str_of
-from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, child_of, is_gap
-from ..lm cimport SENTENCE_END, SENTENCE_START, UNKNOWN, Store, empty_state
+from ..core cimport NONE, Index, Range, Word, as_index, str_of
+from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, RuleRanking, RuleTable, ScoredRule, Token
+from ..forest cimport child_of, is_gap
+from ..lm cimport SENTENCE_END, SENTENCE_START, UNKNOWN, FragmentScorer, State, Store, empty_state
 
 from lmsearch.errors import InputError
 
+# A run of words in a rule. A rule with n gaps has n + 1, any of which may be empty.
+cdef struct Piece:
+    State words
+    Index child  # Fills the gap after the words; NONE in the last piece.
+
+cdef struct ComputedWeights:
+    double language_model
+    double unknown_word  # Unless the store is joint, and has a weight for each member.
+    double word
+    double marker
+
+# What the computed features need to know of some words.
+cdef struct Tally:
+    double log_prob
+    size_t words
+    size_t markers
+    double unknown_cost  # Weighted.
+
 
 cdef class RuleScores(RuleRanking):
+    cdef RuleTable table
+    cdef FragmentScorer scorer
+    cdef ComputedWeights computed
+    cdef vector[double] weights  # By feature number.
+    cdef vector[Word] model_words  # By token; NONE until needed.
+    cdef vector[char] ready  # At the first rule of each bundle.
+    cdef vector[Piece] pieces  # A rule's start at its `ScoredRule.pieces`.
+    cdef JointStore joint  # The scorer's store, if it is one.
+    cdef object named_weights
+    cdef FeatureSet features  # The stateful ones, or None.
+
     def __cinit__(
         self, RuleTable table not None, FragmentScorer scorer not None, scoring, FeatureSet features
     ):
@@ -128,3 +159,8 @@ cdef inline Py_ssize_t word_in(Store store, RuleTable table, Token token) except
 
 cdef inline bool rule_comes_first(const ScoredRule& one, const ScoredRule& other) noexcept nogil:
     return one.score > other.score or (one.score == other.score and one.rule < other.rule)
+
+
+cdef inline const Piece* pieces_of(RuleScores rules, Index position) noexcept nogil:
+    """The pieces of the rule at a position in `sorted`."""
+    return &rules.pieces[rules.sorted[position].pieces]

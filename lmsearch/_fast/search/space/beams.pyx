@@ -4,19 +4,56 @@ cimport cython
 from libc.math cimport INFINITY, isfinite
 from libcpp cimport bool
 from libcpp.algorithm cimport sort
+from libcpp.vector cimport vector
 
-from ..core cimport NONE, as_index
+from ..core cimport NONE, Index, PairMap, Range, as_index
 from ..forest cimport MAX_DERIVATION_SIZE, Token
+from ..lm cimport State
 
 from lmsearch.errors import InputError, LimitError
 
 cdef enum:
     MOST_EXPECTED_HYPOTHESES = 512  # Most cells never fill a wide beam.
+    NO_RUN = 0  # The run of no words.
+    USUAL_GAPS = 2  # Of a hierarchical rule.
+
+# One way to make a hypothesis from others, which are its tails.
+#
+# Mostly it is a rule, with a tail for each child. But a search may build an edge a piece at a time.
+# Then each backpointer spells its tails in order and then a run of words, and only the last names
+# the rule. So does the one that takes a hypothesis as a whole sentence, with no rule at all.
+cdef struct Backpointer:
+    double score
+    Index rule  # Or NONE.
+    Index cell
+    Index tails  # Where they start in `Beams.tails`.
+    Index arity
+    Index run  # In `Beams.runs`, or NONE if it spells what its rule does.
+    Index next  # Another backpointer of the same hypothesis, or NONE.
+
+cdef struct Hypothesis:
+    double score  # That of its best backpointer.
+    State state
+    Index feature_state  # Numbers the states of the stateful features, or is NO_FEATURE_STATE.
+    Index backpointers
 
 
 @cython.final
 cdef class Beams:
     """To fill a beam: `begin`, `add` each hypothesis as it is popped, and `finish`."""
+
+    cdef vector[Hypothesis] hypotheses  # Each beam is a range of these, best first.
+    cdef vector[Backpointer] backpointers
+    cdef vector[Index] tails
+    cdef vector[Index] outcomes  # By backpointer, as far as the last that features have scored.
+    cdef vector[Range] runs  # In `run_tokens`.
+    cdef vector[Token] run_tokens
+    cdef PairMap by_state  # For the beam being filled.
+    cdef PairMap by_feature_state  # (the first hypothesis with a state, a feature state) -> one.
+    cdef bint recombine
+    cdef double best  # The highest score in the beam being filled.
+    cdef Index first, first_backpointer, first_tail  # Where the finished beams end in the arrays.
+    cdef readonly size_t pops, recombinations
 
     def __cinit__(self):
         self.runs.resize(NO_RUN + 1)
@@ -118,3 +155,9 @@ cdef inline bool hypothesis_comes_first(
     if one.score != other.score:
         return one.score > other.score
     return one.backpointers < other.backpointers
+
+
+cdef inline Backpointer make_backpointer(
+    double score, Index rule, Index cell, Index arity, Index run
+) noexcept nogil:
+    return Backpointer(score, rule, cell, 0, arity, run, NONE)
