@@ -19,7 +19,7 @@ from lmsearch.search.task import Task
 DEFAULT_STEP_BEAM = 1500
 
 WIDTH = 2 / 3  # Times ln(beam), in log10 of the model's score: how far behind an item may lie.
-FLOOR_SHARE = 1 / 16  # Of the beam: steps that leave fewer items are widened.
+FLOOR_SHARE = 1 / 8  # Of the beam: steps that leave fewer items are widened.
 NEURAL_SHARE = 1 / 40  # Of the beam: the most words that neural models score in a step.
 
 
@@ -51,7 +51,7 @@ class LeftToRight(BeamSearch):
         if task.scoring.neural:
             return search_with_neural(task, self, self.beam)
         limits, outline = limits_of(task, self.beam), task.contents.ready_outline()
-        if limits.beam and outline and not survey(outline)["has_splits"]:
+        if limits.beam and outline and not survey(outline)["is_nested"]:
             limits = limits._replace(floor=limits.beam)  # As in a lattice, a full step is cheap.
         return search_left_to_right(task, limits)
 

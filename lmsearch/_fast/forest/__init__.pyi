@@ -61,7 +61,7 @@ class _Survey(TypedDict):
     edges: int
     orderings: int
     exhaustive_pops: float
-    has_splits: bool
+    is_nested: bool
 
 def survey(outline: Outline) -> _Survey: ...
 

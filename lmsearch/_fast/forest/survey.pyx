@@ -10,22 +10,26 @@ cdef struct Survey:
     size_t edges
     size_t orderings  # Edges that have several children and no words.
     double exhaustive_pops  # If nothing recombined.
-    bint has_splits  # Whether some cell can be split into several children in several ways.
+    bint is_nested  # Whether an edge with several children has one with children of its own.
 
 
 def survey(Outline outline not None):
     """A `Survey`, as a dict."""
     cdef Survey whole = Survey(0, 0, 0, False)
     cdef vector[double] derivations  # By cell.
-    cdef Index cell, bundle
+    cdef vector[char] has_children
+    cdef Index cell, bundle, child, arity
     cdef Range bundles
     derivations.resize(outline.root + 1)
+    has_children.resize(outline.root + 1)
     for cell in range(outline.root + 1):
         bundles = outline.graph.cells[cell].bundles
         for bundle in range(bundles.begin, bundles.end):
             derivations[cell] += survey_bundle(outline, bundle, derivations.data(), &whole)
-            if bundles.end - bundles.begin > 1:
-                whole.has_splits |= outline.graph.bundles[bundle].arity > 1
+            arity = outline.graph.bundles[bundle].arity
+            has_children[cell] |= arity > 0
+            for child in range(arity if arity > 1 and not whole.is_nested else 0):
+                whole.is_nested |= has_children[child_cell(outline.graph, bundle, child)]
         whole.exhaustive_pops += derivations[cell]
     return whole
 

@@ -156,40 +156,44 @@ cdef class EdgeEstimates:
         return 0
 
     cdef inline int estimate(self, TargetEdge* edge, Index cell) except -1 nogil:
-        """The root's edges also have junctions with the sentence's markers."""
+        """The root's edges also have a junction with the start of the sentence."""
         cdef const TargetSymbol* symbol = edge.symbols
         cdef Part after, before = part_at(edge, self.markers + 1)
-        cdef bint is_root = cell == self.outline.root
-        cdef bint has_junctions = self.junctions.unit != 0, is_joined = is_root
-        cdef double charge, total = 0, words = 0
+        cdef bint has_junctions = self.junctions.unit != 0, is_joined = cell == self.outline.root
+        cdef double charge, total = 0, words = 0, weight = self.junctions.tokens.weight
         edge.charges = as_index(self.charges.size())
         while symbol.token != END_TOKEN:
             after = part_at(edge, symbol)
             if after.symbol:
-                charge = self.junctions.tokens.weight * symbol.estimate
+                charge = weight * symbol.estimate
                 words += charge
             else:
                 charge = self.inside[after.key]
                 is_joined |= symbol != edge.symbols
             if is_joined and has_junctions:
-                charge += self.junctions.gain(before, after)
+                charge += weight * self.junctions.gain(before, after)
             append(self.charges, charge)
             total += charge
             before, is_joined, symbol = after, not after.symbol, symbol + 1
-        if is_root and has_junctions:
-            total += self.junctions.gain(before, part_at(edge, self.markers + 3))
-        total += self.junctions.tokens.weight * self.deposit(cell, symbol)
+        if has_junctions:
+            total += weight * self.deposit(cell, edge, symbol - 1)
         edge.own_score -= words
         edge.estimate = total + edge.own_score
         return check_score(edge.estimate)
 
-    cdef inline float deposit(self, Index cell, const TargetSymbol* end) noexcept nogil:
-        """What an edge pays in advance for a last word, such as a full stop, that few words follow.
+    cdef inline double deposit(
+        self, Index cell, const TargetEdge* edge, const TargetSymbol* last
+    ) except? -1 nogil:
+        """What an edge pays in advance, in log10, for the junction after it.
 
-        Or the estimates would favour putting that word off, from the end of one cell to the next.
+        Or the estimates would favour putting off a word that few others follow, such as a full
+        stop, from the end of one cell to the end of the next.
         """
-        cdef const Cell* cells = self.outline.graph.cells.data()
-        return end.estimate * (cells[cell].span.end < cells[self.outline.root].span.end)
+        cdef Index end = self.outline.graph.cells[cell].span.end
+        cdef Index final = self.outline.graph.cells[self.outline.root].span.end
+        if cell == self.outline.root or end == final != NONE:
+            return self.junctions.gain(part_at(edge, last), part_at(edge, self.markers + 3))
+        return last[1].estimate if end < final else 0
 
     cdef double best_fresh(self, Index cell) noexcept nogil:
         cdef double best = -INFINITY
@@ -215,7 +219,7 @@ cdef class EdgeEstimates:
                 while last[1].token != END_TOKEN:
                     last += 1
                 found = self.junctions.find_ends(part_at(edge, last))
-                deposit = self.deposit(cell, last + 1)
+                deposit = self.deposit(cell, edge, last)
                 offer_ends(ends.lasts, self.junctions.ends[found].lasts, deficit, deposit)
             number = edge.next
         self.junctions.ends[cell] = ends

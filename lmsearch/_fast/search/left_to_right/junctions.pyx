@@ -18,7 +18,7 @@ from ..lm cimport make_left
 cdef enum:
     EXPECTED_RUNS = 2048
     EXPECTED_JUNCTIONS = 8192
-    ENDS = 8  # That a cell keeps on each side.
+    ENDS = 6  # That a cell keeps on each side.
 
 # One way for a cell or a run of words to begin or to end.
 cdef struct End:
@@ -72,7 +72,7 @@ cdef class Junctions:
         return self.runs.setdefault(0, run.key, as_index(self.ends.size() - 1))
 
     cdef inline double gain(self, Part before, Part after) except? -1 nogil:
-        """Weighted."""
+        """In log10. For a model with a negative weight, the best is the lowest."""
         cdef Index bits = self.gains.get(before.key, after.key)
         cdef float gain
         if bits == NONE:
@@ -80,7 +80,7 @@ cdef class Junctions:
             memcpy(&bits, &gain, sizeof(gain))
             self.gains.setdefault(before.key, after.key, bits)
         memcpy(&gain, &bits, sizeof(gain))
-        return self.unit * gain
+        return gain
 
     cdef float best_gain(self, Part before, Part after) except? -1 nogil:
         cdef Index left = self.find_ends(before), right = self.find_ends(after)
@@ -97,7 +97,7 @@ cdef class Junctions:
                 if closure_of(first.state) != ANCHORED and last.state != self.scorer.sentence_end:
                     self.scorer.rescore(&state, first.state, &gain)
                 best = max(best, sign * (gain - last.deposit) - last.deficit - first.deficit)
-        return best
+        return sign * best
 
 
 cdef inline Ends no_ends() noexcept nogil:

@@ -87,7 +87,7 @@ cdef class LeftToRightSearch:
         """Expands the frontier until it yields enough, and returns the width that did."""
         cdef Mark mark = self.chart.mark()
         cdef double wider
-        cdef size_t ended
+        cdef size_t kept
         while True:
             self.chart.scans.clear()
             begin_step(&self.chart.bounds, best, width)
@@ -95,8 +95,10 @@ cdef class LeftToRightSearch:
             self.expand_frontier()
             self.chart.score_scans()
             wider = width_for_more(&self.chart.bounds)
-            ended = 0 if self.chart.goals.empty() else self.frontier.size()
-            if wider == INFINITY or self.waiting + self.chart.scans.size() + ended >= self.floor:
+            kept = self.waiting + self.chart.scans.size()
+            kept += 0 if self.chart.goals.empty() else self.frontier.size()
+            kept += self.chart.callers.size() - mark.callers if kept else 0
+            if wider == INFINITY or kept >= self.floor:
                 self.space.has_pruned |= wider < INFINITY
                 return width
             width = WIDENING * max(width, wider)

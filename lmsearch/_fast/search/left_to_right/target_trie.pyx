@@ -63,11 +63,19 @@ cdef class TargetTrie:
         leave_spare(self.branches)
 
     cdef int grow(self, Index cell, double least) except -1 nogil:
-        """Gives a cell's trie the edges that promise `least` or more."""
-        self.unread[cell] = self.estimates.read_cell(cell, least)
-        self.split(cell, self.estimates.fresh[cell])
-        self.estimates.fresh[cell] = NONE
-        return 0
+        """Gives a cell's trie the edges that promise `least`, unless their estimates fall short."""
+        cdef double unread = self.estimates.read_cell(cell, least)
+        cdef Index* link = &self.estimates.fresh[cell]
+        cdef Index wanted = NONE
+        cdef TargetEdge* edge
+        while link[0] != NONE:
+            edge = &self.estimates.edges[link[0]]
+            if edge.estimate >= least - ALLOWANCE * self.estimates.junctions.unit:
+                link[0], edge.next, wanted = edge.next, wanted, link[0]
+            else:
+                link, unread = &edge.next, max(unread, edge.estimate)
+        self.unread[cell] = unread
+        return self.split(cell, wanted)
 
     cdef int split(self, Index node, Index edge) except -1 nogil:
         """Hands a list of edges to a node's children. Its branches move to the array's end."""
