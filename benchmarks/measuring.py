@@ -35,6 +35,7 @@ class Run:
     seconds: float
     megabytes: float
     output: str
+    log: str
 
 
 def run(*command: object, stdin: Path = Path("/dev/null")) -> Run:
@@ -48,7 +49,7 @@ def run(*command: object, stdin: Path = Path("/dev/null")) -> Run:
     if done.returncode:
         sys.exit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
     seconds, kilobytes = map(float, done.stderr.split()[-2:])
-    return Run(seconds, kilobytes / 1024, done.stdout)
+    return Run(seconds, kilobytes / 1024, done.stdout, done.stderr)
 
 
 def seconds_of(work: Callable[[], object]) -> float:

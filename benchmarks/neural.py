@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("--model", default="distilbert/distilgpt2")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--beam", type=int, nargs="+", default=[], help="also left to right")
+    parser.add_argument("--sentences", type=int, help="take only the first so many")
     options = parser.parse_args()
 
     folder, backend = options.data / "bengali/hiero", Transformers(options.model)
@@ -36,7 +37,7 @@ def main() -> None:
 
     def rerank(forest: ls.Forest) -> float:
         """The list's strings share the work for their prefixes, as the search's do."""
-        found = ls.decode(forest, lm, weights).kbest(LIST_SIZE, unique=True)
+        found = ls.decode(forest, lm, weights, kbest=LIST_SIZE).kbest(LIST_SIZE, unique=True)
         extra = neural.score_batch(derivation.words for derivation in found)
         return max(d.score + weight * score for d, score in zip(found, extra, strict=True))
 
@@ -49,7 +50,7 @@ def main() -> None:
     for beam in options.beam:
         methods[f"Left to right, beam {beam}"] = partial(search, strategy=ls.LeftToRight(beam))
     runs = {name: [] for name in methods}
-    for line in lines:
+    for line in lines[: options.sentences]:
         for name, method in methods.items():
             forest, tokens, started = (
                 grammar.parse(line, MAX_SPAN),

@@ -108,6 +108,15 @@ def wide_edge(random: Random, sentence: Sentence, text: Sentence, width: int = 1
     return forest
 
 
+def nested_edges(random: Random, sentence: Sentence, text: Sentence, width: int = 10) -> ls.Forest:
+    """A tree of edges with nine children, over a cell of `width` words for each word."""
+    forest = ls.Forest()
+    cells = word_cells(forest, random, sentence, text, width)
+    while len(cells) > 1:
+        cells = [forest.add([ls.Edge(cells[n : n + 9])]) for n in range(0, len(cells), 9)]
+    return forest
+
+
 def inversion_forest(
     random: Random, sentence: Sentence, text: Sentence, width: int = 3
 ) -> ls.Forest:

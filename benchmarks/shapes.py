@@ -62,7 +62,9 @@ SHAPES: dict[str, tuple[Callable[[Inputs, int], Shape], int]] = {
     "N-best lattices": (partial(made, shapes.nbest_lattice), 50),
     "Confusion networks": (partial(made, shapes.confusion_network), 50),
     "Wide edges": (partial(made, shapes.wide_edge, least_words=30), 30),
+    "Nested wide edges": (partial(made, shapes.nested_edges, least_words=70), 20),
     "Inversion transduction": (partial(made, shapes.inversion_forest), 40),
+    "Two sentences on a line": (partial(parsed, least_words=20), 40),
     "Long sentences": (partial(parsed, least_words=100), 5),
     **{
         f"Model's weight times {factor}": (partial(parsed, factor=factor), 40)

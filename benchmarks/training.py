@@ -93,14 +93,17 @@ class Work:
         return self.system(f"seed{seed}", "--seed", seed)
 
     def bleu(self, system: System, *, mbr: bool = False) -> list[float]:
-        """On val, and on test2016. With `mbr`, on test2016 for that choice too."""
-        choices = [lambda result: result.best, lambda result: result.mbr()][: 1 + mbr]
+        """On val, and on test2016. With `mbr`, on test2016 for that choice too, in two spaces."""
         sentences, references = (lines_of(self.data / f"test2016.{name}") for name in ("en", "de"))
-        results = (
-            ls.decode(forest, system.models, system.weights)
-            for forest in system.extractor.parse_batch(sentences, threads=self.options.threads)
-        )
-        columns = zip(*([choose(r).text for choose in choices] for r in results), strict=True)
+
+        def choices(forest: ls.Forest) -> Iterator[str]:
+            decode = partial(ls.decode, forest, system.models, system.weights)
+            yield decode().best.text
+            if mbr:
+                yield from (decode(kbest=kbest).mbr().text for kbest in (1, 100))
+
+        forests = system.extractor.parse_batch(sentences, threads=self.options.threads)
+        columns = zip(*map(choices, forests), strict=True)
         metric = BLEU(tokenize="none", force=True, references=[references])
         return [system.dev_bleu, *(metric.corpus_score(texts, None).score for texts in columns)]
 
@@ -181,12 +184,12 @@ def starting(work: Work) -> Rows:
 
 
 def seeds(work: Work) -> Rows:
-    yield ["Seed", "val", "test2016", *["With MBR"] * work.options.mbr]
+    yield ["Seed", "val", "test2016", *["With MBR", "With kbest=100 too"] * work.options.mbr]
     scores = []
     for seed in SEEDS:
-        scores.append(work.bleu(work.seeded(seed), mbr=work.options.mbr))
+        scores.append(work.bleu(work.seeded(seed), mbr=work.options.mbr and not scores))
         yield [seed, *scores[-1]]
-    yield ["Mean", *map(statistics.mean, zip(*scores, strict=True))]
+    yield ["Mean", *map(statistics.mean, zip(*scores, strict=False))]
 
 
 def eflomal(work: Work) -> Rows:
@@ -259,7 +262,7 @@ def main() -> None:
     add("--lines", nargs=2, type=int, default=(0, None), help="time only this slice of test2016")
     add("--threads", type=int, default=2, help="for training and extraction")
     add("--errors-on", choices=["val", "test2016"], default="test2016")
-    add("--mbr", action="store_true", help="also score each seed's choices by MBR")
+    add("--mbr", action="store_true", help="also score the first seed's choices by MBR")
     options = arguments.parse_args()
     needs = {"extraction": "cdec", "trees": "parser", "speed": "parser"}
     for name in options.only:

@@ -40,7 +40,7 @@ def main() -> None:
     lm = ls.estimate(toy / "toy.en", 3, smoothing="witten-bell")
     weights = ls.Weights.load(toy / "toy.weights")
     forest = ls.Grammar.load(toy / "toy.scfg").parse("Le garçon a vu l'homme")
-    free = ls.decode(forest, lm, weights)
+    free = ls.decode(forest, lm, weights, kbest=5)
     print(f"free: {free.best.text} ({free.best.score:.2f})")
     for reference in (free.kbest(5, unique=True)[-1].text, "the man saw the moon"):
         best = ls.decode(forest, lm, weights, features=[Forced(reference)]).best

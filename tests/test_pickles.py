@@ -113,6 +113,7 @@ OBJECTS = {
     "Grammar-joshua": (lambda: grammar("joshua.rules", format="joshua"), translations),
     "Grammar-moses": (lambda: grammar("moses-syntax.rules", format="moses"), translations),
     "Grammar-trees": (lambda: grammar("tree-to-string.rules"), translations),
+    "Auto": (lambda: ls.Auto(7), itself),
     "CoarseToFine": (lambda: ls.CoarseToFine(7, ls.CubePruning), itself),
     "CubePruning": (lambda: ls.CubePruning(7, "pop"), itself),
     "Incremental": (lambda: ls.Incremental(7), itself),

@@ -7,6 +7,7 @@ from itertools import product
 
 import lmsearch as ls
 from lmsearch.readable.earley import Earley
+from lmsearch.readable.junctions import Estimates
 from lmsearch.readable.target_trie import TargetTries
 from lmsearch.seams import Driver, Grid, Hypothesis, Scorer
 
@@ -18,12 +19,14 @@ class LeftToRight:
     beam: int | None = 1500
 
     def search(self, forest: ls.Forest, driver: Driver) -> None:
-        tries = TargetTries(forest, driver)
-        if tries.inside[forest.root] == -math.inf:
+        estimates = Estimates(forest, driver)
+        if estimates.inside[forest.root] == -math.inf:
             return
-        width = math.inf if self.beam is None else 0.6 + 0.07 * math.log(self.beam) ** 2
-        width *= sum(map(abs, tries.models.scales)) or 1
-        while not (best := Earley(tries, width, self.beam).search(forest.root)):
+        width = math.inf if self.beam is None else 2 / 3 * math.log(max(self.beam, 2))
+        width *= estimates.unit or 1
+        while not (
+            best := Earley(TargetTries(forest, estimates), width, self.beam).search(forest.root)
+        ):
             width *= 2
         cells: dict[int, ls.Cell] = {}
         for cell in sorted({cell for cell, _ in best.edges}, key=lambda cell: cell.index):

@@ -1,5 +1,6 @@
 """A search's n-gram models, weighted and summed."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -28,6 +29,33 @@ class Models:
     def score(self, words: Sequence[Any]) -> float:
         """Of a run of words whose context is unknown."""
         return self.weigh([model.fragment(words) for model in self.models.values()])
+
+    def states(self, words: Sequence[Any]) -> tuple[object, object]:
+        """All that a run shows to its left, and to its right."""
+        states = [model.fragment(words).state for model in self.models.values()]
+        lefts = tuple((state.left, state.closed, state.anchored) for state in states)
+        return lefts, tuple(state.right for state in states)
+
+    def gain(self, before: Sequence[Any], after: Sequence[Any]) -> float:
+        """What one run adds to the score of the next, when the words before it do not matter."""
+        if ls.EOS in before or ls.BOS in after:
+            return 0.0
+        return self.plain([*before, *after]) - self.plain(before) - self.score(after)
+
+    def plain(self, tokens: Sequence[Any]) -> float:
+        """The score of a run with no rest costs."""
+        words = [token for token in tokens if isinstance(token, str)]
+        markers = {"bos": ls.BOS in tokens, "eos": ls.EOS in tokens}
+        models = zip(self.scales, self.models.values(), strict=True)
+        return sum(scale * model.score(words, **markers) for scale, model in models)
+
+    def going_on(self, word: str, least: float) -> float:
+        """The weighted log10 probability that a sentence does not end after a word."""
+        if not any(self.scales) or max(model.order for model in self.models.values()) == 1:
+            return 0.0
+        weight = sum(map(abs, self.scales)) if len(self.scales) > 1 else self.scales[0]
+        ending = (self.plain([word, ls.EOS]) - self.plain([word])) / weight
+        return weight * math.log10(max(1 - 10 ** min(ending, 0), 10**least))
 
     def weigh(self, fragments: Sequence[ls.Fragment]) -> float:
         return sum(s * fragment.score for s, fragment in zip(self.scales, fragments, strict=True))

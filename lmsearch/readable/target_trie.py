@@ -1,62 +1,78 @@
-"""A forest's cells as tries over their edges' target sides, with estimated scores."""
+"""A forest's cells as tries over their edges' target sides, which grow as search needs them."""
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import lmsearch as ls
-from lmsearch.readable.models import Models
-from lmsearch.seams import Driver
+from lmsearch.readable.junctions import ALLOWANCE, SILENT, Estimates
 
-BONUS = 0.55  # What the first word of a run usually gains from its context, in log10.
-SILENT = ""  # The one token of an empty target side, so that every edge takes a step.
+MOST_ADVANCE = 7
+
+
+class Symbol(NamedTuple):
+    item: Any  # A token or a cell.
+    advance: int = 0  # How many positions a token moves the search on.
 
 
 @dataclass(eq=False)
 class Node:
-    deficit: float  # How far the best edge through it lies behind its cell's best.
-    estimate: float = 0.0  # What the token that leads here was charged.
-    children: dict[object, "Node"] = field(default_factory=dict)  # By token or cell.
-    ends: list[tuple[float, ls.Edge]] = field(default_factory=list)  # Each with its deficit.
+    """Its scores are the best of its edges' estimates of all that they have left."""
+
+    before: float = -math.inf  # The symbol that leads here.
+    after: float = -math.inf
+    children: dict[Symbol, "Node"] = field(default_factory=dict)
+    ends: list[tuple[float, float, ls.Edge]] = field(default_factory=list)  # Estimate, own score.
 
 
 class TargetTries:
-    def __init__(self, forest: ls.Forest, driver: Driver) -> None:
-        self.models, self.weights = Models(forest, driver), driver.weights
-        self.inside: dict[ls.Cell, float] = {}
+    def __init__(self, forest: ls.Forest, estimates: Estimates) -> None:
+        self.estimates, self.roots = estimates, {cell: Node() for cell in forest.cells}
+        self.unread = {cell: list(cell.edges) for cell in forest.cells}
+        self.sizes: dict[ls.Cell, int] = {}  # They stand for the cells' source words.
         for cell in forest.cells:
-            self.inside[cell] = max(map(self.estimate, cell.edges), default=-math.inf)
+            sizes = (self.size_below(edge) + (len(children_of(edge)) < 2) for edge in cell.edges)
+            self.sizes[cell] = max(sizes, default=0)
 
-    def estimate(self, edge: ls.Edge) -> float:
-        words = [item for item in edge.target if isinstance(item, str)]
-        features = [*edge.features.items(), *self.models.penalties(words).items()]
-        score = edge.score + sum(self.weights.get(name, 0) * value for name, value in features)
-        score += sum(self.inside[item] for item in edge.target if isinstance(item, ls.Cell))
-        return score + sum(estimate for _, estimate in self.symbols(edge))
+    def size_below(self, edge: ls.Edge) -> int:
+        return sum(self.sizes[child] for child in children_of(edge))
 
-    def symbols(self, edge: ls.Edge) -> list[tuple[object, float]]:
-        """Each token and cell, with what the token adds to the score of its run of words."""
-        symbols: list[tuple[object, float]] = []
-        run: list[Any] = []
-        before = bonus = -BONUS * sum(self.models.scales)
-        for item in edge.target:
-            if isinstance(item, ls.Cell | int):
-                symbols.append((item, 0.0))
-                run, before = [], bonus
+    def grow(self, cell: ls.Cell, least: float) -> None:
+        """Adds the edges that promise `least`, unless their estimates fall short."""
+        estimates, unread, self.unread[cell] = self.estimates, self.unread[cell], []
+        for edge in unread:
+            promise = estimates.promise(edge)
+            is_read = promise > -math.inf and promise >= min(least, estimates.least_read[cell])
+            if is_read and estimates.total(cell, edge) >= least - ALLOWANCE * estimates.unit:
+                self.add(cell, edge)
             else:
-                run.append(item)
-                after = self.models.score(run)
-                symbols.append((item, 0.0 if item is ls.BOS else after - before))
-                before = after
-        return symbols or [(SILENT, 0.0)]
+                self.unread[cell].append(edge)
 
-    def trie(self, cell: ls.Cell, most_deficit: float) -> Node:
-        root = Node(0.0)
-        for edge in cell.edges:
-            deficit, node = self.inside[cell] - self.estimate(edge), root
-            if deficit <= most_deficit and deficit < math.inf:
-                for symbol, estimate in self.symbols(edge):
-                    node = node.children.setdefault(symbol, Node(deficit, estimate))
-                    node.deficit = min(node.deficit, deficit)
-                node.ends.append((deficit, edge))
-        return root
+    def add(self, cell: ls.Cell, edge: ls.Edge) -> None:
+        node, estimate = self.roots[cell], self.estimates.total(cell, edge)
+        for symbol, charge in self.symbols(cell, edge):
+            node = node.children.setdefault(symbol, Node())
+            node.before, node.after = max(node.before, estimate), max(node.after, estimate - charge)
+            estimate -= charge
+        node.ends.append((estimate, self.estimates.own_score(edge), edge))
+
+    def symbols(self, cell: ls.Cell, edge: ls.Edge) -> list[tuple[Symbol, float]]:
+        """The runs share what the children leave of the cell's size, at their ends."""
+        charges = self.estimates.charges(cell, edge)
+        left = self.sizes[cell] - self.size_below(edge)
+        if left and all(isinstance(item, ls.Cell) for item, _ in charges):
+            charges.append((SILENT, 0.0))
+        is_token = [*(not isinstance(item, ls.Cell) for item, _ in charges), False]
+        run_ends = [n for n in range(len(charges)) if is_token[n] and not is_token[n + 1]]
+        advances = [0] * len(charges)
+        for done, place in enumerate(run_ends):
+            advances[place] = math.ceil(left / (len(run_ends) - done))
+            left -= advances[place]
+        return [
+            (Symbol(item, min(advance, MOST_ADVANCE)), charge)
+            for (item, charge), advance in zip(charges, advances, strict=True)
+        ]
+
+
+def children_of(edge: ls.Edge) -> list[ls.Cell]:
+    return [item for item in edge.target if isinstance(item, ls.Cell)]

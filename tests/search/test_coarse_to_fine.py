@@ -8,8 +8,7 @@ from pytest import approx
 
 import lmsearch as ls
 from lmsearch import readable
-from lmsearch._fast.forest import SPAN_BITS, write_within
-from lmsearch._fast.search import make_estimates
+from lmsearch._fast.forest import SPAN_BITS, Graph, write_within
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import contents_of, forest_of
 from lmsearch.search import coarse_to_fine
@@ -49,11 +48,11 @@ def test_a_margin_keeps_the_derivations_within_it(forest, model, weights, margin
 
     everything = estimates_in(forest)
     task = Task(forest, scoring_for(forest, lm, weights))
-    deficits = FirstPass(task, 1, make_estimates).inside(None)
-    assert (deficits is None) == (not everything)
+    estimates = FirstPass(task, 1).inside(task.session(Graph()).space)
+    assert (estimates is None) == (not everything)
     if everything:
-        deficits.find_deficits()
-        graph, cell_deficits, _ = write_within(deficits, margin)
+        estimates.find_deficits()
+        graph, cell_deficits, _ = write_within(estimates.deficits, margin)
         kept = estimates_in(forest_of(Contents(graph, contents_of(forest).conventions)))
         lowest = max(everything.values()) - margin
         near = {payloads: score for payloads, score in everything.items() if score > lowest}

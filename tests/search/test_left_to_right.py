@@ -183,7 +183,8 @@ def test_a_backends_exception_reaches_the_caller():
     with pytest.raises(KeyError) as caught:
         ls.decode(forest, lm, {"LanguageModel": 1}, ls.LeftToRight())
     assert caught.value is failure
-    forest.add([ls.Edge([good, good])])
+    forest = ls.Forest()
+    forest.add([ls.Edge([forest.add([ls.Edge("good")])] * 2)])
     assert ls.decode(forest, lm, {"LanguageModel": 1}, ls.LeftToRight()).best.score == -3
 
 

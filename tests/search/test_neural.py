@@ -69,7 +69,7 @@ def test_with_any_beam_the_scores_are_true(system, forest, beam):
     compiled, plain, chosen = system
     everything = brute_force(forest, plain, chosen)
     assert_sound(ls.decode(forest, compiled, chosen, ls.LeftToRight(beam)), everything)
-    assert len(ls.decode(forest, compiled, chosen).kbest(EVERY)) == len(everything)
+    assert len(ls.decode(forest, compiled, chosen, kbest=EVERY).kbest(EVERY)) == len(everything)
 
 
 def lattice(words, choices):

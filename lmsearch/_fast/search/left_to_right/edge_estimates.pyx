@@ -44,7 +44,7 @@ cdef class EdgeEstimates:
     cdef Junctions junctions
     cdef bint has_sizes
     cdef TargetSymbol[5] markers  # Each as a run of its own.
-    cdef vector[double] inside  # By cell: the estimate of its best edge.
+    cdef readonly vector[double] inside  # By cell: the estimate of its best edge.
     cdef vector[Index] sizes  # By cell.
     cdef vector[Index] fresh  # By cell: the first of the edges that its trie lacks, or NONE.
     cdef vector[TargetEdge] edges
