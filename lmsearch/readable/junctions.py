@@ -114,7 +114,8 @@ def parts_of(edge: ls.Edge) -> list[Part]:
     """Its children, and the runs of tokens between them."""
     parts: list[Any] = []
     for are_cells, items in groupby(edge.target, lambda item: isinstance(item, ls.Cell)):
-        parts += items if are_cells else [tuple(items)]
+        group = tuple(items)
+        parts += group if are_cells else [group]
     return parts or [()]
 
 
