@@ -51,7 +51,8 @@ class Models:
 
     def going_on(self, word: str, least: float) -> float:
         """The weighted log10 probability that a sentence does not end after a word."""
-        if not any(self.scales) or max(model.order for model in self.models.values()) == 1:
+        models = (m.model if isinstance(m, ls.MappedModel) else m for m in self.models.values())
+        if not any(self.scales) or max(model.order for model in models) == 1:
             return 0.0
         weight = sum(map(abs, self.scales)) if len(self.scales) > 1 else self.scales[0]
         ending = (self.plain([word, ls.EOS]) - self.plain([word])) / weight

@@ -110,7 +110,8 @@ class NeuralPrefixes:
             self._states[prefix.following[token]] = [state for _, state in answers]
 
     def _add(self, prefix: _Prefix, token: Token, log_probs: list[float]) -> None:
-        score, added = prefix.score, []
+        score = prefix.score
+        added: list[float] = []
         for (name, model), log_prob in zip(self._models.items(), log_probs, strict=True):
             is_unknown = isinstance(token, str) and not model.knows(token)
             score += self._scoring.weight_of(name) * log_prob

@@ -4,6 +4,7 @@ The methods are private only to keep them out of the public interface. A subclas
 and everything else calls them through the functions here.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +17,9 @@ from lmsearch.search.task import Task
 
 WIDENING = 4  # Of the beam, each time that a search finds too little.
 WIDEST_BEAM = 1 << 24  # Beyond it, a search is widened to be exact.
-MOST_POPS = 1_000_000  # For widening with stateful features, which may reject every derivation.
+# What widening may add where an exact search can take for ever: with stateful features, which may
+# reject every derivation, or with no recombination.
+MOST_POPS = 1_000_000
 
 
 class Search(ABC):
@@ -59,10 +62,12 @@ def run(search: Search, task: Task) -> Result:
     """A search of ours runs again, wider, until it holds the strings that the task asks for."""
     result = search._run(task)
     result.search = result.search or getattr(search, "strategy", search)
+    is_bounded = task.recombine and not task.scoring.features
+    most_pops = math.inf if is_bounded else result.stats.pops + MOST_POPS
     while isinstance(search, BeamSearch) and search.beam and not result.exact:
-        # Pruning always leaves a derivation, but features may then reject it.
-        is_hopeless = result.stats.pops > MOST_POPS if task.scoring.features else is_empty(result)
-        if is_hopeless or holds_strings(result, task.kbest):
+        # Pruning always leaves a derivation, though features may then reject it.
+        has_none = is_empty(result) and not task.scoring.features
+        if has_none or result.stats.pops > most_pops or holds_strings(result, task.kbest):
             break
         search = search._with_beam(WIDENING * search.beam if search.beam < WIDEST_BEAM else None)
         result = following(result, search._run(task))

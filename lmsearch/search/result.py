@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -53,9 +53,13 @@ class Result:
             return "<Result with no derivation>"
         return f"<Result {self.best.text!r} scoring {self.best.score:.4f}>"
 
-    @cached_property
+    @property
     def best(self) -> Derivation | None:
-        """The best derivation found, or None if the forest has none."""
+        """The best derivation found, or None if there is none."""
+        return self._best and replace(self._best, features=dict(self._best.features))
+
+    @cached_property
+    def _best(self) -> Derivation | None:
         return next(self.derivations(), None)
 
     def derivations(self, *, unique: bool = False) -> Iterator[Derivation]:

@@ -133,6 +133,22 @@ def test_a_feature_that_rewards_a_phrase(inputs):
     assert best.score == approx(2.03, abs=0.005)
 
 
+def test_a_reward_for_one_rule_in_one_place(tiny_lm):
+    class Placed:
+        name = "Placed"
+
+        def score(self, edge, children):
+            return int(edge.span == (0, 20) and "dark" in edge.target), None
+
+    forest, words = ls.Forest(), {"the": 0, "cat": -1, "dark": -50}
+    bundle = ls.Bundle([ls.Edge([0, word], score) for word, score in words.items()])
+    cell = forest.add([ls.Edge("the")], span=(0, 1))
+    for stop in range(2, 2000):
+        cell = forest.add([bundle(cell)], span=(0, stop))
+    best = ls.decode(forest, tiny_lm, {"LanguageModel": 1, "Placed": 100}, features=[Placed()]).best
+    assert best.words[19] == "dark"
+
+
 def test_two_sentences_on_a_line(inputs):
     line = "a car parked at the beach . two men wearing black in a city"
     best = ls.decode(inputs.grammar.parse(line, MAX_SPAN), inputs.lm, inputs.weights).best

@@ -106,6 +106,13 @@ def test_a_bad_kbest_is_refused(tiny_lm, kbest):
         ls.decode(ls.Forest(), tiny_lm, {"LanguageModel": 1}, kbest=kbest)
 
 
+def test_widening_ends_without_recombination(tiny_lm):
+    forest = ls.Forest()
+    forest.add([ls.Edge([forest.add([ls.Edge("the"), ls.Edge("the", -1)])] * 40)])
+    result = ls.decode(forest, tiny_lm, {"LanguageModel": 1}, kbest=2, recombine=False)
+    assert (len(result.kbest(2, unique=True)), result.exact) == (1, False)
+
+
 def test_a_chart_names_its_search(tiny_lm):
     chart = ls.Chart(tiny_lm, {"LanguageModel": 1}, ls.CubePruning(7))
     assert chart.finish(chart.fill([ls.Edge("cat")])).search == ls.CubePruning(7)
@@ -130,6 +137,8 @@ def test_an_entry_of_a_list_is_small_and_shares_nothing_that_can_change(long_res
     assert size < 2000 * len(found)
     found[0].tree.features.clear()
     assert found[1].tree.features
+    long_result.best.features.clear()
+    assert long_result.best == found[0]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -10,7 +10,7 @@ from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Interrupts, Range, append, as_index, leave_spare, prefetch
 from ..core cimport take_spare
-from ..forest cimport BOS_TOKEN, EOS_TOKEN, MAX_DERIVATION_SIZE, Cell, Deficits, Outline
+from ..forest cimport BOS_TOKEN, EOS_TOKEN, MAX_DERIVATION_SIZE, Deficits, Outline
 from ..forest cimport ScoredRule, child_cell, child_of, is_gap, origin_of, ranked_rules
 
 # In log10 of the model's score.

@@ -6,7 +6,7 @@ from libc.math cimport fabs
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
-from ..core cimport NONE, Index, PairMap, Range, Text, Words, as_index
+from ..core cimport NONE, Index, Interrupts, PairMap, Range, Text, Words, as_index
 from ..forest cimport MAX_ARITY, Origin, Outline, RuleTable, origin_of
 
 cdef enum:
@@ -51,14 +51,13 @@ cdef class FeatureSet:
         self.state_numbers.add(Text(b"", b""))  # NO_FEATURE_STATE.
 
     def are_foreseen(self, Outline outline not None, double tolerance):
-        """Whether they have one state, and keep near their estimates, on every rule and cell."""
+        """Whether they have one state, and keep near their estimates, on every edge."""
         cdef vector[Index] states = vector[Index](MAX_ARITY, FIRST_FEATURE_STATE)
         cdef Site site = Site(NULL, 0, <PyObject*>outline.graph, 0, NONE)
         cdef Index index, arity, outcome
         cdef Range bundles, rules
         cdef Origin origin
-        cdef PairMap tried  # By table and first rule: the first bundle with those rules.
-        tried.reset(0)
+        cdef Interrupts interrupts
         for site.cell in range(outline.root + 1):
             bundles = outline.graph.cells[site.cell].bundles
             for index in range(bundles.begin, bundles.end):
@@ -67,8 +66,7 @@ cdef class FeatureSet:
                 arity = outline.graph.bundles[index].arity
                 if arity and self.states.empty():  # Its children have no derivations.
                     continue
-                if tried.setdefault(origin.table, rules.begin, index) != index:
-                    rules.end = rules.begin + (index == bundles.begin)
+                interrupts.tick()
                 for site.rule in range(rules.begin, rules.end):
                     outcome = self.ask(&site, states.data(), arity)
                     if self.outcomes[outcome].state != FIRST_FEATURE_STATE:
