@@ -75,7 +75,7 @@ def test_imports_and_cimports_run_one_way(part):
 
 
 def test_the_layer_test_reads_cimports():
-    names = imports_of(SEARCH / "space/space.pxd")
+    names = imports_of(SEARCH / "space/space.pyx")
     assert {"lmsearch._fast.forest.Graph", "lmsearch._fast.lm.State"} <= set(names)
 
 

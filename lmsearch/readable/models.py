@@ -23,6 +23,8 @@ class Models:
     def __init__(self, forest: ls.Forest, driver: Driver) -> None:
         self.conventions, self.weights = conventions_of(forest.conventions), driver.weights
         self.models = named_models(driver.lm, self.conventions)
+        models = self.models.values()
+        self.unmapped = [m.model if isinstance(m, ls.MappedModel) else m for m in models]
         scale = self.conventions.model_scale
         self.scales = [self.weights.get(name, 0) * scale for name in self.models]
 
@@ -43,16 +45,17 @@ class Models:
         return self.plain([*before, *after]) - self.plain(before) - self.score(after)
 
     def plain(self, tokens: Sequence[Any]) -> float:
-        """The score of a run with no rest costs."""
+        """The score of a run with no rest costs, unless a model has nothing else."""
+        if any(model.rest == "pessimistic" for model in self.unmapped):
+            return self.score(tokens)
         words = [token for token in tokens if isinstance(token, str)]
-        markers = {"bos": ls.BOS in tokens, "eos": ls.EOS in tokens}
+        bos, eos = ls.BOS in tokens, ls.EOS in tokens
         models = zip(self.scales, self.models.values(), strict=True)
-        return sum(scale * model.score(words, **markers) for scale, model in models)
+        return sum(scale * model.score(words, bos=bos, eos=eos) for scale, model in models)
 
     def going_on(self, word: str, least: float) -> float:
         """The weighted log10 probability that a sentence does not end after a word."""
-        models = (m.model if isinstance(m, ls.MappedModel) else m for m in self.models.values())
-        if not any(self.scales) or max(model.order for model in models) == 1:
+        if not any(self.scales) or max(model.order for model in self.unmapped) == 1:
             return 0.0
         weight = sum(map(abs, self.scales)) if len(self.scales) > 1 else self.scales[0]
         ending = (self.plain([word, ls.EOS]) - self.plain([word])) / weight
