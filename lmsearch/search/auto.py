@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from lmsearch._fast.forest import Outline, survey
+from lmsearch._fast.forest import Outline
 from lmsearch.search.coarse_to_fine import CoarseToFine
 from lmsearch.search.features import has_estimates
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM, LeftToRight, search_with_neural
@@ -35,14 +35,16 @@ class Auto(BeamSearch):
             return search_with_neural(task, self, self.beam)
         return run(Incremental(None) if self.beam is None else _choose(task, self.beam), task)
 
+    def _widens(self, task: Task) -> bool:
+        return bool(task.scoring.neural)  # Otherwise the search that it picks does.
+
 
 def _choose(task: Task, beam: int) -> Search:
     cell_beam = -(-beam * DEFAULT_BEAM // DEFAULT_STEP_BEAM)
     even = Incremental(cell_beam * (1 + math.ceil(math.log10(task.kbest))))
-    outline = task.contents.ready_outline()
-    if outline is None:  # So many labels that a whole parse costs more than any search.
+    if task.shape is None:  # So many labels that a whole parse costs more than any search.
         return CoarseToFine(beam) if _are_features_foreseen(task) else even
-    shape, scoring = survey(outline), task.scoring
+    shape, scoring = task.shape, task.scoring
     has_states = scoring.models or scoring.features
     if not has_states or shape["exhaustive_pops"] <= beam + shape["edges"]:
         return Incremental(None)

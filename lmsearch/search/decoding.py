@@ -16,7 +16,7 @@ from lmsearch.search.adapters import Strategy, as_search
 from lmsearch.search.auto import Auto
 from lmsearch.search.cell_seam import Hypothesis
 from lmsearch.search.features import Feature
-from lmsearch.search.protocol import run, start, with_beam
+from lmsearch.search.protocol import as_given, run, start, with_beam
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result, check_list_size, result_at, session_of
 from lmsearch.search.scoring import Models, Scoring
@@ -147,7 +147,7 @@ class Chart:
         """Takes a cell's hypotheses as whole sentences. The chart can still be filled further."""
         session, tables = self._session, [self._graph.table]
         result = result_at(session, index_in(self._graph, root))
-        result.search = getattr(self._search, "strategy", self._search)
+        result.search = as_given(self._search)
         warn_of(unmatched_weights(session.scoring, tables, session.scored_names, True))
         return result
 

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from lmsearch._fast.forest import Graph, survey
+from lmsearch._fast.forest import Graph
 from lmsearch._fast.search import LeftToRightSearch
 from lmsearch.forest.forest import contents_of
 from lmsearch.search.first_pass import FirstPass
@@ -50,8 +50,8 @@ class LeftToRight(BeamSearch):
     def _run(self, task: Task) -> Result:
         if task.scoring.neural:
             return search_with_neural(task, self, self.beam)
-        limits, outline = limits_of(task, self.beam), task.contents.ready_outline()
-        if limits.beam and outline and not survey(outline)["is_nested"]:
+        limits = limits_of(task, self.beam)
+        if limits.beam and task.shape and not task.shape["is_nested"]:
             limits = limits._replace(floor=limits.beam)  # As in a lattice, a full step is cheap.
         return search_left_to_right(task, limits)
 

@@ -19,7 +19,7 @@ WIDENING = 4  # Of the beam, each time that a search finds too little.
 WIDEST_BEAM = 1 << 24  # Beyond it, a search is widened to be exact.
 # What widening may add where an exact search can take for ever: with stateful features, which may
 # reject every derivation, or with no recombination.
-MOST_POPS = 1_000_000
+MOST_WIDENING_POPS = 1_000_000
 
 
 class Search(ABC):
@@ -39,6 +39,10 @@ class BeamSearch(Search):
 
     def _with_beam(self, beam: int | None) -> Any:
         return replace(self, beam=beam)
+
+    def _widens(self, task: Task) -> bool:
+        """Whether `run` is to widen it."""
+        return True
 
 
 class BottomUp(Search):
@@ -61,18 +65,24 @@ class BottomUp(Search):
 def run(search: Search, task: Task) -> Result:
     """A search of ours runs again, wider, until it holds the strings that the task asks for."""
     result = search._run(task)
-    result.search = result.search or getattr(search, "strategy", search)
+    result.search = result.search or as_given(search)
     is_bounded = task.recombine and not task.scoring.features
-    most_pops = math.inf if is_bounded else result.stats.pops + MOST_POPS
-    while isinstance(search, BeamSearch) and search.beam and not result.exact:
+    most_pops = math.inf if is_bounded else result.stats.pops + MOST_WIDENING_POPS
+    while isinstance(search, BeamSearch) and search.beam and search._widens(task):
         # Pruning always leaves a derivation, though features may then reject it.
         has_none = is_empty(result) and not task.scoring.features
-        if has_none or result.stats.pops > most_pops or holds_strings(result, task.kbest):
+        is_spent = result.exact or has_none or result.stats.pops > most_pops
+        if is_spent or holds_strings(result, task.kbest):
             break
         search = search._with_beam(WIDENING * search.beam if search.beam < WIDEST_BEAM else None)
         result = following(result, search._run(task))
         result.search = result.search or search
     return result
+
+
+def as_given(search: Search) -> Any:
+    """A user's own strategy, without its adapter."""
+    return getattr(search, "strategy", search)
 
 
 def start(search: BottomUp, session: Session) -> CellSearch:

@@ -1,8 +1,11 @@
 """What one call of `decode` asks for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from lmsearch._fast.forest import Graph
+from lmsearch._fast.forest import Graph, survey
+from lmsearch._util.caching import cached_property
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.search.scoring import Scoring
@@ -20,6 +23,12 @@ class Task:
     @property
     def contents(self) -> Contents:
         return contents_of(self.forest)
+
+    @cached_property
+    def shape(self) -> Mapping[str, Any] | None:
+        """The forest's `survey`, unless that would take a parse with many labels."""
+        outline = self.contents.ready_outline()
+        return None if outline is None else survey(outline)
 
     def session(self, graph: Graph, *, is_bottom_up: bool = True) -> Session:
         """For the forest's own graph, or for a part of it."""
