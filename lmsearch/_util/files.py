@@ -1,16 +1,18 @@
 """Opens every file, plain or compressed. The path `-` is standard input or output."""
 
+import bz2
 import errno
+import lzma
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from io import BufferedIOBase
 from itertools import repeat, takewhile
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from xopen import xopen
 
@@ -24,6 +26,10 @@ BLOCK_BYTES = 1 << 18
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 MOST_LINKS = 40  # Linux follows no more.
 
+_DECOMPRESSORS: dict[type, Callable[[], Any]] = {
+    bz2.BZ2File: bz2.BZ2Decompressor,
+    lzma.LZMAFile: lzma.LZMADecompressor,
+}
 _DESCRIPTOR = re.compile(r"(?P<owner>/dev|/proc/[0-9]+)(/task/[0-9]+)?/fd/(?P<number>[0-9]{1,9})")
 
 
@@ -50,7 +56,10 @@ def read_chunks(path: StrPath, *, ahead: bool = False) -> Iterator[Iterator[byte
         named = "zst" if name.endswith(".zst") else None
         stream = stack.enter_context(closing(xopen(raw, "rb", threads=0, format=named)))
         fault = "is not zstd as its name says, or is damaged" if named else "is damaged"
-        chunks = _chunks(cast(BufferedIOBase, stream), name, fault)
+        pieces = iter(partial(cast(BufferedIOBase, stream).read1, BLOCK_BYTES), b"")
+        if start_stream := _DECOMPRESSORS.get(type(stream)):
+            pieces = _every_stream(raw, start_stream)
+        chunks = _chunks(pieces, name, fault)
         # Not from a pipe, where Ctrl-C would have to wait for the thread's next chunk.
         if ahead and stream is not raw and raw.seekable():
             drawn = stack.enter_context(closing(map_ahead(partial(next, chunks), repeat(b""), 1)))
@@ -59,10 +68,23 @@ def read_chunks(path: StrPath, *, ahead: bool = False) -> Iterator[Iterator[byte
             yield chunks
 
 
-def _chunks(stream: BufferedIOBase, name: str, fault: str) -> Iterator[bytes]:
+def _every_stream(raw: BufferedIOBase, start_stream: Callable[[], Any]) -> Iterator[bytes]:
+    """Python's own readers stop in silence at any bytes after a stream, even xz's padding."""
+    data = b""
+    while data or (data := raw.read1(BLOCK_BYTES)):
+        if data := data.lstrip(b"\0"):
+            stream = start_stream()
+            while not stream.eof:
+                if stream.needs_input and not (data or (data := raw.read1(BLOCK_BYTES))):
+                    raise EOFError("it ends within a compressed stream")
+                yield stream.decompress(data, BLOCK_BYTES)
+                data = b""
+            data = stream.unused_data
+
+
+def _chunks(pieces: Iterator[bytes], name: str, fault: str) -> Iterator[bytes]:
     try:
-        while chunk := stream.read1(BLOCK_BYTES):
-            yield chunk
+        yield from filter(None, pieces)
     except MemoryError:
         raise
     except Exception as error:  # Each decompressor has exception classes of its own.
@@ -116,12 +138,27 @@ def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
     try:
         with xopen(draft, "wb", threads=0) as stream:
             yield stream
+        _sync(draft)  # Or a power cut could leave the new name on an empty file.
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+        sync_folder(target.parent)
     except OSError as error:
         if error.filename == os.fspath(draft) or (error.errno in NO_ROOM and not error.filename):
             error.filename = os.fspath(path)
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sync_folder(folder: StrPath) -> None:
+    with suppress(OSError):  # Not every file system can, and not every folder can be opened.
+        _sync(folder)
+
+
+def _sync(path: StrPath) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -21,9 +21,8 @@ from lmsearch.errors import LimitError
 from lmsearch.forest.forest import Forest
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.search.adapters import as_search
-from lmsearch.search.decoding import complaints_about, scoring_for
+from lmsearch.search.decoding import run_checked, task_for
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM
-from lmsearch.search.protocol import run as run_search
 from lmsearch.search.result import check_list_size
 from lmsearch.search.strategies import DEFAULT_BEAM
 from lmsearch.search.task import Task
@@ -107,22 +106,21 @@ class _Decoder:
         (position, job), options = numbered, self._options
         try:
             task = self._task(self._setup.make_forest(job))
-            result = run_search(self._search, task)
+            result, complaints = run_checked(self._search, task)
             derivations = result.kbest(options.kbest or 1, options.unique)
             self._save(position, result.to_forest)
         except LimitError as error:
             self._save(position, empty_forest)
             return Output(self._records.of(job.number, []), [f"{job.place}: {error}"])
-        complaints = [*complaints_about(task, result), *self._unweighted(job)]
+        complaints = [*complaints, *self._unweighted(job)]
         text = self._records.of(job.number, list(map(self._setup.show, derivations)))
         return Output(text, complaints if derivations else [f"{job.place}: no parse"])
 
     def _task(self, forest: Forest) -> Task:
         lm = models_under(forest.conventions, self._setup.models)
-        scoring = scoring_for(forest, lm, self._setup.weights, self._features)
         options = self._options
         kbest = max(options.kbest or 1, SAVED_STRINGS if options.save_forests else 1)
-        return Task(forest, scoring, not options.no_minimize, not options.no_recombine, kbest)
+        return task_for(forest, lm, self._setup.weights, self._features, not options.no_minimize, not options.no_recombine, kbest)
 
     def _save(self, position: int, make_forest: Callable[[], Forest]) -> None:
         if self._options.save_forests:

@@ -56,4 +56,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     chosen = {name: getattr(options, name) for name in PASSED_ON}
-    estimate(map(Path, options.text), options.order, options.output, progress=True, **chosen)
+    estimate([*map(Path, options.text)], options.order, options.output, progress=True, **chosen)

@@ -14,7 +14,7 @@ from lmsearch.errors import InputError, LimitError
 from lmsearch.scfg.grammar import words_to_translate
 from lmsearch.training import Extractor
 from lmsearch.training.limits import usual_limits
-from lmsearch.training.parallel import DEFAULT_MAX_LENGTH
+from lmsearch.training.bitexts import DEFAULT_MAX_LENGTH
 from lmsearch.training.system import load_parser
 from lmsearch.trees.files import write_trees
 from lmsearch.trees.tree import Tree

@@ -13,7 +13,7 @@ from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar, words_to_translate
+from lmsearch.scfg.grammar import Grammar, words_to_translate
 from lmsearch.scfg.markup import escaped, respelled
 from lmsearch.scfg.moses_input import has_tree, read_tree
 from lmsearch.scfg.parsing import Constraint
@@ -33,7 +33,7 @@ def add_grammar(parser: argparse.ArgumentParser) -> None:
     add(
         "--max-span",
         type=positive_or_none,
-        default=DEFAULT_MAX_SPAN,
+        default="auto",
         metavar="N",
         help="the most words that a rule covers, or 'none' (default: %(default)s)",
     )

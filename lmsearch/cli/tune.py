@@ -24,7 +24,7 @@ from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.forest import Forest
 from lmsearch.scfg.markup import escaped
 from lmsearch.training import tune
-from lmsearch.training.parallel import read_references
+from lmsearch.training.references import read_references
 from lmsearch.training.tuning import DEFAULT_ITERATIONS, DEFAULT_KBEST
 
 SUMMARY = "Tune weights for BLEU on a dev set. The same command goes on after a kill."
@@ -107,7 +107,7 @@ def _dev_set(options: argparse.Namespace) -> tuple[list[Job], list[list[str]]]:
     is_used = [not isinstance(job.source, str) or bool(first_words(job.source, 1)) for job in jobs]
     if not any(is_used):
         raise InputError("there is nothing to tune on: the input is empty")
-    references = read_references(options.references, is_used)
+    references = read_references(options.references, "the input", is_used)
     if options.format == "joshua":
         references = [list(map(escaped, some)) for some in references]
     return list(compress(jobs, is_used)), list(compress(references, is_used))

@@ -16,7 +16,8 @@ from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.forest import Forest
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.scfg.dialects import DIALECTS, Copy, Copying, Features, Glue
-from lmsearch.scfg.grammar import DEFAULT_MAX_SPAN, Grammar
+from lmsearch.scfg.grammar import Grammar
+from lmsearch.scfg.parsing import DEFAULT_MAX_SPAN
 from lmsearch.scfg.loading import Rules
 from lmsearch.scfg.markup import Segment, fields_of
 from lmsearch.scfg.tables import Table, next_index, with_index, with_table

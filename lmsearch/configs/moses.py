@@ -48,6 +48,8 @@ class MosesPlan(Plan):
 
     def own_weights(self) -> dict[str, float]:
         weights = {self._unknown_penalty: 1.0}
+        if filed := self._settings.get("weight-file"):  # As in Moses, [weight] wins over it.
+            weights |= self.other_weights(filed.file(self.folder))
         for line in self._settings.all("weight"):
             given, names = line.weights(), self._values.get(line.value.partition("=")[0].strip())
             if names and len(given) != len(names):
@@ -57,8 +59,6 @@ class MosesPlan(Plan):
             if names[0] not in weights:
                 warn(f"{self._path}: {feature:.80} has no [weight], so as in Moses it gets 1")
                 weights |= dict.fromkeys(names, 1.0)
-        if sparse := self._settings.get("weight-file"):
-            weights |= super().other_weights(sparse.file(self.folder))
         return weights
 
     def other_weights(self, given: StrPath | Mapping[str, float]) -> Mapping[str, float]:

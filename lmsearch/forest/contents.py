@@ -1,6 +1,6 @@
 """A forest as the rest of the package sees it: built, or with its edges still in a grammar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import Graph, Outline, RuleRanking, RuleTable, write_all
+from lmsearch._util.digests import digest_of
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import Conventions
 
@@ -40,6 +41,10 @@ class Unbuilt(Protocol):
     def own_table(self) -> RuleTable:
         """The rules that its input adds to the shared ones."""
 
+    @property
+    def description(self) -> Any:
+        """All that it is made from, for `digest_of`."""
+
     def outline(self) -> Outline:
         """Of every derivation."""
 
@@ -56,6 +61,7 @@ class Contents:
         self.unbuilt = None if isinstance(source, Graph) else source
         # Whether its tables name all that its like can have. A rescored forest is pruned.
         self.has_all_features = conventions.counts_words
+        self.source: Any = None
         self._built = {"graph": source} if isinstance(source, Graph) else {}
 
     @property
@@ -82,6 +88,21 @@ class Contents:
         if self.unbuilt is None:
             return [self.graph.table]
         return [self.unbuilt.own_table, *(rules.table for rules in self.unbuilt.shared)]
+
+    @property
+    def digest(self) -> str:
+        made_from = [self.graph, self.root] if self.unbuilt is None else self.unbuilt.description
+        return digest_of([made_from, repr(self.conventions)])
+
+    def without_features(self, names: Iterable[str]) -> "Contents":
+        """A copy in which they are 0, or itself if it has none of them."""
+        if not (held := list(filter(self.graph.table.has_feature, names))):
+            return self
+        copy = Contents(write_all(Outline(self.graph, self.root)), self.conventions)
+        copy.source = self.source
+        for name in held:
+            copy.graph.table.zero_feature(name)
+        return copy
 
     def ready_outline(self) -> Outline | None:
         """Of every derivation, unless that would take a parse."""

@@ -38,6 +38,15 @@ class Forest:
         return self._contents.conventions.name
 
     @property
+    def source(self) -> Any:
+        """The sentence or lattice that it translates, or None. It can be set."""
+        return self._contents.source
+
+    @source.setter
+    def source(self, source: Any) -> None:
+        self._contents.source = source
+
+    @property
     def _graph(self) -> Graph:
         return self._contents.graph
 
@@ -47,7 +56,7 @@ class Forest:
     def __getstate__(self) -> dict[str, Any]:
         scoring = {"conventions": self.conventions, "count_markers": self.count_markers}
         scoring["counts_words"] = self._contents.conventions.counts_words
-        shape = {"graph": self._graph, "root": self._contents.chosen_root}
+        shape = {"graph": self._graph, "root": self._contents.chosen_root, "source": self.source}
         return {"version": PICKLE_VERSION, **scoring, **shape}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -56,6 +65,7 @@ class Forest:
             state["conventions"], state["count_markers"], state.get("counts_words", True)
         )
         self._contents = Contents(state["graph"], conventions, state["root"])
+        self.source = state.get("source")
 
     def add(
         self,
@@ -94,7 +104,7 @@ class Forest:
     def save(self, path: StrPath, *, format: Literal["lmsearch", "lazy"] = "lmsearch") -> None:
         """Writes the forest, or raises and writes nothing if the format cannot hold it."""
         if format == "lmsearch":
-            lines = own_lines(self._graph, self._contents.chosen_root, self._contents.conventions)
+            lines = own_lines(self._contents)
         elif format == "lazy":
             if self.conventions != "cdec":
                 raise InputError(f"lazy's format cannot hold {self.conventions}'s conventions")

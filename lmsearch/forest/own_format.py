@@ -10,18 +10,20 @@ from lmsearch._fast.forest import Graph
 from lmsearch._util.tokens import BOS, EOS
 from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.contents import Contents
-from lmsearch.forest.conventions import Conventions, conventions_of
+from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell
 
 FORMAT = "lmsearch-forest"
 VERSION = 2  # Version 1 has no source sides, alignments or rescored forests.
 
 
-def own_lines(graph: Graph, root: int | None, conventions: Conventions) -> Iterator[str]:
+def own_lines(contents: Contents) -> Iterator[str]:
+    graph, conventions = contents.graph, contents.conventions
     header = {"format": FORMAT, "version": VERSION, "cells": len(graph)}
     scoring = {"conventions": conventions.name, "count_markers": conventions.count_markers}
     scoring |= {} if conventions.counts_words else {"rescored": True}
-    yield _to_json({**header, "root": root, **scoring})
+    source = {"source": contents.source} if isinstance(contents.source, str) else {}
+    yield _to_json({**header, "root": contents.chosen_root, **scoring, **source})
     numbers: dict[range, int] = {}  # Of the edge lists written so far.
     for cell in range(len(graph)):
         bundles = []
@@ -114,7 +116,9 @@ def _read_records(lines: Lines) -> Contents:
     conventions = conventions_of(
         header["conventions"], bool(header["count_markers"]), not is_rescored
     )
-    return Contents(graph, conventions, root)
+    contents = Contents(graph, conventions, root)
+    contents.source = header.get("source")
+    return contents
 
 
 def _read_bundle(edges: int | list[dict[str, Any]], earlier: list[Bundle]) -> Bundle:

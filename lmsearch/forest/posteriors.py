@@ -31,6 +31,7 @@ class Posteriors:
     def __init__(self, forest: Forest, weights: Mapping[str, float], scale: float = 1.0) -> None:
         contents = contents_of(forest)
         self._conventions, self._scale = contents.conventions, finite(scale, "the scale")
+        self._source = contents.source
         if self._scale < 0:
             raise InputError(f"the scale must be at least 0, not {scale}")
         self._names = contents.graph.table.features(sys.maxsize)
@@ -82,7 +83,7 @@ class Posteriors:
         A few others stay, so that each of those is still part of a sentence.
         """
         contents = Contents(prune_graph(self._sums, finite(least, "least")), self._conventions)
-        contents.has_all_features = False
+        contents.has_all_features, contents.source = False, self._source
         return forest_of(contents)
 
     def _check_derivations(self) -> None:

@@ -1,4 +1,4 @@
-"""OpenFst's text format."""
+"""OpenFst's text format, and k2's, which has scores for costs and -1 on its final arcs."""
 
 import math
 import re
@@ -13,8 +13,10 @@ from lmsearch.lattices.graph import Arc, Described, check_size
 NO_WORDS = ("<eps>", "<epsilon>", "<s>", "</s>")
 ARC_FIELDS = {"acceptor": 3, "transducer": 4}  # Before the cost.
 FINAL = "final"
+K2_FINAL = "-1"
 
 Symbols = Mapping[str, str] | None
+"""Words by id. An empty table says that the ids are the words."""
 ReadCost = Callable[[str | None], dict[str, float]]
 """The features of a cost field, or of its absence. It raises ValueError with a cause."""
 
@@ -29,6 +31,9 @@ class Rows:
         """Each of `texts` is the current one of `lines` when it is drawn."""
         self.path, self._numbers = lines.path, array("Q")
         self._texts: list[str] = []
+        self.extend(lines, texts)
+
+    def extend(self, lines: Lines, texts: Iterable[str]) -> None:
         for text in texts:
             if not _ROW.fullmatch(text):
                 raise lines.unexpected("'from to label [cost]' or 'state [cost]'")
@@ -36,15 +41,27 @@ class Rows:
             self._numbers.append(lines.number)
             check_size(len(self._texts))
 
+    def put_first(self, text: str, number: int) -> None:
+        self._texts.insert(0, text)
+        self._numbers.insert(0, number)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
     def __iter__(self) -> Iterator[list[str]]:
         return map(split_words, self._texts)
 
     def described(self, kind: str, symbols: Symbols, read_cost: ReadCost) -> Described:
         """A transducer's words are its output labels."""
         width = ARC_FIELDS[kind]
-        labels = {fields[width - 1] for fields in self if len(fields) >= width}
-        names = (symbols or {}) if all(map(str.isdecimal, labels)) else None
-        empty = {*NO_WORDS, *([symbols.get("0")] if symbols else ["0"] * (names is not None))}
+        labels = {fields[width - 1] for fields in self if len(fields) >= width} - {"0", K2_FINAL}
+        has_ids = all(map(str.isdecimal, labels))
+        if labels and has_ids and symbols is None:
+            cause = "its labels are ids; give their table with --symbols or symbols=, or if the"
+            advice = "numbers are the words, --no-symbols or symbols=False"
+            raise FormatError(self.path, None, f"{cause} {advice}")
+        names = {**symbols, K2_FINAL: NO_WORDS[0]} if has_ids and symbols else None
+        empty = {*NO_WORDS, *([symbols.get("0")] if symbols else ["0", K2_FINAL] * has_ids)}
         arcs = []
         for number, fields in zip(self._numbers, self, strict=True):
             try:
@@ -67,6 +84,11 @@ def read_symbols(path: StrPath) -> dict[str, str]:
 
 
 def read_fst(rows: Rows, kind: str | None, symbols: Symbols) -> Described:
+    if final_arcs := _k2_final_arcs(rows):
+        has_outputs = all(len(arc) == 5 or arc[3:] == [K2_FINAL] for arc in final_arcs)
+        is_acceptor = not has_outputs or any("." in "".join(fields[3:4]) for fields in rows)
+        kind = kind or ("acceptor" if is_acceptor else "transducer")
+        return rows.described(kind, symbols, _k2_features)
     return rows.described(kind or _kind_of(set(map(len, rows)), rows.path), symbols, _features)
 
 
@@ -79,6 +101,15 @@ def score_of(cost: str) -> float:
     if not score < math.inf:
         raise ValueError(f"expected a cost, found {cost[:60]!r}")
     return score
+
+
+def _k2_final_arcs(rows: Rows) -> list[list[str]]:
+    """Empty unless the labels are ids, and just the arcs into the one final state have -1."""
+    finals = [fields[0] for fields in rows if len(fields) <= 2]
+    arcs = (fields for fields in rows if len(fields) > 2)
+    if all(arc[2] == K2_FINAL if [arc[1]] == finals else arc[2].isdecimal() for arc in arcs):
+        return [fields for fields in rows if fields[2:3] == [K2_FINAL]]
+    return []
 
 
 def _kind_of(widths: set[int], path: str) -> str:
@@ -105,3 +136,8 @@ def _arc(
 
 def _features(cost: str | None) -> dict[str, float]:
     return {"LatticeScore": score_of(cost or "0")}
+
+
+def _k2_features(score: str | None) -> dict[str, float]:
+    negated = (score or "0").removeprefix("+")
+    return _features(negated[1:] if negated.startswith("-") else f"-{negated}")

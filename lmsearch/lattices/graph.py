@@ -5,9 +5,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from lmsearch.errors import InputError, LimitError
+from lmsearch.lattices.empty_paths import contenders
 
 MAX_ARCS = 5_000_000
-MOST_EMPTY_PATHS = 16  # Between two nodes. Their number can be exponential in the lattice's size.
 
 Features = Mapping[str, float]
 
@@ -88,16 +88,10 @@ def summed(*parts: Features) -> Features:
 
 
 def _thinned(ways: Iterable[tuple[int, Features]]) -> list[tuple[int, Features]]:
-    """Of too many paths from one node, those with some feature's highest or lowest value."""
     by_start: dict[int, list[Features]] = {}
     for start, features in ways:
         by_start.setdefault(start, []).append(features)
-    for start, paths in by_start.items():
-        if len(paths) > MOST_EMPTY_PATHS:
-            columns = [[path.get(name, 0.0) for path in paths] for name in summed(*paths)]
-            extremes = {column.index(pick(column)) for column in columns for pick in (min, max)}
-            by_start[start] = [paths[number] for number in sorted(extremes or {0})]
-    return [(start, features) for start, paths in by_start.items() for features in paths]
+    return [(start, path) for start, paths in by_start.items() for path in contenders(paths)]
 
 
 def _reachable(origin: Hashable, steps: Iterable[tuple[Hashable, Hashable]]) -> set[Hashable]:

@@ -5,24 +5,48 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from lmsearch._fast.core import Lines, split_words
+from lmsearch.errors import FormatError
 from lmsearch.lattices.fst import Rows, Symbols, score_of
 from lmsearch.lattices.graph import Described
 
+_FST_MAGIC = b"\xd6\xfd\xb2\x7e"
 _COSTS = re.compile(r"([^,]+),([^,]+)(?:,[0-9_]*)?")  # The last part lists transition ids.
 
 
-def is_key(first: str, following: str | None) -> bool:
-    """Whether a file's first line, which is one word, is a key and no final state of OpenFst's."""
-    fields = split_words(following or "")
-    return not first.isdecimal() or (bool(fields) and (fields[0] != first or "," in fields[-1]))
+def refuse_binary(start: bytes, name: str) -> None:
+    if start.startswith(_FST_MAGIC):
+        raise FormatError(name, None, "this is OpenFst's binary format; convert it with `fstprint`")
+    if re.match(rb"\S+ (\0B|%s)" % _FST_MAGIC, start):
+        command = "`lattice-copy ark:IN ark,t:OUT`"
+        raise FormatError(name, None, f"this is a binary Kaldi archive; convert it with {command}")
 
 
-def read_kaldi(lines: Lines, key: str | None, symbols: Symbols) -> Iterator[tuple[str, Described]]:
-    """Each lattice after its key, as soon as it ends. `key` is the first, if it has been read."""
-    while key or (key := _next_key(lines)):
-        rows = Rows(lines, takewhile(str.strip, lines))
-        yield key, rows.described(_kind_of(rows), symbols, _features)
-        key = None
+def is_key(first: str, rows: Rows, is_ended: bool, lines: Lines) -> bool:
+    """Whether a file's first line, which is one word, is a key and no final state of OpenFst's.
+
+    `rows` follow it, up to a blank line if `is_ended`. Kaldi ends every lattice with one.
+    """
+    costs = [fields[-1] for fields in rows if len(fields) in (2, 4, 5)]
+    if not first.isdecimal() or any(map(_COSTS.fullmatch, costs)):
+        return True
+    following = split_words(lines.peek() or "")
+    if start := next(iter(rows), following):
+        has_plain_costs = not all(map(str.isdecimal, costs))
+        if start[0] == first and not (costs or is_ended):
+            cause = f"{first} may be Kaldi's key or OpenFst's final state; name the lattice format"
+            raise FormatError(lines.path, 1, f"{cause} with --lattice-format or format=")
+        return start[0] != first or (is_ended and len(following) < 2 and not has_plain_costs)
+    return False
+
+
+def read_kaldi(lines: Lines, symbols: Symbols) -> Iterator[tuple[str, Described]]:
+    """Each lattice after its key, as soon as it ends."""
+    while key := _next_key(lines):
+        yield key, described_by(Rows(lines, takewhile(str.strip, lines)), symbols)
+
+
+def described_by(rows: Rows, symbols: Symbols) -> Described:
+    return rows.described(_kind_of(rows), symbols, _features)
 
 
 def _next_key(lines: Lines) -> str | None:

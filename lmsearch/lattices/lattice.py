@@ -2,13 +2,13 @@
 
 from collections.abc import Generator, Hashable, Iterable, Iterator
 from contextlib import closing
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Literal, get_args
 
 from lmsearch._fast.core import Lines, split_words
 from lmsearch._fast.forest import Graph
 from lmsearch._util.checks import finite_by_name, one_of
-from lmsearch._util.files import StrPath, name_of, read_lines
+from lmsearch._util.files import StrPath, name_of, read_chunks
 from lmsearch._util.tokens import BOS, checked_word
 from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.contents import Contents
@@ -16,7 +16,7 @@ from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.forest import Forest, forest_of
 from lmsearch.lattices.fst import Rows, Symbols, read_fst, read_symbols
 from lmsearch.lattices.graph import Arc, Described, Incoming, in_order
-from lmsearch.lattices.kaldi import is_key, read_kaldi
+from lmsearch.lattices.kaldi import described_by, is_key, read_kaldi, refuse_binary
 from lmsearch.lattices.plf import read_plf
 from lmsearch.lattices.slf import read_slf
 
@@ -61,14 +61,14 @@ class Lattice:
         path: StrPath,
         *,
         format: LatticeFormat | None = None,
-        symbols: StrPath | None = None,
+        symbols: StrPath | Literal[False] | None = None,
         conventions: ConventionsName = "cdec",
     ) -> "Lattice":
         """Reads a file of one lattice: PLF, HTK SLF, OpenFst or Kaldi text, told by content.
 
         `symbols` is the table for a file whose labels are ids.
         """
-        names = None if symbols is None else read_symbols(symbols)
+        names = symbols_of(symbols)
         with closing(read_lattices(path, format, names, conventions)) as placed:
             found = list(islice((lattice for _, lattice in placed if lattice), 2))
         if len(found) != 1:
@@ -82,11 +82,11 @@ class Lattice:
         path: StrPath,
         *,
         format: LatticeFormat | None = None,
-        symbols: StrPath | None = None,
+        symbols: StrPath | Literal[False] | None = None,
         conventions: ConventionsName = "cdec",
     ) -> Iterator["Lattice"]:
         """As `load`, for each of a file's lattices in turn. A blank line of PLF is an empty one."""
-        names = None if symbols is None else read_symbols(symbols)
+        names = symbols_of(symbols)
         for _, lattice in read_lattices(path, format, names, conventions):
             yield lattice or cls([], 0, 0)
 
@@ -97,7 +97,9 @@ class Lattice:
         for arcs in self._nodes[1:]:
             edges = [(((0, w) if w else (0,), 0.0, f, None, None, ()), (n,)) for n, w, f in arcs]
             graph.add_cell(edges, None, None)  # type: ignore[arg-type]
-        return forest_of(Contents(graph, conventions_of(conventions)))
+        forest = forest_of(Contents(graph, conventions_of(conventions)))
+        forest.source = self
+        return forest
 
 
 def nodes_of(lattice: Lattice) -> Incoming:
@@ -110,7 +112,9 @@ def read_lattices(
     """A file's lattices, each after its place. A blank line of PLF gives None."""
     if format is not None:
         one_of(get_args(LatticeFormat), format, "the lattice format")
-    with read_lines(path) as lines:
+    with read_chunks(path) as chunks:
+        refuse_binary(start := next(chunks, b""), name_of(path))
+        lines = Lines(chain([start], chunks), name_of(path))
         try:
             yield from _read(lines, format, symbols, conventions)
         except FormatError:
@@ -135,7 +139,7 @@ def _read(
             lattice = Lattice.from_plf(line, conventions=conventions) if line.strip() else None
             yield f"{lines.path}, line {lines.number}", lattice
     elif format == "kaldi":
-        yield from _archive(lines, None, symbols)
+        yield from _archive(lines, symbols)
     elif format is None and len(split_words(first)) == 1 and "=" not in first:
         yield from _after_lone_word(lines, symbols)
     elif format == "slf" or (format is None and not first[0].isdecimal()):
@@ -147,18 +151,22 @@ def _read(
 def _after_lone_word(lines: Lines, symbols: Symbols) -> Iterator[tuple[str, Lattice]]:
     """The word is Kaldi's first key, or an OpenFst start state that is final."""
     [word], number = split_words(next(lines)), lines.number
-    if not is_key(word, lines.peek()):
-        rows = Rows(lines, chain([word], filter(str.strip, lines)))
-        yield lines.path, Lattice(*read_fst(rows, None, symbols))
-    elif lines.number > number:  # A blank line came next, which ends a lattice.
-        yield _keyed(lines, word, Described([], 0, 1))
-        yield from _archive(lines, None, symbols)
+    rows = Rows(lines, takewhile(str.strip, lines))
+    if is_key(word, rows, lines.number > number + len(rows), lines):
+        yield _keyed(lines, word, described_by(rows, symbols))
+        yield from _archive(lines, symbols)
     else:
-        yield from _archive(lines, word, symbols)
+        rows.put_first(word, number)
+        rows.extend(lines, filter(str.strip, lines))
+        yield lines.path, Lattice(*read_fst(rows, None, symbols))
 
 
-def _archive(lines: Lines, key: str | None, symbols: Symbols) -> Iterator[tuple[str, Lattice]]:
-    return (_keyed(lines, *found) for found in read_kaldi(lines, key, symbols))
+def _archive(lines: Lines, symbols: Symbols) -> Iterator[tuple[str, Lattice]]:
+    return (_keyed(lines, *found) for found in read_kaldi(lines, symbols))
+
+
+def symbols_of(symbols: StrPath | Literal[False] | None) -> Symbols:
+    return None if symbols is None else {} if symbols is False else read_symbols(symbols)
 
 
 def _keyed(lines: Lines, key: str, described: Described) -> tuple[str, Lattice]:

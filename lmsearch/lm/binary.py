@@ -3,13 +3,11 @@
 import dataclasses
 import json
 import math
-import mmap
 import os
 import re
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any, BinaryIO, cast, get_args
 
 import numpy as np
@@ -19,13 +17,11 @@ from lmsearch._fast.lm import Store, Vocabulary
 from lmsearch._util.checks import finite, one_of
 from lmsearch._util.files import StrPath
 from lmsearch.errors import FormatError
+from lmsearch.lm.mapping import Bytes
 from lmsearch.lm.rest import RestKind
-from lmsearch.lm.scratch import aligned_zeros
 from lmsearch.lm.stores import STORES
 from lmsearch.lm.table_store import TableStore, file_store
 from lmsearch.lm.version_1 import ProbingStoreV1, TrieStoreV1
-
-Bytes = NDArray[np.uint8]
 
 MAGIC = b"\x89LMS\r\n\x1a\n"  # As in PNG, a transfer in text mode spoils it.
 VERSION = 2
@@ -36,7 +32,6 @@ PREAMBLE = struct.Struct("<8sIII")  # The magic, the version, and the header's s
 ALIGNMENT = 64
 HUGE_PAGE = 2 << 20
 DTYPES = ("uint8", "uint32", "float32")
-ALWAYS_VERIFIED_BYTES = 8 << 20  # A checksum over this much takes a few milliseconds.
 VOCABULARY_FIELDS = ("spellings", "starts", "slots")
 
 
@@ -72,6 +67,7 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
         return {name: place(v) if isinstance(v, np.ndarray) else v for name, v in fields.items()}
 
     store = cast(TableStore, file_store(store))
+    store.check_file()
     table_fields = [field.name for field in dataclasses.fields(store.table_class)]
     header: dict[str, Any] = {
         "store": store.kind,
@@ -88,27 +84,10 @@ def pieces_of(store: Store) -> Iterator[bytes | memoryview]:
     text += b" " * (-(PREAMBLE.size + len(text)) % ALIGNMENT)
     yield PREAMBLE.pack(MAGIC, store.version, len(text), zlib.crc32(text)) + text
     yield from body
+    store.check_file()
 
 
-def map_file(path: StrPath) -> Bytes:
-    with open(path, "rb") as file:
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    # A fault then reads a whole huge page, which is wasted on a file that cannot stay in memory.
-    if hasattr(mmap, "MADV_HUGEPAGE") and 2 * len(mapped) < mmap.PAGESIZE * os.sysconf(
-        "SC_PHYS_PAGES"
-    ):
-        with suppress(OSError):
-            mapped.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(mapped, np.uint8)
-
-
-def read_file(path: StrPath) -> Bytes:
-    with open(path, "rb") as file:
-        data = aligned_zeros(os.fstat(file.fileno()).st_size)
-        return data[: file.readinto(data.data)]
-
-
-def read_binary(data: Bytes, name: str, verify: bool | None) -> TableStore:
+def read_binary(data: Bytes, name: str, verify: bool) -> TableStore:
     """A store whose arrays are views of `data`."""
     version, header, body = _split(data, name)
     try:
@@ -117,7 +96,6 @@ def read_binary(data: Bytes, name: str, verify: bool | None) -> TableStore:
             expected = len(data) - len(body) + header["body_bytes"]
             cause = f"the file is {fault}: it has {len(data):,} bytes instead of {expected:,}"
             raise FormatError(name, None, cause)
-        verify = len(body) <= ALWAYS_VERIFIED_BYTES if verify is None else verify
         if verify and zlib.crc32(body.data) != header["body_crc32"]:
             raise ValueError("its checksum is wrong")
         return _assemble(version, header, body)

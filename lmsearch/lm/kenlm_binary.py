@@ -14,10 +14,10 @@ from lmsearch._fast.lm import (
     KenlmTrieLookup,
 )
 from lmsearch.errors import FormatError, InputError
-from lmsearch.lm.binary import ALWAYS_VERIFIED_BYTES, Bytes
 from lmsearch.lm.kenlm_header import Cursor, Header, Kind, Refusal, read_header
 from lmsearch.lm.kenlm_layout import read_probing, read_trie
 from lmsearch.lm.kenlm_words import read_words
+from lmsearch.lm.mapping import Bytes
 from lmsearch.lm.ngrams import Indices
 from lmsearch.lm.scratch import Scratch
 from lmsearch.lm.table_store import NO_WORDS, FileStore
@@ -69,10 +69,10 @@ class KenlmTrieStore(KenlmTrieLookup, KenlmStore):
         return suffixes, firsts
 
 
-def read_kenlm(data: Bytes, name: str, verify: bool | None) -> KenlmStore:
+def read_kenlm(data: Bytes, name: str, verify: bool) -> KenlmStore:
     """A store whose tables are views of `data`."""
     try:
-        store = _assemble(data, len(data) <= ALWAYS_VERIFIED_BYTES if verify is None else verify)
+        store = _assemble(data, verify)
     except Refusal as refusal:
         raise FormatError(name, None, str(refusal)) from None
     except ValueError as error:

@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lmsearch._fast.lm import Vocabulary, kenlm_hashes
 from lmsearch._util.caching import cached_property
 from lmsearch.lm.kenlm_header import ALIGNMENT, Cursor, Header, Kind, check_version
 from lmsearch.lm.ngrams import Floats, Indices
 
 Hashes = NDArray[np.uint64]
 
+MARKER_HASHES = kenlm_hashes(Vocabulary.of([]))[1:]  # Of <s> and </s>.
+UNUSED = 0
 HASH_COLUMNS = 2
 WORD_ROW = np.dtype([("hash", "<u8"), ("number", "<u4")])
 MOST_MULTIPLIER = 1e6
@@ -99,7 +102,8 @@ def read_trie(cursor: Cursor, header: Header) -> tuple[Hashes, list[TrieTable]]:
     counts = header.counts
     hash_count = int(cursor.take(np.uint64, 1)[0])
     hashes = cursor.take(np.uint64, counts[0])[:hash_count]
-    if hash_count >= counts[0] or np.any(hashes[:-1] >= hashes[1:]):
+    is_disordered = (hashes[:-1] >= hashes[1:]) & (hashes[1:] != MARKER_HASHES[1])
+    if hash_count >= counts[0] or is_disordered.any():
         raise ValueError("its table of words is inconsistent")
     quantized = header.kind in (Kind.QUANTIZED_TRIE, Kind.SMALLEST_TRIE)
     word = Field(0, counts[0].bit_length())
@@ -116,6 +120,11 @@ def read_trie(cursor: Cursor, header: Header) -> tuple[Hashes, list[TrieTable]]:
         row_bits = pointer.offset + pointer.width
         rows = cursor.take(np.uint8, -(-(count + 1) * row_bits // 8) + SPARE_BYTES)
         tables.append(TrieTable(count, rows, row_bits, word, prob, backoff, pointer, firsts))
+    # Of an </s> that is listed twice, only one has n-grams. The other gets the hash of no word.
+    if len(ends := np.flatnonzero(hashes == MARKER_HASHES[1])) > 1:
+        extensions = np.diff(unigrams.view(np.uint32)[2::4])[ends + 1]
+        hashes = hashes.copy()
+        hashes[np.delete(ends, extensions.argmax())] = UNUSED
     return hashes, tables
 
 

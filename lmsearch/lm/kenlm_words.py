@@ -12,10 +12,11 @@ from lmsearch._fast.lm import (
     vocabulary_within,
 )
 from lmsearch.lm.kenlm_header import Refusal
-from lmsearch.lm.kenlm_layout import Hashes
+from lmsearch.lm.kenlm_layout import MARKER_HASHES, UNUSED, Hashes
 from lmsearch.lm.ngrams import Indices
 
 FIRST_WORD = b"<unk>\0"
+SCORER_MAGIC = b"EIRT"  # Starts the lexicon that follows the model in a DeepSpeech `.scorer`.
 MOST_BYTES = (1 << 32) - 16  # Of all the words, less room for the markers.
 
 
@@ -30,12 +31,12 @@ class KenlmWords:
 
 def read_words(hashes: Hashes, tail: NDArray[np.uint8], has_words: bool) -> KenlmWords:
     """`hashes` are those of the words from number 1 on, and `tail` is what follows the tables."""
-    markers = [hashes == marker for marker in kenlm_hashes(Vocabulary.of([]))[1:]]
-    plain = np.flatnonzero(~np.logical_or(*markers)).astype(np.uint32)
+    markers = [hashes == marker for marker in MARKER_HASHES]
+    plain = np.flatnonzero(~np.logical_or(*markers) & (hashes != UNUSED)).astype(np.uint32)
     special = [0, *(found.argmax() + 1 if found.any() else 0 for found in markers)]
     numbers = np.concatenate([np.array(special, np.uint32), plain + 1])
     if not has_words:
-        if len(tail):
+        if not _may_follow(tail):
             raise ValueError(f"it has {len(tail):,} bytes too many")
         starts = np.arange(len(plain) + 1, dtype=np.uint32) * hashes.itemsize
         keys = vocabulary_within(hashes[plain].view(np.uint8), starts[:-1], starts[1:])
@@ -53,6 +54,10 @@ def _word_ends(tail: NDArray[np.uint8], count: int) -> Indices:
     ends = np.flatnonzero(tail == 0).astype(np.uint32)
     if len(ends) < count:
         raise Refusal(f"this KenLM binary is cut short: it has {len(ends):,} of {count:,} words")
-    if ends[count - 1] + 1 != len(tail):
+    if not _may_follow(tail[ends[count - 1] + 1 :]):
         raise ValueError("something follows its last word")
-    return ends
+    return ends[:count]
+
+
+def _may_follow(rest: NDArray[np.uint8]) -> bool:
+    return rest[: len(SCORER_MAGIC)].tobytes() in (b"", SCORER_MAGIC)

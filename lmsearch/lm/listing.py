@@ -1,5 +1,7 @@
 """From a store back to its n-grams."""
 
+from copy import deepcopy
+
 import numpy as np
 
 from lmsearch._fast.lm import Store
@@ -12,18 +14,20 @@ from lmsearch.lm.table_store import FileStore, file_store
 def list_ngrams(store: Store, scratch: Scratch | None = None) -> Ngrams:
     listed = file_store(store)
     listed.check_listable()
+    store.check_file()
     if store.rest == "pessimistic":
         raise InputError(
             "this model cannot be listed: pessimistic rest costs have folded its backoffs into "
             "its probabilities; start from the ARPA file that it was made from"
         )
+    vocabulary = deepcopy(store.vocabulary)  # It outlasts the checks of a mapped file.
     lister = _Lister(listed, scratch or Scratch())
     try:
         levels = [lister.level(length) for length in range(1, store.order + 1)]
     except IndexError:
         raise _damaged() from None
     rests = lister.rests if store.rest == "lower" else None
-    return Ngrams(store.vocabulary, levels, rests, lister.scratch)
+    return Ngrams(vocabulary, levels, rests, lister.scratch)
 
 
 class _Lister:

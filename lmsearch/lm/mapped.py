@@ -1,7 +1,7 @@
 """A model that sees words through a map, as a model of word classes does."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from lmsearch._fast.core import split_words
 from lmsearch._fast.lm import SPECIAL_WORDS, Vocabulary
 from lmsearch._util.caching import cached_property
-from lmsearch._util.files import StrPath, read_lines
+from lmsearch._util.files import StrPath, name_of, read_lines
 from lmsearch._util.tokens import Sentence, Token, checked_word, words_of
+from lmsearch.errors import InputError
 from lmsearch.lm.fragments import Fragment
 from lmsearch.lm.model import LanguageModel, store_of
 from lmsearch.lm.neural import UNKNOWN_WORD
@@ -37,6 +38,9 @@ class MappedModel:
         given = _read_classes(classes) if isinstance(classes, str | os.PathLike) else classes
         self.model = model
         self._classes = {checked_word(w): checked_word(str(c)) for w, c in dict(given).items()}
+        if self._classes and not any(name in model for name in set(self._classes.values())):
+            where = name_of(classes) if isinstance(classes, str | os.PathLike) else "the map"
+            raise InputError(f"the model has none of the classes in {where}; a word comes first")
 
     def __repr__(self) -> str:
         return f"<MappedModel of {len(self._classes):,} words>"
@@ -73,6 +77,15 @@ class MappedModel:
 
 def word_map_of(model: MappedModel) -> WordMap:
     return model._word_map
+
+
+def check_word_maps(models: Mapping[str, object], is_in_text: Callable[[str], bool]) -> None:
+    """Refuses a map of another language or spelling, which would give every word one class."""
+    for name, model in models.items():
+        if isinstance(model, MappedModel) and not any(
+            is_in_text(word) for word in model._classes if word not in SPECIAL_WORDS
+        ):
+            raise InputError(f"the word map of {name} shares no word with the target language")
 
 
 def _read_classes(path: StrPath) -> dict[str, str]:

@@ -14,17 +14,10 @@ from lmsearch._util.files import StrPath, name_of, read_chunks, write_atomically
 from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.lm.arpa import read_arpa
 from lmsearch.lm.arpa_writer import sections_of, write_arpa
-from lmsearch.lm.binary import (
-    MAGIC,
-    Bytes,
-    map_file,
-    names_binary,
-    read_binary,
-    read_file,
-    write_binary,
-)
+from lmsearch.lm.binary import MAGIC, names_binary, read_binary, write_binary
 from lmsearch.lm.kenlm_binary import KenlmStore, read_kenlm
 from lmsearch.lm.listing import list_ngrams
+from lmsearch.lm.mapping import Image, map_file, note_written, read_file
 from lmsearch.lm.ngrams import Ngrams
 from lmsearch.lm.scratch import Scratch
 from lmsearch.lm.stores import StoreOptions, build_store
@@ -55,15 +48,18 @@ def read_model(
         if not (MAGIC.startswith(head[:4]) or head.startswith(KENLM_START)):
             raise _not_a_model(name)
         if not is_mappable(path):
-            data = np.frombuffer(b"".join([head, *chunks]), np.uint8)
+            image = Image(np.frombuffer(b"".join([head, *chunks]), np.uint8))
         else:
-            data = map_file(path) if mmap else read_file(path)
-    return store_in(data, name, verify)
+            image = map_file(path) if mmap else read_file(path)
+    return store_in(image, name, verify)
 
 
-def store_in(data: Bytes, name: str, verify: bool | None) -> FileStore:
-    is_kenlm = data[: len(KENLM_START)].tobytes() == KENLM_START
-    return read_kenlm(data, name, verify) if is_kenlm else read_binary(data, name, verify)
+def store_in(image: Image, name: str, verify: bool | None) -> FileStore:
+    is_kenlm = image.data[: len(KENLM_START)].tobytes() == KENLM_START
+    with image.verifying(verify) as is_due:
+        store = (read_kenlm if is_kenlm else read_binary)(image.data, name, is_due)
+    store.file = image.file
+    return store
 
 
 def is_mappable(path: StrPath) -> bool:
@@ -92,6 +88,7 @@ def write_model(path: StrPath, store: Store, scratch: Scratch | None = None) -> 
         return
     with write_atomically(path) as stream:
         write_binary(stream, store)
+    note_written(path)
 
 
 def write_ngrams(path: StrPath, ngrams: Ngrams, options: StoreOptions) -> None:
@@ -101,7 +98,9 @@ def write_ngrams(path: StrPath, ngrams: Ngrams, options: StoreOptions) -> None:
             write_binary(stream, build_store(ngrams, options))
         else:
             write_arpa(stream, ngrams.vocabulary, sections_of(ngrams))
-    if ngrams.lower_rests is not None and not names_binary(path):
+    if names_binary(path):
+        note_written(path)
+    elif ngrams.lower_rests is not None:
         message = f"{path}: ARPA has no place for lower-order rest costs; an .lms file keeps them"
         warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from lmsearch._fast.lm import Store
 from lmsearch.errors import InputError
-from lmsearch.lm.binary import map_file, pieces_of
+from lmsearch.lm.binary import pieces_of
 from lmsearch.lm.kenlm_binary import KenlmStore
+from lmsearch.lm.mapping import Image, map_file
 from lmsearch.lm.model_files import store_in
 
 Recipe = tuple[Callable[..., Store], tuple[Any, ...]]
@@ -22,7 +23,7 @@ def recipe_for(store: Store, mapped_path: str | None) -> Recipe:
 
 
 def from_bytes(data: bytes) -> Store:
-    return store_in(np.frombuffer(data, np.uint8), "a pickled model", None)
+    return store_in(Image(np.frombuffer(data, np.uint8)), "a pickled model", None)
 
 
 def from_path(path: str, fingerprint: int) -> Store:

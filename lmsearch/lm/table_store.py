@@ -48,6 +48,7 @@ def file_store(store: Store) -> FileStore:
 
 
 def with_words(store: Store) -> Store:
+    store.check_file()
     if store.vocabulary is not None:
         return store
     if isinstance(store, FileStore):

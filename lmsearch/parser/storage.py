@@ -50,13 +50,23 @@ def save_network(network: Network, folder: StrPath, training: dict[str, Any]) ->
         "encoder": encoder and encoder.description,
     }
     Path(folder).mkdir(parents=True, exist_ok=True)
+    earlier = files_of(folder)
     files = {_name_of(weights): weights, DESCRIPTION: json.dumps(description).encode() + b"\n"}
     for name, content in files.items():
         with write_atomically(Path(folder, name)) as stream:
             stream.write(content)
-    for path in Path(folder).iterdir():
-        if _WEIGHTS.fullmatch(path.name) and path.name not in files:
-            path.unlink()
+    for path in earlier:
+        if path.name not in files:
+            path.unlink(missing_ok=True)
+
+
+def files_of(folder: StrPath) -> list[Path]:
+    """Those of the model that is in a folder, if one is."""
+    try:
+        weights = read_description(folder)["weights"]
+        return [Path(folder, DESCRIPTION), Path(folder, _WEIGHTS.findall(weights)[0])]
+    except (FormatError, FileNotFoundError, LookupError, TypeError):
+        return []
 
 
 def read_description(folder: StrPath) -> dict[str, Any]:

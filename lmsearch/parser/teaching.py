@@ -45,9 +45,12 @@ class Teacher:
         lesson = training_of(parser), self._sentences
         self.digest = hashlib.sha256(repr(lesson).encode()).hexdigest()
 
+    def kept_trees(self, folder: Path) -> Path:
+        return folder / KEPT_TREES.format(self.digest[:16])
+
     def trees(self, folder: Path, shown: bool) -> list[Tree]:
         """One for each sentence. They are kept in the folder, for a run that goes on."""
-        path = folder / KEPT_TREES.format(self.digest[:16])
+        path = self.kept_trees(folder)
         distinct = sorted(dict.fromkeys(self._sentences), key=len)
         if not path.exists():
             self._write_trees(distinct, path, shown)

@@ -15,6 +15,7 @@ import torch
 
 from lmsearch._util.devices import choose_device, memory_errors
 from lmsearch._util.files import StrPath
+from lmsearch._util.folders import Manifest, claimed
 from lmsearch._util.progress import progress_bar
 from lmsearch._util.tokens import check_length
 from lmsearch.errors import InputError
@@ -31,7 +32,7 @@ from lmsearch.parser.parsing import MAX_WORDS, Parser, parser_of
 from lmsearch.parser.pretrained import Encoder
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import DESCRIPTION, build_network, read_description, save_network
-from lmsearch.parser.teaching import KEPT_TREES, Teacher, Text
+from lmsearch.parser.teaching import Teacher, Text
 from lmsearch.parser.trainer import Trainer
 from lmsearch.parser.word_vectors import read_word_vectors
 from lmsearch.trees.files import read_trees
@@ -77,25 +78,25 @@ def train(
     digest = hashlib.sha256(repr(run).encode()).hexdigest()
     with (
         TemporaryDirectory() if output is None else nullcontext(output) as place,
+        claimed(place) as folder,
         torch.random.fork_rng([chosen] if chosen.type == "cuda" else []),
         memory_errors(),
     ):
-        folder = Path(place)
         try:
             state = _earlier_progress(folder, digest, settings)
         except InputError:
             if not overwrite:
                 raise
             state = Progress(digest)
-        folder.mkdir(parents=True, exist_ok=True)
+        manifest = Manifest(folder)
+        manifest.add(folder / CHECKPOINT, *([tutor.kept_trees(folder)] if tutor else []))
         if state.epoch < settings.epochs:
             taught = tutor.trees(folder, progress) if tutor else []
             torch.manual_seed(settings.seed)
             network = _fresh_network(settings, training, taught, tutor).to(chosen)
             trainer = Trainer(network, training, taught, mixed_precision)
             _run(trainer, held_out, folder, state, progress)
-        for path in [*folder.glob(KEPT_TREES.format("[0-9a-f]" * 16)), folder / CHECKPOINT]:
-            path.unlink(missing_ok=True)
+        manifest.remove_all_but([])
         return Parser.load(folder, device=device, mixed_precision=_in_parsing(mixed_precision))
 
 

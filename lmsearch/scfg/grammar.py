@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from lmsearch._fast.core import Lines
 from lmsearch._fast.scfg import GrammarIndex
@@ -22,13 +22,14 @@ from lmsearch.lattices.lattice import Lattice, nodes_of
 from lmsearch.scfg.loading import Options, Rules, read_grammar, rules_of
 from lmsearch.scfg.parsing import Constraint, Parse
 from lmsearch.scfg.tree_to_string import TreeRules
+from lmsearch.trees.binary import binary_tree
 from lmsearch.trees.fitting import fit_tree
 from lmsearch.trees.simplifying import category
 from lmsearch.trees.tree import Tree, assemble
 
 Paths = StrPath | Iterable[StrPath]
+MaxSpan = int | Literal["auto"] | None
 
-DEFAULT_MAX_SPAN = 10
 MAX_SENTENCE_WORDS = 1000
 MAX_LATTICE_NODES = 100_000
 PICKLE_VERSION = 2
@@ -109,7 +110,7 @@ class Grammar:
     def parse(
         self,
         sentence: Sentence | Lattice,
-        max_span: int | None = DEFAULT_MAX_SPAN,
+        max_span: MaxSpan = "auto",
         *,
         tree: Tree | str | None = None,
         constraint: Constraint | None = None,
@@ -122,24 +123,24 @@ class Grammar:
         """
         if constraint is not None:
             one_of(get_args(Constraint), constraint, "the constraint")
-        span = MAX_LATTICE_NODES if max_span is None else at_least(1, max_span, "max_span")
-        forest = self._translate(sentence, span, tree, constraint)
+        words = sentence if isinstance(sentence, Lattice) else words_to_translate(sentence)
+        forest = self._translate(words, span_of(max_span), tree, constraint)
+        forest.source = words if isinstance(words, Lattice) else " ".join(words)
         # One that is built already holds only the rules that its own sentence uses.
         contents_of(forest).has_all_features = contents_of(forest).unbuilt is not None
         return forest
 
     def _translate(
         self,
-        sentence: Sentence | Lattice,
-        span: int,
+        words: tuple[str, ...] | Lattice,
+        span: int | None,
         tree: Tree | str | None,
         constraint: Constraint | None,
     ) -> Forest:
-        if isinstance(sentence, Lattice):
+        if isinstance(words, Lattice):
             if tree is not None:
                 raise InputError("a tree belongs to one sentence, so a lattice cannot have one")
-            return self._parse_lattice(sentence, span)
-        words = words_to_translate(sentence)
+            return self._parse_lattice(words, span)
         fitted = None if tree is None else _fitted(tree, words, self._rules)
         if isinstance(self._rules, TreeRules) and fitted is not None:
             return self._rules.translate(fitted, self._options.pass_through)
@@ -157,7 +158,7 @@ class Grammar:
         return grammar
 
     def _parse(
-        self, nodes: Incoming, span: int, tree: Tree | None, constraint: Constraint | None
+        self, nodes: Incoming, span: int | None, tree: Tree | None, constraint: Constraint | None
     ) -> Forest:
         rules = self._rules
         if isinstance(rules, TreeRules) or (rules.has_demands and not tree and nodes[1:]):
@@ -170,7 +171,7 @@ class Grammar:
         parse = Parse(rules, self._options, nodes, span, tree, constraint)
         return forest_of(Contents(parse, conventions_of(self._options.format)))
 
-    def _parse_lattice(self, lattice: Lattice, span: int) -> Forest:
+    def _parse_lattice(self, lattice: Lattice, span: int | None) -> Forest:
         if len(nodes_of(lattice)) > MAX_LATTICE_NODES:
             raise LimitError(f"the lattice has more nodes than the limit of {MAX_LATTICE_NODES:,}")
         nodes, wordless = without_empty_steps(nodes_of(lattice))
@@ -181,6 +182,13 @@ class Grammar:
             edges = [Edge([], features=summed(path, *glue)) for path in wordless]
             forest.add([Edge([root]), *edges])
         return forest
+
+
+def span_of(max_span: MaxSpan) -> int | None:
+    """None leaves it to the rules."""
+    if max_span == "auto":
+        return None
+    return MAX_LATTICE_NODES if max_span is None else at_least(1, max_span, "max_span")
 
 
 def grammar_of(index: GrammarIndex) -> Grammar:
@@ -221,5 +229,7 @@ def _fitted(given: Tree | str, words: Sequence[str], rules: Rules | TreeRules) -
     """Function tags stay only if a rule has them."""
     if (tree := fit_tree(given, words)) is None:
         raise InputError("the tree has no words")
+    if isinstance(rules, TreeRules) and rules.needs_binary_trees:
+        return binary_tree(tree)
     brackets = [(n if rules.has_label(n) else category(n), a, b) for n, a, b in tree.brackets]
     return assemble(words, tree.tags, brackets)

@@ -4,18 +4,21 @@ import re
 import warnings
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from lmsearch._fast.core import Lines
 from lmsearch._fast.scfg import GrammarIndex
+from lmsearch._util.caching import cached_property
+from lmsearch._util.digests import digest_of
 from lmsearch._util.checks import stacklevel_of_caller
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch.errors import DataWarning, FormatError
 from lmsearch.forest.contents import SharedRules
 from lmsearch.forest.conventions import ConventionsName
 from lmsearch.scfg.dialects import DIALECTS, Copying, Glue, Style
+from lmsearch.scfg.extracted import is_extracted, read_max_span
 from lmsearch.scfg.tree_to_string import TreeRules
 
 SHOWN_LABELS = 6  # Of a cycle.
@@ -42,7 +45,11 @@ class Layer:
     def __init__(self, index: GrammarIndex, size: int, max_span: int | None = None) -> None:
         self.index, self.shared = index, SharedRules(index.table)
         self.size = size  # Without the glue.
-        self.max_span = max_span  # In place of the one that a parse is given.
+        self.max_span = max_span  # That of a configuration's table.
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of([self.index, self.max_span])
 
     def __reduce__(self) -> tuple[object, ...]:
         return Layer, (self.index, self.size, self.max_span)
@@ -58,6 +65,7 @@ class Rules:
     final_label: str | None
     goal: str
     default_label: str
+    max_span: int = 0  # The longest that any of its files asks for, if one does.
 
     @property
     def size(self) -> int:
@@ -81,11 +89,14 @@ def read_grammar(
     index, size = _index_over(earlier)
     glue_size = len(index) - size
     tree_rules = base.for_more() if isinstance(base, TreeRules) else TreeRules()
+    max_span = earlier.max_span if earlier else 0
     for file in files:
         with file as lines:
             if has_tree_rules(lines, options.format):
+                tree_rules.needs_binary_trees |= is_extracted(lines)
                 tree_rules.read(lines)
             else:
+                max_span = max(max_span, read_max_span(lines))
                 read_rules(lines, index, options.format, DIALECTS[options.format].rules)
             if tree_rules.size and (len(index) > glue_size or (earlier and earlier.size)):
                 raise lines.error("tree-to-string rules cannot share a grammar with other rules")
@@ -96,7 +107,7 @@ def read_grammar(
         index.drop_glue()  # New labels can call for other glue.
     elif options.glue and base is None:
         _read_glue(options.glue, index, options)
-    return _finish(top, earlier, options)
+    return replace(_finish(top, earlier, options), max_span=max_span)
 
 
 def rules_of(index: GrammarIndex, options: Options) -> Rules:

@@ -11,7 +11,7 @@ JOSHUA_ESCAPES = {"[": "-lsb-", "]": "-rsb-", "|": "-pipe-"}
 
 _SEGMENT = re.compile(r"\s*<seg(\s[^>]*)?>")
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
-_SEPARATOR = re.compile(r"\|\|\|(?<!\S\|\|\|)(?!\S)")
+SEPARATOR = re.compile(r"\|\|\|(?<!\S\|\|\|)(?!\S)")
 
 
 class Segment(NamedTuple):
@@ -40,7 +40,7 @@ def attributes_of(tag: str) -> dict[str, str]:
 
 def fields_of(text: str) -> list[str]:
     """Of `source ||| reference ||| the rest`, as many as there are."""
-    return _SEPARATOR.split(text, maxsplit=2)
+    return SEPARATOR.split(text, maxsplit=2)
 
 
 def escaped(word: str) -> str:

@@ -1,7 +1,7 @@
 """A sentence or lattice, and maybe its tree, as the chart parser takes them."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from lmsearch._fast.forest import Outline, RuleTable
 from lmsearch._fast.scfg import ParseInput, parse
@@ -10,11 +10,12 @@ from lmsearch.forest.contents import RankAll
 from lmsearch.forest.edges import Span
 from lmsearch.lattices.graph import Incoming
 from lmsearch.scfg.dialects import DIALECTS
-from lmsearch.scfg.loading import Options, Rules
+from lmsearch.scfg.loading import Layer, Options, Rules
 from lmsearch.trees.tree import Tree
 
 Constraint = Literal["hard", "soft"]
 
+DEFAULT_MAX_SPAN = 10
 MANY_LABELS = 32  # With more, parsing waits for the search, which may want few of them.
 
 
@@ -26,12 +27,13 @@ class Parse:
         rules: Rules,
         options: Options,
         nodes: Incoming,
-        max_span: int,
+        max_span: int | None,
         tree: Tree | None,
         constraint: Constraint,
     ) -> None:
         self.shared, self._grammar = [layer.shared for layer in rules.layers], rules
         self._input = _input_of(rules, options, nodes, max_span)
+        self._given = nodes, max_span, tree, constraint, rules.max_span
         if tree is not None:
             tags = [(tag, start, start + 1) for start, tag in enumerate(tree.tags)]
             features = {"TreeMatch": 1.0}, {"TreeCross": 1.0}
@@ -47,6 +49,11 @@ class Parse:
     def own_table(self) -> RuleTable:
         return self._input.table
 
+    @property
+    def description(self) -> Any:
+        layers = [layer.digest for layer in self._grammar.layers]
+        return [layers, self.own_table, repr(self._given), self._grammar.goal]
+
     def outline(self) -> Outline:
         return self._whole or parse(self._input)
 
@@ -59,11 +66,10 @@ class Parse:
         return outline if outline.graph.edge_count else self.outline()
 
 
-def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int) -> ParseInput:
+def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int | None) -> ParseInput:
     dialect = DIALECTS[options.format]
     indexes, shift = tuple(layer.index for layer in rules.layers), int(dialect.has_markers)
-    spans = [max_span if layer.max_span is None else layer.max_span for layer in rules.layers]
-    spans = [min(span, len(nodes) + 1) for span in spans]
+    spans = [min(_span_of(layer, rules, max_span), len(nodes) + 1) for layer in rules.layers]
     source = ParseInput(indexes, spans, options.glue is True, rules.goal)
     source.takes_any_goal, source.limits_unary = options.takes_any_goal, dialect.limits_unary
     copies_of, source.copies_known_words = options.copying or dialect.copying(rules.default_label)
@@ -78,6 +84,14 @@ def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int) ->
     if dialect.has_markers:
         source.add_node(len(nodes) - 1, [(len(nodes), EOS, {})], None)
     return source
+
+
+def _span_of(layer: Layer, rules: Rules, asked: int | None) -> int:
+    """A limit that is asked for wins over a table's own, unless the table is glue."""
+    if layer.max_span is None:
+        return asked or rules.max_span or DEFAULT_MAX_SPAN
+    is_glue = not layer.max_span or layer.index.has_word(" <s>")
+    return asked if asked and not is_glue else layer.max_span
 
 
 def _inner_spans(tree: Tree) -> list[Span | None]:

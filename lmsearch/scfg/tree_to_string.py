@@ -43,10 +43,13 @@ class _Node:
 class TreeRules:
     """A trie over each fragment's nodes in preorder: a production, or None for a gap."""
 
+    needs_binary_trees = False
+
     def __init__(self, loaded: "TreeRules | None" = None) -> None:
         """`loaded` is the grammar that these rules are added to."""
         self.size: int = loaded.size if loaded else 0
         self._loaded = loaded
+        self.needs_binary_trees = bool(loaded and loaded.needs_binary_trees)
         self._labels: set[str] = set()
         self._branches: dict[tuple[int, Production | None], int] = {}
         self._edges: dict[int, list[Edge]] = {}
@@ -59,6 +62,7 @@ class TreeRules:
         twin = TreeRules(self._loaded)
         twin.size, twin._labels, twin._branches = self.size, {*self._labels}, {**self._branches}
         twin._edges = {state: [*edges] for state, edges in self._edges.items()}
+        twin.needs_binary_trees = self.needs_binary_trees
         return twin
 
     def has_label(self, label: str) -> bool:

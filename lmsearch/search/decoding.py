@@ -1,6 +1,7 @@
 """The two ways to run a strategy: over a whole forest, or one cell at a time."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 
@@ -11,11 +12,12 @@ from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
-from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.forest.forest import Forest, contents_of, forest_of
 from lmsearch.search.adapters import Strategy, as_search
 from lmsearch.search.auto import Auto
 from lmsearch.search.cell_seam import Hypothesis
 from lmsearch.search.features import Feature
+from lmsearch.search.per_sentence import GivenFeatures, GivenModels, features_for, models_for
 from lmsearch.search.protocol import as_given, run, start, with_beam
 from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result, check_list_size, result_at, session_of
@@ -29,12 +31,12 @@ from lmsearch.search.weight_lookup import WeightLookup
 
 def decode(
     forest: Forest,
-    lm: Models,
+    lm: GivenModels,
     weights: Mapping[str, float],
     search: Strategy | None = None,
     *,
     kbest: int = 1,
-    features: Iterable[Feature] = (),
+    features: GivenFeatures = (),
     minimize: bool = True,
     recombine: bool = True,
 ) -> Result:
@@ -56,23 +58,51 @@ def decode(
         False switches off state minimization or recombination, which changes what a beam holds but
         no derivation's score.
     """
-    check_list_size(at_least(1, kbest, "kbest"))
-    task = Task(forest, scoring_for(forest, lm, weights, features), minimize, recombine, kbest)
-    result = run(Auto() if search is None else as_search(search), task)
-    warn_of(complaints_about(task, result))
+    task = task_for(forest, lm, weights, features, minimize, recombine, kbest)
+    result, complaints = run_checked(search, task)
+    warn_of(complaints)
     return result
 
 
-def scoring_for(
-    forest: Forest, lm: Models, weights: Mapping[str, float], features: Iterable[Feature] = ()
-) -> Scoring:
-    return Scoring(lm, WeightLookup(weights), features, contents_of(forest).conventions)
+def task_for(
+    forest: Forest,
+    lm: GivenModels,
+    weights: Mapping[str, float],
+    features: GivenFeatures = (),
+    minimize: bool = True,
+    recombine: bool = True,
+    kbest: int = 1,
+) -> Task:
+    check_list_size(at_least(1, kbest, "kbest"))
+    conventions, lookup = contents_of(forest).conventions, WeightLookup(weights)
+    scoring = Scoring(models_for(forest, lm), lookup, features_for(forest, features), conventions)
+    task = Task(forest, scoring, minimize, recombine, kbest)
+    return _scored_afresh(task, [*scoring.model_feature_names, *scoring.feature_names])
 
 
-def complaints_about(task: Task, result: Result) -> list[str]:
-    scored, contents = session_of(result).scored_names, task.contents
+def run_task(search: Strategy | None, task: Task) -> Result:
+    chosen = Auto() if search is None else as_search(search)
+    result = run(chosen, task)
+    # A feature's other names show only as it scores.
+    names = set(session_of(result).scored_names).difference(task.scoring.feature_names)
+    afresh = _scored_afresh(task, names)
+    return result if afresh is task else run(chosen, afresh)
+
+
+def run_checked(search: Strategy | None, task: Task) -> tuple[Result, list[str]]:
+    """With any complaints about the weights."""
+    result, contents = run_task(search, task), task.contents
+    scored = session_of(result).scored_names
     unmatched = unmatched_weights(task.scoring, contents.tables, scored, contents.has_all_features)
-    return unweighted_models(task.scoring) + unmatched
+    return result, unweighted_models(task.scoring) + unmatched
+
+
+def _scored_afresh(task: Task, names: Iterable[str]) -> Task:
+    """What search computes takes the place of a rescored forest's values, and is not added."""
+    if task.contents.conventions.counts_words:
+        return task
+    contents = task.contents.without_features(names)
+    return task if contents is task.contents else replace(task, forest=forest_of(contents))
 
 
 class Chart:

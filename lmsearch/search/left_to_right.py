@@ -69,6 +69,7 @@ def search_left_to_right(
                 search.use_neural(neural, limits.beam and math.ceil(limits.beam * NEURAL_SHARE))
             session.lazy_beams = writer = search.run()
             goal = writer.sentences
+    task.scoring.check_files()
     if neural:
         session.neural = neural
         neural.forget_states()

@@ -78,7 +78,9 @@ class Result:
 
     def to_forest(self) -> Forest:
         """All that was searched, with every feature on its edges. Decode it with no model."""
-        return rescored_forest(self._session, self._goal)
+        forest = rescored_forest(self._session, self._goal)
+        forest.source = self._session.source
+        return forest
 
     def mbr(self, k: int = 100, *, scale: float = 1.0) -> Derivation | None:
         """Of the `k` best strings, the one that agrees most with the rest of what was searched.

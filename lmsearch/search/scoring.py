@@ -43,10 +43,10 @@ class Scoring:
         self.neural = {name: source for name, source in sources.items() if source}
         self.ngrams = {name: self.models[name] for name in sources if name not in self.neural}
         self.feature_names = [name for feature in self.features for name in names_of(feature)]
-        self.computed_names = [
-            *(n for name in self.models for n in conventions.model_features(name, 0, 0)),
-            *conventions.length_features(0, 0),
+        self.model_feature_names = [
+            feature for name in self.models for feature in conventions.model_features(name, 0, 0)
         ]
+        self.computed_names = [*self.model_feature_names, *conventions.length_features(0, 0)]
         for name, uses in Counter(self.computed_names).items():
             if uses > 1:
                 raise InputError(f"no model can be named {name}, which search computes already")
@@ -101,9 +101,15 @@ class Scoring:
 
     def open_store(self) -> Store:
         """For one thread at a time."""
+        self.check_files()
         if not self._is_joint:
             return next(iter(self._stores.values()))
         return JointStore(tuple(map(self._member, self.ngrams)))
+
+    def check_files(self) -> None:
+        """Raises if a mapped model has been written over."""
+        for store in self._stores.values():
+            store.check_file()
 
     def start_features(self) -> FeatureSet | None:
         """For one search."""

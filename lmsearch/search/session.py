@@ -27,6 +27,7 @@ class Session:
         self.space = Space(graph, store, scoring, scoring.start_features(), minimize, recombine)
         self.seconds = time.perf_counter() - started
         self.lazy_beams = LazyBeams()
+        self.source: object = None  # That of its forest.
         self.neural: NeuralPrefixes | None = None
         self.earlier_names: list[str] = []  # Scored by the search that made its forest.
         self._fingerprint = store.fingerprint
@@ -64,7 +65,9 @@ class Session:
             started = time.perf_counter()
             try:
                 self._busy_in = process
+                self.scoring.check_files()
                 yield
+                self.scoring.check_files()
             finally:
                 self._busy_in = None
                 self.seconds += time.perf_counter() - started

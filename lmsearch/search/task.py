@@ -34,4 +34,6 @@ class Task:
         """For the forest's own graph, or for a part of it."""
         if is_bottom_up:
             refuse_neural(self.scoring)
-        return Session(graph, self.scoring, minimize=self.minimize, recombine=self.recombine)
+        session = Session(graph, self.scoring, minimize=self.minimize, recombine=self.recombine)
+        session.source = self.contents.source
+        return session

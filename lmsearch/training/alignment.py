@@ -8,8 +8,9 @@ from pathlib import Path
 from types import ModuleType
 
 from lmsearch._util.extras import import_extra
+from lmsearch._util.files import StrPath
 from lmsearch.errors import Error
-from lmsearch.training.parallel import LinkBuilder
+from lmsearch.training.bitexts import LinkBuilder
 from lmsearch.training.texts import Indices, Text
 
 Link = tuple[int, int]
@@ -21,10 +22,10 @@ def import_aligner() -> ModuleType:
     return import_extra("eflomal", "align")
 
 
-def links_of(source: Text, target: Text) -> Indices:
+def links_of(source: Text, target: Text, temp_dir: StrPath | None) -> Indices:
     """eflomal seeds itself, so two runs differ a little."""
     aligner, links = import_aligner().Aligner(), LinkBuilder()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=temp_dir) as folder:
         paths = Path(folder, "forward"), Path(folder, "reverse")
         try:
             aligner.align(_as_numbers(source), _as_numbers(target), *map(str, paths))

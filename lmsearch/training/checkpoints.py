@@ -1,11 +1,10 @@
 """What tuning needs to go on after a kill: a NumPy archive of its rounds and its pool."""
 
-import hashlib
 import io
 import json
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
@@ -18,7 +17,7 @@ from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.forest.weights import Weights
 
 FORMAT = "lmsearch-tuning"
-VERSION = 1
+VERSION = 2  # Version 1 has no digest of the inputs.
 
 _DAMAGE = (ValueError, TypeError, LookupError, EOFError, BadZipFile, RecursionError)
 
@@ -30,16 +29,14 @@ class Round(NamedTuple):
     bleu: float
 
 
-def digest_of(description: Any) -> str:
-    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:16]
-
-
 class Checkpoint(NamedTuple):
     path: StrPath
-    run: str  # A digest of what is being tuned.
+    run: str  # A digest of the references, the settings, and some sentences' translations.
+    inputs: str  # One of the forests, the models and the search.
+    is_repeatable: Callable[[Round], bool]  # Whether decoding gives a round's BLEU again.
 
     def save(self, rounds: Sequence[Round], pool: Pool) -> None:
-        header = {"format": FORMAT, "version": VERSION, "run": self.run}
+        header = {"format": FORMAT, "version": VERSION, "run": self.run, "inputs": self.inputs}
         tried = [{"weights": dict(weights), "bleu": bleu} for weights, bleu in rounds]
         text = json.dumps({**header, "features": pool.feature_names(), "rounds": tried})
         records, starts = pool.arrays()
@@ -61,12 +58,12 @@ class Checkpoint(NamedTuple):
         try:
             with np.lib.npyio.NpzFile(content) as archive:
                 header = json.loads(archive["header"].tobytes())
-                if not self._is_of_this_run(header):
+                self._check_format(header)
+                rounds = [Round(Weights(r["weights"]), finite(r["bleu"], "BLEU")) for r in header["rounds"]]
+                if not self._is_of_this_run(header, rounds):
                     return []
                 pool.restore(header["features"], archive["records"], archive["starts"])
-            return [
-                Round(Weights(r["weights"]), finite(r["bleu"], "BLEU")) for r in header["rounds"]
-            ]
+            return rounds
         except FormatError:
             raise
         except _DAMAGE as error:
@@ -75,13 +72,20 @@ class Checkpoint(NamedTuple):
             )
             raise FormatError(self.path, None, cause) from None
 
-    def _is_of_this_run(self, header: dict[str, Any]) -> bool:
+    def _check_format(self, header: dict[str, Any]) -> None:
         if header["format"] != FORMAT:
             raise ValueError("it has another format")
         if header["version"] > VERSION:
             cause = f"this checkpoint has version {header['version']}, but this release reads up to"
             raise FormatError(self.path, None, f"{cause} {VERSION}; upgrade lmsearch")
-        if header["run"] != self.run:
+
+    def _is_of_this_run(self, header: dict[str, Any], rounds: Sequence[Round]) -> bool:
+        is_same: bool = header["run"] == self.run and (
+            header["inputs"] == self.inputs
+            if header["version"] > 1
+            else all(map(self.is_repeatable, [*rounds[:1], *rounds[1:][-1:]]))
+        )
+        if not is_same:
             message = f"{self.path} is from other data or settings, so tuning starts afresh"
             warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
-        return bool(header["run"] == self.run)
+        return is_same

@@ -2,9 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, Protocol
 
+from lmsearch._fast.core import MappedFile
 from lmsearch._util.checks import at_least, stacklevel_of_caller
 from lmsearch._util.files import StrPath, write_atomically
 from lmsearch._util.pickles import check_version
@@ -17,10 +19,11 @@ from lmsearch.training.alignment import links_of
 from lmsearch.training.hierarchical import HierarchicalRules, Source, unseen
 from lmsearch.training.index import Index, build_index
 from lmsearch.training.limits import Limits, usual_limits
-from lmsearch.training.parallel import DEFAULT_MAX_LENGTH, Pairs, read_pairs
+from lmsearch.training.bitexts import DEFAULT_MAX_LENGTH, Pairs, read_pairs
 from lmsearch.training.syntactic import SyntacticRules
 from lmsearch.training.texts import Text
-from lmsearch.training.treebank import binary_tree, build_treebank
+from lmsearch.training.treebank import build_treebank
+from lmsearch.trees.binary import binary_tree
 from lmsearch.trees.fitting import fit_tree
 from lmsearch.trees.tree import Tree
 
@@ -41,10 +44,12 @@ class Extractor:
     `parser`, tree-to-string. Pairs with an empty side or over `max_length` words are skipped.
     """
 
+    _file: MappedFile | None = None  # Of a system's index.
+
     def __init__(
         self,
         source: StrPath,
-        target: StrPath,
+        target: StrPath | None = None,
         alignments: StrPath | None = None,
         *,
         parser: SourceParser | None = None,
@@ -53,7 +58,7 @@ class Extractor:
     ) -> None:
         pairs = read_pairs(source, target, alignments, at_least(1, max_length, "max_length"))
         limits = limits or usual_limits(parser is not None)
-        self._start(index_of(pairs, parser, lambda _: None), limits, parser)
+        self._start(index_of(pairs, parser, lambda _: None, None), limits, parser)
 
     def __getstate__(self) -> dict[str, Any]:
         parts = {"index": self._index, "limits": self._limits, "parser": self._parser}
@@ -78,7 +83,8 @@ class Extractor:
         threads: int | None = None,
     ) -> list[Forest]:
         """`parse` for each sentence, in less time and memory."""
-        return self._rules.forests(self._sources(sentences, trees), thread_count(threads))
+        with self._reading():
+            return self._rules.forests(self._sources(sentences, trees), thread_count(threads))
 
     def source_trees(self, sentences: Iterable[Sentence]) -> list[Tree | None]:
         """The binary trees that tree-to-string rules match. An empty sentence has None."""
@@ -96,7 +102,8 @@ class Extractor:
     ) -> None:
         """Writes the rules that some sentences need, each once, in cdec's format."""
         workers, left_out = workers_for(thread_count(threads)), 0
-        with write_atomically(path) as stream:
+        with write_atomically(path) as stream, self._reading():
+            stream.write(self._rules.heading())
             patterns = unseen(map(self._rules.patterns, self._sources(sentences, trees)))
             for text, count in map_ahead(self._rules.text, patterns, workers):
                 stream.write(text)
@@ -105,6 +112,14 @@ class Extractor:
             message = f"left out {left_out:,} rules with words such as [X,1] or |||, which the"
             message += " format cannot hold; a trained system keeps them"
             warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        if self._file:
+            self._file.check()
+        yield
+        if self._file:
+            self._file.check()
 
     def _start(self, index: Index, limits: Limits, parser: SourceParser | None) -> None:
         self._index, self._limits, self._parser = index, limits, parser
@@ -128,8 +143,11 @@ class Extractor:
         return [Source(some, fit_tree(tree, some)) for some, tree in zip(words, given, strict=True)]
 
 
-def extractor_of(index: Index, limits: Limits, parser: SourceParser | None) -> Extractor:
+def extractor_of(
+    index: Index, file: MappedFile | None, limits: Limits, parser: SourceParser | None
+) -> Extractor:
     extractor = Extractor.__new__(Extractor)
+    extractor._file = file
     extractor._start(index, limits, parser)
     return extractor
 
@@ -138,13 +156,15 @@ def source_parser_of(extractor: Extractor) -> SourceParser | None:
     return extractor._parser
 
 
-def index_of(pairs: Pairs, parser: SourceParser | None, say: Callable[[str], None]) -> Index:
+def index_of(
+    pairs: Pairs, parser: SourceParser | None, say: Callable[[str], None], temp_dir: StrPath | None
+) -> Index:
     """`say` is told of each stage."""
-    (source, target, links), treebank = pairs, None
+    (source, target, links, _), treebank = pairs, None
     starts = source.starts()[:-1].tolist()
     if links is None:
         say(f"aligning {len(starts):,} pairs")
-        links = links_of(source, target)
+        links = links_of(source, target, temp_dir)
     if parser is not None:
         say(f"parsing {len(starts):,} sentences")
         treebank = build_treebank(_parsed(source, parser), starts)

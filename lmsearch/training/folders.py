@@ -3,14 +3,15 @@
 import json
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lmsearch._util.checks import finite
-from lmsearch._util.files import StrPath, write_atomically
+from lmsearch._util.files import StrPath, sync_folder, write_atomically
+from lmsearch._util.folders import MANIFEST
 from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.weights import Weights
 from lmsearch.lm.loading import load
@@ -26,7 +27,6 @@ INDEX = "bitext.index"
 PARSER = "parser"
 
 _PARTS = re.compile(r"parts-[0-9a-f]{8}")
-_LEFT_OVER = re.compile(rf"{UNFINISHED}|{_PARTS.pattern}|\.lmsearch-.*")  # By a kill.
 
 
 class Description(NamedTuple):
@@ -60,39 +60,49 @@ def read_description(folder: StrPath) -> tuple[Description, Path]:
         raise FormatError(path, None, f"the file is damaged: {cause}") from None
 
 
-def check_replaceable(folder: Path) -> None:
-    """Training removes only what training wrote."""
+def files_in_use(folder: Path) -> list[Path]:
+    """Those of the system in a folder. A folder with only other files is refused."""
     if (folder / DESCRIPTION).exists():
-        read_description(folder)
-    elif folder.exists() and not all(_LEFT_OVER.fullmatch(path.name) for path in folder.iterdir()):
+        description, parts = read_description(folder)
+        return files_of(parts, description.models) + parser_files(parts)
+    names = [path.name for path in folder.iterdir() if not path.name.startswith(".lmsearch-")]
+    if names and UNFINISHED not in names and not (folder / MANIFEST).exists():
         raise InputError(f"{folder} holds other files and no system; give a new or empty folder")
+    return []
 
 
-def install(folder: Path, parts: Path, description: Description) -> None:
-    """Moves some finished parts into place, and only then removes the earlier system's."""
-    name = f"parts-{os.urandom(4).hex()}"
+def files_of(parts: Path, models: Mapping[str, bool]) -> list[Path]:
+    """All but the parser's."""
+    paths = [model_path(parts, number) for number in range(len(models))]
+    maps = compress((path.with_suffix(".map") for path in paths), models.values())
+    return [parts / INDEX, *paths, *maps]
+
+
+def new_parts(folder: Path) -> Path:
+    return folder / f"parts-{os.urandom(4).hex()}"
+
+
+def install(parts: Path, description: Description) -> None:
+    """Makes some finished parts their folder's system."""
     fields = {
         "format": FORMAT,
         "version": VERSION,
-        "parts": name,
+        "parts": parts.name,
         "models": [{"name": key, "word_map": value} for key, value in description.models.items()],
         "limits": asdict(description.limits),
         "dev_bleu": description.dev_bleu,
         "weights": dict(description.weights),
     }
-    parts.rename(folder / name)
-    with write_atomically(folder / DESCRIPTION) as stream:
+    sync_folder(parts)
+    with write_atomically(parts.parent / DESCRIPTION) as stream:
         stream.write(json.dumps(fields, indent=1, ensure_ascii=False).encode() + b"\n")
-    for path in folder.iterdir():
-        if path.name == UNFINISHED or (_PARTS.fullmatch(path.name) and path.name != name):
-            shutil.rmtree(path)
 
 
 def model_path(parts: Path, number: int) -> Path:
     return parts / f"model{number}.lms"
 
 
-def save_models(parts: Path, models: Mapping[str, Model]) -> dict[str, bool]:
+def save_models(parts: Path, models: Mapping[str, Model]) -> None:
     for number, model in enumerate(models.values()):
         path = model_path(parts, number)
         (model.model if isinstance(model, MappedModel) else model).save(path)
@@ -101,7 +111,6 @@ def save_models(parts: Path, models: Mapping[str, Model]) -> dict[str, bool]:
             pairs = zip(words, class_of.tolist(), strict=True)
             with write_atomically(path.with_suffix(".map")) as stream:
                 stream.writelines(f"{word} {classes[found]}\n".encode() for word, found in pairs)
-    return {name: isinstance(model, MappedModel) for name, model in models.items()}
 
 
 def load_models(parts: Path, described: Mapping[str, bool]) -> dict[str, Model]:
@@ -110,6 +119,15 @@ def load_models(parts: Path, described: Mapping[str, bool]) -> dict[str, Model]:
         path = model_path(parts, number)
         models[name] = MappedModel(load(path), path.with_suffix(".map")) if has_map else load(path)
     return models
+
+
+def parser_files(parts: Path) -> list[Path]:
+    """Read here, since the parser's own code needs torch."""
+    description = parts / PARSER / "parser.json"
+    try:
+        return [description, description.with_name(json.loads(description.read_bytes())["weights"])]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
 
 
 def _check_version(fields: Any, path: Path) -> None:

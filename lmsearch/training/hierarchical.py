@@ -15,6 +15,7 @@ from lmsearch._fast.training import (
 )
 from lmsearch._util.threads import map_ahead, workers_for
 from lmsearch.forest.forest import Forest
+from lmsearch.scfg.extracted import span_note
 from lmsearch.scfg.grammar import grammar_of
 from lmsearch.training.index import Index
 from lmsearch.training.limits import Limits
@@ -33,6 +34,9 @@ class HierarchicalRules:
 
     def patterns(self, source: Source) -> list[bytes]:
         return list_cores(self._bitext, source.words, self._limits)
+
+    def heading(self) -> bytes:
+        return span_note(self._limits.max_span).encode()
 
     def text(self, patterns: list[bytes]) -> tuple[bytes, int]:
         return format_rules(self._extract(patterns))

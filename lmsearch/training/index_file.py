@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from lmsearch._fast.core import MappedFile
 from lmsearch._fast.lm import Vocabulary
 from lmsearch._util.checks import one_of
 from lmsearch._util.files import StrPath, write_atomically
 from lmsearch.errors import FormatError
-from lmsearch.lm.binary import ALIGNMENT, DTYPES, VOCABULARY_FIELDS, map_file
+from lmsearch.lm.binary import ALIGNMENT, DTYPES, VOCABULARY_FIELDS
+from lmsearch.lm.mapping import map_file
 from lmsearch.training.index import Index, Lexicon, Side
 from lmsearch.training.treebank import Treebank
 
@@ -38,17 +40,18 @@ def save_index(index: Index, path: StrPath) -> None:
         stream.writelines([PREAMBLE.pack(MAGIC, len(header), checksum), *pieces])
 
 
-def map_index(path: StrPath) -> Index:
+def map_index(path: StrPath) -> tuple[Index, MappedFile | None]:
     """The checksum is always tested, since extraction trusts every position in the arrays."""
     try:
-        data = map_file(path).data
+        image = map_file(path)
+        data = image.data.data
         magic, size, checksum = PREAMBLE.unpack_from(data)
         if magic != MAGIC or zlib.crc32(data[PREAMBLE.size :]) != checksum:
             raise ValueError("its checksum is wrong")
         arrays = _listed_arrays(data[PREAMBLE.size :], size)
         parts = _take(Side, arrays), _take(Side, arrays), _take(Lexicon, arrays)
         suffixes, *rest = arrays
-        return Index(*parts, _take(Treebank, iter(rest)) if rest else None, suffixes)
+        return Index(*parts, _take(Treebank, iter(rest)) if rest else None, suffixes), image.file
     except (ValueError, TypeError, StopIteration, struct.error) as error:
         raise FormatError(path, None, f"the index is damaged or cut short: {error}") from None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lmsearch._fast.training import MAX_SPAN, MAX_SYMBOLS
 from lmsearch._util.checks import at_least
 from lmsearch.errors import LimitError
+from lmsearch.scfg.extracted import EXTRACTED_MAX_SPAN
 
 MAX_SAMPLES = 10**9
 
@@ -13,7 +14,7 @@ MAX_SAMPLES = 10**9
 class Limits:
     """The defaults are cdec's."""
 
-    max_span: int = 15
+    max_span: int = EXTRACTED_MAX_SPAN
     """The words that a hierarchical rule covers in a language, and any target side's length."""
     max_symbols: int = 5
     """The words and gaps of a source side."""

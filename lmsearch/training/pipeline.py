@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,19 +9,23 @@ from pathlib import Path
 from lmsearch._fast.lm import MAX_ORDER
 from lmsearch._util.checks import at_least
 from lmsearch._util.files import StrPath
+from lmsearch._util.folders import Manifest, claimed
+from lmsearch._util.overlaps import check_writable
 from lmsearch._util.threads import thread_count
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.weights import Weights
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.loading import load
-from lmsearch.search.scoring import Models, named_models
+from lmsearch.lm.mapped import MappedModel, check_word_maps
+from lmsearch.search.scoring import Model, Models, named_models
 from lmsearch.training import folders
 from lmsearch.training.alignment import import_aligner
 from lmsearch.training.extractor import SourceParser, extractor_of, index_of
 from lmsearch.training.index_file import map_index, save_index
 from lmsearch.training.limits import Limits, usual_limits
-from lmsearch.training.parallel import DEFAULT_MAX_LENGTH, Pairs, read_dev_set, read_pairs
+from lmsearch.training.bitexts import DEFAULT_MAX_LENGTH, Pairs, read_pairs
+from lmsearch.training.references import read_dev_set
 from lmsearch.training.system import System, load_parser
 from lmsearch.training.texts import Text
 from lmsearch.training.tuning import tune
@@ -45,9 +48,9 @@ FIRST_WEIGHTS = {
 
 def train(
     source: StrPath,
-    target: StrPath,
+    target: StrPath | None,
     dev_source: StrPath,
-    dev_target: StrPath | Iterable[StrPath],
+    dev_target: StrPath | Iterable[StrPath] | None,
     folder: StrPath,
     *,
     alignments: StrPath | None = None,
@@ -60,6 +63,7 @@ def train(
     iterations: int = DEFAULT_ITERATIONS,
     seed: int = 0,
     threads: int | None = None,
+    temp_dir: StrPath | None = None,
     progress: bool = False,
 ) -> System:
     """Aligns, indexes, estimates and tunes. The same call goes on after a kill.
@@ -71,59 +75,79 @@ def train(
     _check_options(lm, order, parser, device)
     at_least(0, iterations, "iterations"), at_least(0, seed, "the seed")
     limits = limits or usual_limits(parser is not None)
-    output, threads = Path(folder), thread_count(threads)
-    folders.check_replaceable(output)
-    references = [dev_target] if isinstance(dev_target, str | os.PathLike) else list(dev_target)
-    dev = read_dev_set(dev_source, references)
-    pairs = read_pairs(source, target, alignments, at_least(1, max_length, "max_length"))
-    if pairs.links is None:
-        import_aligner()
-    given = named_models(load(lm) if isinstance(lm, str | os.PathLike) else lm, CONVENTIONS)
-    source_parser = None if parser is None else load_parser(parser, device)
+    threads = thread_count(threads)
+    if temp_dir is not None:
+        check_writable(temp_dir, temp_dir)
+    with claimed(folder) as output:
+        earlier = folders.files_in_use(output)
+        references = [dev_target] if isinstance(dev_target, str | os.PathLike) else dev_target
+        dev = read_dev_set(dev_source, None if references is None else list(references))
+        pairs = read_pairs(source, target, alignments, at_least(1, max_length, "max_length"))
+        if pairs.links is None:
+            import_aligner()
+        given = named_models(load(lm) if isinstance(lm, str | os.PathLike) else lm, CONVENTIONS)
+        check_word_maps(given, lambda word: pairs.target.vocabulary.find(word) is not None)
+        source_parser = None if parser is None else load_parser(parser, device)
 
-    work = _Work(output, progress)
-    if source_parser is not None:
-        source_parser.save(work.parts / folders.PARSER)
-    if given:
-        described = folders.save_models(work.parts, given)
-    else:
-        described = work.estimate(pairs.target, order or DEFAULT_ORDER, threads)
-    index_path = work.index(pairs, source_parser)
-    del pairs, given
+        work = _Work(output, earlier, given, progress, temp_dir)
+        if source_parser is not None:
+            source_parser.save(work.parts / folders.PARSER)
+            work.manifest.add(*folders.parser_files(work.parts))
+        if given:
+            folders.save_models(work.parts, given)
+        else:
+            work.estimate(pairs.target, order or DEFAULT_ORDER, threads)
+        index_path = work.index(pairs, source_parser)
+        del pairs, given
 
-    work.say("extracting rules for the dev set")
-    extractor = extractor_of(map_index(index_path), limits, source_parser)
-    tuning = tune(
-        extractor.parse_batch(dev.sentences, threads=threads),
-        dev.references,
-        folders.load_models(work.parts, described),
-        _first_weights(described),
-        iterations=iterations,
-        seed=seed,
-        threads=threads,
-        checkpoint=work.folder / "tuning",
-        progress=progress,
-    )
-    index_path.rename(work.parts / folders.INDEX)
-    description = folders.Description(described, limits, tuning.weights, tuning.bleu)
-    folders.install(output, work.parts, description)
-    return System.load(output, device=device)
+        work.say("extracting rules for the dev set")
+        extractor = extractor_of(*map_index(index_path), limits, source_parser)
+        tuning = tune(
+            extractor.parse_batch(dev.sentences, threads=threads),
+            dev.references,
+            folders.load_models(work.parts, work.models),
+            _first_weights(work.models),
+            iterations=iterations,
+            seed=seed,
+            threads=threads,
+            checkpoint=work.checkpoint,
+            progress=progress,
+        )
+        work.finish(index_path, folders.Description(work.models, limits, tuning.weights, tuning.bleu))
+        return System.load(output, device=device)
 
 
 class _Work:
-    """The folder of a system in the making. A later run reuses its index and its tuning."""
+    """A system in the making. A later run reuses its index and its tuning."""
 
-    def __init__(self, output: Path, progress: bool) -> None:
-        self.folder, self._progress = output / folders.UNFINISHED, progress
-        self.parts = self.folder / "parts"
-        shutil.rmtree(self.parts, ignore_errors=True)
-        self.parts.mkdir(parents=True)
+    def __init__(
+        self,
+        output: Path,
+        earlier: list[Path],
+        given: Mapping[str, Model],
+        progress: bool,
+        temp_dir: StrPath | None,
+    ) -> None:
+        self.folder, self.parts = output / folders.UNFINISHED, folders.new_parts(output)
+        self._progress, self._temp_dir = progress, temp_dir
+        self.models = {name: isinstance(model, MappedModel) for name, model in given.items()}
+        self.models = self.models or {CONVENTIONS.model: False}
+        self.manifest, self.checkpoint = Manifest(output), self.folder / "tuning"
+        self.manifest.add(*earlier, *folders.files_of(self.parts, self.models), self.checkpoint)
+        self.folder.mkdir(exist_ok=True)
+        self.parts.mkdir()
+
+    def finish(self, index_path: Path, description: folders.Description) -> None:
+        """Only once the new system is in place is the earlier one removed."""
+        index_path.rename(self.parts / folders.INDEX)
+        folders.install(self.parts, description)
+        self.manifest.remove_all_but(folders.files_in_use(self.parts.parent))
 
     def say(self, stage: str) -> None:
         if self._progress:
             print(stage, file=sys.stderr, flush=True)
 
-    def estimate(self, text: Text, order: int, threads: int) -> dict[str, bool]:
+    def estimate(self, text: Text, order: int, threads: int) -> None:
         self.say(f"estimating a {order}-gram model")
         estimate(
             text.sentences(),
@@ -133,13 +157,14 @@ class _Work:
             skip_markers=True,
             rest="lower",
             threads=threads,
+            temp_dir=self._temp_dir,
         )
-        return {CONVENTIONS.model: False}
 
     def index(self, pairs: Pairs, parser: SourceParser | None) -> Path:
         path = self.folder / f"{self._digest(pairs)}.index"
+        self.manifest.add(path)
         if not path.exists():
-            save_index(index_of(pairs, parser, self.say), path)
+            save_index(index_of(pairs, parser, self.say, self._temp_dir), path)
         return path
 
     def _digest(self, pairs: Pairs) -> str:

@@ -27,7 +27,8 @@ from lmsearch.scfg.tree_to_string import pass_through_rule
 from lmsearch.training.hierarchical import Source
 from lmsearch.training.index import Index
 from lmsearch.training.limits import Limits
-from lmsearch.training.treebank import NODE_FIELDS, Layout, Treebank, binary_tree, layout_of
+from lmsearch.training.treebank import NODE_FIELDS, Layout, Treebank, layout_of
+from lmsearch.trees.binary import binary_tree
 
 Side = tuple[Extracted, int] | None  # Where a fragment's rules are, if it has any.
 
@@ -46,6 +47,9 @@ class SyntacticRules:
         if source.tree is None:
             return []
         return self._source_tree(layout_of(binary_tree(source.tree))).fragments()
+
+    def heading(self) -> bytes:
+        return b""
 
     def text(self, patterns: list[bytes]) -> tuple[bytes, int]:
         found = self._extract(patterns)

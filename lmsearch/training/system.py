@@ -49,12 +49,12 @@ class System:
     def load(cls, folder: StrPath, *, device: str | None = None) -> "System":
         """Maps a system's files. `device` is for its parser, if it has one."""
         description, parts = read_description(folder)
-        index = map_index(parts / INDEX)
+        index, file = map_index(parts / INDEX)
         parser = None if index.treebank is None else load_parser(parts / PARSER, device)
         if device and parser is None:
             raise InputError(f"a device is for a parser, and {folder} has none")
         system = cls.__new__(cls)
-        system.extractor = extractor_of(index, description.limits, parser)
+        system.extractor = extractor_of(index, file, description.limits, parser)
         system.models = load_models(parts, description.models)
         system.weights, system.dev_bleu = description.weights, description.dev_bleu
         system._origin = {"folder": os.path.abspath(folder), "device": device}

@@ -9,12 +9,9 @@ from numpy.typing import NDArray
 
 from lmsearch._fast.lm import Vocabulary
 from lmsearch.training.texts import Indices, TextBuilder
-from lmsearch.trees.binary import EMPTY, binarize
-from lmsearch.trees.simplifying import category, constituents
-from lmsearch.trees.tree import Tree, assemble, outermost_first
+from lmsearch.trees.binary import binary_tree
+from lmsearch.trees.tree import Tree, outermost_first
 
-ROOT_LABEL = "X"  # For a sentence that has only a wrapper round it.
-WORD_TAG = "W"  # For every word. Tags would split its counts, which costs BLEU.
 NODE_FIELDS = 3  # Its parent, and the start and stop of its words.
 
 
@@ -31,22 +28,6 @@ class Layout(NamedTuple):
     labels: list[str]
     productions: list[str]  # A label and then a word, or the labels of two children.
     nodes: list[int]
-
-
-def binary_tree(tree: Tree) -> Tree:
-    """Every bracket has two children, which gives many more rules. Doing it twice changes nothing.
-
-    A unary chain keeps its lowest label. A node that is added under an NP is labelled `@NP`.
-    """
-    labels = {(0, len(tree.words)): ROOT_LABEL}
-    labels |= {(start, stop): category(name) for name, start, stop in constituents(tree) if name}
-    spans = sorted((("", *span) for span in labels if span[1] - span[0] > 1), key=outermost_first)
-    brackets: list[tuple[str, int, int]] = []
-    owners: dict[int, str] = {}  # By stop, the label of the latest bracket.
-    for _, start, stop in binarize(assemble(tree.words, tree.tags, spans)).brackets:
-        owners[stop] = labels.get((start, stop)) or EMPTY + owners[stop].removeprefix(EMPTY)
-        brackets.append((owners[stop], start, stop))
-    return assemble(tree.words, [WORD_TAG] * len(tree.words), brackets)
 
 
 def layout_of(tree: Tree, first_node: int = 0, first_word: int = 0) -> Layout:

@@ -12,6 +12,7 @@ import numpy as np
 
 from lmsearch._fast.training import Mira, Pool, References, pool_bleu
 from lmsearch._util.checks import at_least, listed, stacklevel_of_caller
+from lmsearch._util.digests import digest_of
 from lmsearch._util.files import StrPath
 from lmsearch._util.progress import progress_bar
 from lmsearch._util.threads import map_ahead, thread_count, workers_for
@@ -27,7 +28,7 @@ from lmsearch.search.protocol import run
 from lmsearch.search.result import Result, check_list_size
 from lmsearch.search.scoring import Models, named_models
 from lmsearch.search.task import Task
-from lmsearch.training.checkpoints import Checkpoint, Round, digest_of
+from lmsearch.training.checkpoints import Checkpoint, Round
 
 Candidate = tuple[str, Mapping[str, float]]
 
@@ -81,8 +82,9 @@ def tune(
     tuner = _Tuner(dev, References(texts), lister, thread_count(threads), progress)
     if checkpoint is not None:
         probes = [lister(first, forest)[:1] for forest in dev[:: len(dev) // PROBES + 1]]
-        run_digest = digest_of([texts, dict(first), probes, size, int(seed)])
-        tuner.resume(Checkpoint(checkpoint, run_digest))
+        run = digest_of([texts, dict(first), probes, size, int(seed)])
+        inputs = digest_of([lister.describe(forest) for forest in dev])
+        tuner.resume(Checkpoint(checkpoint, run, inputs, tuner.is_repeatable))
     rounds = tuner.run(first, iterations, seed)
     best = max(rounds, key=lambda tried: tried.bleu)
     return Tuning(best.weights, best.bleu, tuple(tried.bleu for tried in rounds))

@@ -5,6 +5,8 @@ from urllib.parse import unquote
 
 from lmsearch.trees.tree import Bracket, Tree, assemble, outermost_first
 
+ROOT_LABEL = "X"  # For a sentence that has only a wrapper round it.
+WORD_TAG = "W"  # For every word. Tags would split its counts, which costs BLEU.
 EMPTY = "@"  # The label of a node that the original tree lacks.
 
 _QUOTED = str.maketrans({"%": "%25", "+": "%2B", EMPTY: "%40"})
@@ -45,3 +47,19 @@ def chains_of(brackets: Iterable[Bracket]) -> dict[tuple[int, int], str]:
 
 def split_chain(label: str) -> Sequence[str]:
     return () if label == EMPTY else [unquote(part) for part in label.split("+")]
+
+
+def binary_tree(tree: Tree) -> Tree:
+    """Every bracket has two children, which gives many more rules. Doing it twice changes nothing.
+
+    A unary chain keeps its lowest label. A node that is added under an NP is labelled `@NP`.
+    """
+    labels = {(0, len(tree.words)): ROOT_LABEL}
+    labels |= {(start, stop): category(name) for name, start, stop in constituents(tree) if name}
+    spans = sorted((("", *span) for span in labels if span[1] - span[0] > 1), key=outermost_first)
+    brackets: list[tuple[str, int, int]] = []
+    owners: dict[int, str] = {}  # By stop, the label of the latest bracket.
+    for _, start, stop in binarize(assemble(tree.words, tree.tags, spans)).brackets:
+        owners[stop] = labels.get((start, stop)) or EMPTY + owners[stop].removeprefix(EMPTY)
+        brackets.append((owners[stop], start, stop))
+    return assemble(tree.words, [WORD_TAG] * len(tree.words), brackets)

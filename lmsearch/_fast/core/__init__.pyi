@@ -1,5 +1,7 @@
 from collections.abc import Iterable, Iterator
 from enum import Enum
+from mmap import mmap
+from typing import final
 
 from typing_extensions import Self, disjoint_base
 
@@ -25,3 +27,9 @@ class Lines:
     def peek(self) -> str | None: ...
     def error(self, cause: str) -> FormatError: ...
     def unexpected(self, expected: str) -> FormatError: ...
+
+@final
+class MappedFile:
+    name: str
+    def __new__(cls, shared: mmap, descriptor: int, name: str) -> Self: ...
+    def check(self) -> None: ...

@@ -2,3 +2,4 @@
 
 include "text.pyx"
 include "lines.pyx"
+include "mapped_file.pyx"

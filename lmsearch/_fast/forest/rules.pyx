@@ -55,6 +55,17 @@ cdef class RuleTable:
     def has_feature(self, str name not None):
         return self.feature_names.find(text_of(name)) != NONE
 
+    def has_word(self, str word not None):
+        return self.words.find(text_of(word)) != NONE
+
+    def zero_feature(self, str name not None):
+        """Only for a table that nothing else shares."""
+        cdef Index number = self.feature_names.find(text_of(name))
+        cdef size_t position
+        for position in range(self.feature_values.size()):
+            if self.feature_numbers[position] == number:
+                self.feature_values[position] = 0
+
     def features(self, size_t most):
         """The names of the first features that its rules were given."""
         count = min(most, self.feature_names.size())

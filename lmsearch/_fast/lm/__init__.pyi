@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from typing_extensions import Self, disjoint_base
 
-from lmsearch._fast.core import Lines, Marker
+from lmsearch._fast.core import Lines, MappedFile, Marker
 from lmsearch.lm import kenlm_layout
 from lmsearch.lm.kenlm_words import KenlmWords
 from lmsearch.lm.probing import ProbingTable
@@ -45,6 +45,8 @@ class Store:
     start_score: float
     rest: str
     fingerprint: int
+    file: MappedFile | None
+    def check_file(self) -> None: ...
     def word_count(self) -> int: ...
     def word_number(self, word: str | bytes) -> int: ...
     def lookup(

@@ -137,8 +137,7 @@ cdef class EntryReader:
         return word
 
     cdef repaired(self, str what):
-        first, count = self.repairs.get(what, (self.lines.number, 0))
-        self.repairs[what] = (first, count + 1)
+        note_repair(self.repairs, what, self.lines.number)
 
     cdef int add_unigram_rows(self) except -1:
         """Gives each new word a row, whose probability is NaN until it is listed."""
@@ -163,6 +162,12 @@ cdef class EntryReader:
     cdef int set_values(self, NgramRow* row, const Listed* entry, int length) except -1:
         if row.prob == entry.prob and row.backoff == entry.backoff:
             return 0
+        if length == 1 and entry.words[0] == SENTENCE_END and not isnan(row.prob):
+            # Scripts that add </s> copy the line of <s>. Otherwise the first wins, as in KenLM.
+            note_repair(self.repairs, "</s> is listed twice, and one is ignored", entry.line)
+            if row.prob != self.builder.shelves[1].rows[SENTENCE_START].prob:
+                return 0
+            row.prob = NAN
         # <unk> and <UNK> are one word, so a file with both is not at fault: the later wins.
         if not isnan(row.prob) and UNKNOWN not in [entry.words[i] for i in range(length)]:
             cause = "this n-gram was listed before with other values"
@@ -170,3 +175,8 @@ cdef class EntryReader:
         row.prob = entry.prob
         row.backoff = entry.backoff
         return 0
+
+
+cdef note_repair(dict repairs, str what, line):
+    first, count = repairs.get(what, (line, 0))
+    repairs[what] = (first, count + 1)

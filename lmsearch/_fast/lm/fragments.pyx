@@ -14,6 +14,7 @@ def score_tokens(Store store not None, tokens):
     cdef FragmentScorer scorer = FragmentScorer(store, FRAGMENT_GRAMS)
     cdef State state = empty_state()
     cdef double score = 0
+    check_mapped(store.file)
     for token in tokens:
         if token is Marker.BOS:
             scorer.anchor(&state, &score)
@@ -28,6 +29,7 @@ def join_states(Store store not None, states):
     cdef State joined = empty_state()
     cdef double correction = 0
     cdef Closure closure
+    check_mapped(store.file)
     for left, right, closed, anchored in states:
         closure = ANCHORED if anchored else CLOSED if closed else OPEN
         join(
@@ -57,6 +59,7 @@ cdef Py_ssize_t find_gram(FragmentScorer scorer, tokens) except -1:
 cdef tuple spell_state(FragmentScorer scorer, State state):
     cdef Closure closure = closure_of(state.left)
     left, right = spell_gram(scorer, gram_of(state.left)), spell_gram(scorer, state.right)
+    check_mapped(scorer.store.file)
     return left, right, closure != OPEN, closure == ANCHORED
 
 

@@ -20,6 +20,7 @@ def score_next(Store store not None, tuple context not None, word):
     """The matched n-gram's probability and length, the backoffs charged, and the next context."""
     cdef Endings before, after
     cdef tuple words = context + (word,)
+    check_mapped(store.file)
     find_endings(store, context, store.order - 1, &before)
     find_endings(store, words, store.order, &after)
     cdef int length
@@ -40,11 +41,13 @@ def score_all_next(Store store not None, tuple context not None):
     cdef double* out = <double*>address(scores, "float64", count)
     cdef Endings before
     cdef size_t first = 0
+    check_mapped(store.file)
     find_endings(store, context, store.order - 1, &before)
     with nogil:
         while first < count:
             score_some_next(store, &before, first, min(count - first, <size_t>WORDS_PER_BATCH), out)
             first += WORDS_PER_BATCH
+    check_mapped(store.file)
     out[SENTENCE_START] = -INFINITY
     return scores
 
@@ -63,7 +66,7 @@ cdef int find_endings(Store store, tuple words, int most, Endings* endings) exce
             break
         endings.firsts[length] = query.first
         endings.longest = length
-    return 0
+    return check_mapped(store.file)
 
 
 cdef int score_some_next(

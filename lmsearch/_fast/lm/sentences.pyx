@@ -34,6 +34,7 @@ cdef class SentenceScorer:
     cdef size_t waiting
 
     def __cinit__(self, Store store not None, bint bos, bint eos):
+        check_mapped(store.file)
         self.store = store
         self.scorer = StreamScorer(store)
         self.bos = bos
@@ -100,6 +101,7 @@ cdef class SentenceScorer:
             position = self.add_up(position + 1 + self.bos, &totals[count])
             count += 1
         self.words.clear()
+        check_mapped(self.store.file)
         return count
 
     cdef size_t add_up(self, size_t position, Total* out) noexcept nogil:

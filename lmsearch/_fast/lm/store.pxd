@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t
 
-from ..core cimport Index, Text, Word
+from ..core cimport Index, MappedFile, Text, Word, check_mapped
 
 cpdef enum:
     MAX_ORDER = 16
@@ -28,6 +28,7 @@ cdef class Store:
     cdef public double start_score  # Charged with each sentence start.
     cdef public str rest  # The kind of rest costs.
     cdef public unsigned int fingerprint  # Tells this model's states from another's.
+    cdef public MappedFile file  # None if its arrays are private.
 
     cdef Py_ssize_t number(self, Text word) except -1 nogil
     cdef int number_many(self, const Text* texts, size_t count, Word* words) except -1 nogil

@@ -52,7 +52,13 @@ cdef class Store:
 
     def word_number(self, word not None):
         """The number of a word of running text, as a string or bytes: 0 if it is unknown."""
-        return self.number(text_in(word) if isinstance(word, bytes) else text_of(word))
+        check_mapped(self.file)
+        number = self.number(text_in(word) if isinstance(word, bytes) else text_of(word))
+        check_mapped(self.file)
+        return number
+
+    def check_file(self):
+        check_mapped(self.file)
 
     def lookup(self, int length, suffixes, firsts):
         """An `ENTRY` for each suffix handle and first word, all zero but its handle if absent.
@@ -72,6 +78,7 @@ cdef class Store:
             <const Query*>address(queries, "uint32", queries.size),
             <Entry*>address(answers.view(np.uint8), "uint8", len(asked) * sizeof(Entry)),
         )
+        check_mapped(self.file)
         found = answers["handle"] != NONE
         entries[asked[found]] = answers[found]
         return entries

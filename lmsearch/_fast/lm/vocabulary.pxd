@@ -41,7 +41,18 @@ cdef Vocabulary freeze(Words* words)
 
 cdef inline Word find_word(const WordView* view, Text text) noexcept nogil:
     """The number that a word of running text has. A word spelled like a marker is unknown."""
-    return plain_or_unknown(view.slots[slot_of(view, text)])
+    cdef size_t slot = scale(hash_text(text), view.slot_count)
+    while not ends_search(view, view.slots[slot], text):
+        slot = slot + 1 if slot + 1 < view.slot_count else 0
+    return plain_or_unknown(view.slots[slot])
+
+
+cdef inline bint ends_search(const WordView* view, Word word, Text text) noexcept nogil:
+    """A word is empty only if its `MappedFile` has become zeros, which leaves no free slot."""
+    if word == NONE:
+        return True
+    cdef Text spelling = spelling_of(view, word)
+    return same_text(spelling, text) or spelling.start == spelling.end
 
 
 cdef inline Word plain_or_unknown(Word word) noexcept nogil:
@@ -70,7 +81,7 @@ cdef inline void find_words(
         searching, count = count, 0
         for i in range(searching):
             search = searches[i]
-            if search.word == NONE or same_text(spelling_of(view, search.word), texts[search.text]):
+            if ends_search(view, search.word, texts[search.text]):
                 words[search.text] = plain_or_unknown(search.word)
             else:
                 search.slot = search.slot + 1 if search.slot + 1 < view.slot_count else 0

@@ -13,11 +13,13 @@ cdef enum:
 def encode_sentences(Store store not None, sentences):
     cdef vector[Word] words
     cdef Text rest, token
+    check_mapped(store.file)
     for sentence in sentences:
         rest = text_of(sentence)
         while take_token(&rest, &token):
             words.push_back(<Word>store.number(token))
         words.push_back(SENTENCE_END)
+        check_mapped(store.file)
     return copy_into(np.empty(words.size(), np.uint32), words.data())
 
 
@@ -33,11 +35,13 @@ def score_ids(Store store not None, ids):
     cdef size_t begin = 0
     cdef size_t end
     with nogil:
+        check_mapped(store.file)
         while begin < count:
             end = min(begin + IDS_PER_FLUSH, count)
             while end < count and words[end - 1] != SENTENCE_END:
                 end += 1
             scorer.score(words + begin, end - begin, out + begin)
+            check_mapped(store.file)
             begin = end
     return scores
 

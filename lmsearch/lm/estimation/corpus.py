@@ -1,7 +1,7 @@
 """Turns a training text into word numbers."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Protocol, cast
@@ -79,6 +79,14 @@ class Corpus:
                     line = lines.number - len(texts) + done + 1
                     raise FormatError(lines.path, line, f"the line {MARKER_IN_TEXT}")
                 yield tokens, done
+
+
+def files_in(text: Text) -> list[str]:
+    """Those that can be told without using up an iterator."""
+    if isinstance(text, str | os.PathLike):
+        return [os.fspath(text)]
+    items = text if isinstance(text, Collection) else ()
+    return [os.fspath(item) for item in items if isinstance(item, os.PathLike)]
 
 
 def _not_a_model(batches: Iterable[tuple[str, ...]], name: str) -> Iterator[tuple[str, ...]]:

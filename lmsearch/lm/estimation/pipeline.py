@@ -10,17 +10,19 @@ from lmsearch._fast.lm import MAX_ORDER
 from lmsearch._util.checks import at_least, one_of
 from lmsearch._util.cluster import connect
 from lmsearch._util.files import StrPath, is_stream, write_atomically
+from lmsearch._util.overlaps import check_apart
 from lmsearch.errors import InputError, LimitError
 from lmsearch.lm.arpa_writer import write_arpa
 from lmsearch.lm.binary import names_binary, write_binary
 from lmsearch.lm.estimation.cluster import ClusterEstimator
-from lmsearch.lm.estimation.corpus import Corpus, Text, Tokens
+from lmsearch.lm.estimation.corpus import Corpus, Text, Tokens, files_in
 from lmsearch.lm.estimation.discounts import OrderSummary, SmoothingKind
 from lmsearch.lm.estimation.estimator import Estimator
 from lmsearch.lm.estimation.output import arpa_sections, ngrams_of
 from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.word_choice import MappedCorpus, WordChoice
 from lmsearch.lm.estimation.workspace import Workspace
+from lmsearch.lm.mapping import note_written
 from lmsearch.lm.model import LanguageModel, model_of
 from lmsearch.lm.model_files import check_output_name
 from lmsearch.lm.rest import RestKind
@@ -68,11 +70,13 @@ def estimate(  # type: ignore[misc]
     arpa_paths = (
         [] if output is None or names_binary(output) else _arpa_paths(output, order, options)
     )
+    paths = arpa_paths or ([] if output is None else [output])
+    listing = [vocabulary] if isinstance(vocabulary, str | os.PathLike) else []
+    check_apart([*files_in(text), *listing], paths)
     words = WordChoice(vocabulary, max_words, keep_listed, map_unlisted)
     pruning = Pruning(order, prune, words)
     with Workspace(order, memory, threads, temp_dir, progress) as space:
         # Opened first, so that a path that cannot be written fails before the work and not after.
-        paths = arpa_paths or ([] if output is None else [output])
         streams = [space.enter_context(write_atomically(path)) for path in paths]
         corpus: Tokens = Corpus(text, skip_markers, words.required)
         if map_unlisted:
@@ -102,6 +106,7 @@ def estimate(  # type: ignore[misc]
         if output is None:
             return model_of(built)
         write_binary(streams[0], built)
+    note_written(output)
     return estimator.summaries
 
 

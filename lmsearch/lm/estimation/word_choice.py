@@ -1,6 +1,8 @@
 """Which words a model has, and what becomes of the others."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -12,13 +14,15 @@ from lmsearch._util.checks import at_least
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch._util.progress import Advance
 from lmsearch._util.tokens import checked_word
-from lmsearch.errors import InputError
+from lmsearch.errors import FormatError, InputError
 from lmsearch.lm.estimation.corpus import Tokens
 from lmsearch.lm.estimation.spool import Array
 from lmsearch.lm.estimation.workspace import Workspace
 from lmsearch.lm.ngrams import Indices
 
 Mask = NDArray[np.bool_]
+
+_NUMBER = re.compile(r"-?[0-9][0-9.,]*(e[-+]?[0-9]+)?")
 
 
 class WordChoice:
@@ -88,4 +92,15 @@ def _read_words(vocabulary: StrPath | Iterable[str]) -> set[str]:
     if not isinstance(vocabulary, str | os.PathLike):
         return set(map(checked_word, vocabulary)) - set(SPECIAL_WORDS)
     with read_lines(vocabulary) as lines:
-        return {word for line in lines for word in split_words(line)} - set(SPECIAL_WORDS)
+        rows = [(lines.number, fields) for fields in map(split_words, lines) if fields]
+    shapes = [tuple(_NUMBER.fullmatch(field) is None for field in fields) for _, fields in rows]
+    [(usual, count)] = Counter(shapes).most_common(1) or [((), 0)]
+    if len(usual) < 2 or sum(usual) != 1 or 2 * count <= len(rows):
+        return {word for _, fields in rows for word in fields} - set(SPECIAL_WORDS)
+    # A table of words with their counts or ids. A word may be a number too.
+    column = usual.index(True)
+    for (number, _), shape in zip(rows, shapes, strict=True):
+        if len(shape) != len(usual) or any(shape[:column] + shape[column + 1 :]):
+            cause = "most lines hold a word with its count or id, but this one has other fields"
+            raise FormatError(lines.path, number, cause)
+    return {fields[column] for _, fields in rows} - set(SPECIAL_WORDS)

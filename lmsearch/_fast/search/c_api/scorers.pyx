@@ -4,7 +4,7 @@ from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.stddef cimport ptrdiff_t
 from lmsearch_c cimport LmsScorer, LmsState, LmsText
 
-from ..core cimport NONE
+from ..core cimport NONE, check_mapped
 from ..lm cimport NO_WORDS, SENTENCE_START, FragmentScorer, State, gram_of, join
 
 from lmsearch.errors import InputError
@@ -25,6 +25,7 @@ cdef void c_close_scorer(LmsScorer* scorer) noexcept:
 
 
 cdef ptrdiff_t c_word_id(LmsScorer* scorer, LmsText word) except -1 nogil:
+    check_mapped((<FragmentScorer>scorer).store.file)
     return (<FragmentScorer>scorer).store.number(own_text(word))
 
 
@@ -37,7 +38,7 @@ cdef int c_append(LmsScorer* scorer, LmsState* given, size_t word, double* score
         check_word(<FragmentScorer>scorer, word)
         (<FragmentScorer>scorer).append(&state, word, score)
     given[0] = LmsState(state.left, state.right)
-    return 0
+    return check_mapped((<FragmentScorer>scorer).store.file)
 
 
 cdef int c_join(LmsScorer* scorer, LmsState* given, LmsState after, double* score) except -1 nogil:
@@ -46,7 +47,7 @@ cdef int c_join(LmsScorer* scorer, LmsState* given, LmsState after, double* scor
     read_state(<FragmentScorer>scorer, after, &following)
     join(<FragmentScorer>scorer, &state, following, score)
     given[0] = LmsState(state.left, state.right)
-    return 0
+    return check_mapped((<FragmentScorer>scorer).store.file)
 
 
 cdef inline int read_state(FragmentScorer scorer, LmsState given, State* state) except -1 nogil:
