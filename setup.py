@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 
 # The level is given here because setuptools drops Python's own when CXXFLAGS is set.
 # Fused multiply-adds would round differently, and so break ties differently, by processor.
@@ -52,7 +52,9 @@ if __name__ == "__main__":  # Cython's worker processes may import this file.
         include_path=[".", *INCLUDE],  # Without the root, Cython takes no folder for a package.
         nthreads=cores,
     )
+    packages = [*find_packages(include=["lmsearch*"]), "lmsearch.grammars"]
     for module in modules:
+        packages.append(module.name)
         # Only now, or pickles would name each class by a module that cannot be imported.
         module.name += ".__init__"
-    setup(ext_modules=modules, options={"build_ext": {"parallel": cores}})
+    setup(packages=packages, ext_modules=modules, options={"build_ext": {"parallel": cores}})

@@ -9,7 +9,7 @@ from typing import Any
 
 from building import build
 from measuring import lines_of, medians, parser_for, print_table, scratch, take_turns
-from workloads import MAX_SPAN, Captions, Outcome, add_data, count_errors
+from workloads import MAX_SPAN, Captions, Measured, add_data, count_errors
 
 import lmsearch as ls
 
@@ -43,9 +43,9 @@ def several_models(work: Captions, rounds: int) -> None:
     wide = [timed(work, partial(decode, search=search))[1] for search in WIDE]
     best = list(map(max, *wide))
 
-    def together() -> Outcome:
+    def together() -> Measured:
         seconds, scores = timed(work, decode)
-        return Outcome(seconds, count_errors(scores, best))
+        return Measured(seconds, count_errors(scores, best))
 
     outcomes = take_turns(rounds, {"5-gram": lambda: work.search(None), "Both": together})
     for name, some in outcomes.items():
@@ -67,7 +67,7 @@ def idle_features(work: Captions, rounds: int) -> None:
     print_table(["Search", "No feature, s", "Compiled, ratio", "Python, ratio"], rows)
 
 
-def decoder_round(work: Captions, decoder: Any, search: Any) -> list[Outcome]:
+def decoder_round(work: Captions, decoder: Any, search: Any) -> list[Measured]:
     """The Cython decoder and `ls.decode`, taking turns at each sentence."""
     seconds, scores = [0.0, 0.0], ([], [])
     for sentence, forest in zip(work.sentences, work.forests(), strict=True):
@@ -76,7 +76,7 @@ def decoder_round(work: Captions, decoder: Any, search: Any) -> list[Outcome]:
         halfway = time.perf_counter()
         scores[1].append(ls.decode(forest, work.lm, work.weights, search).best.score)
         seconds = [seconds[0] + halfway - started, seconds[1] + time.perf_counter() - halfway]
-    return [Outcome(seconds[side], count_errors(scores[side], work.best)) for side in (0, 1)]
+    return [Measured(seconds[side], count_errors(scores[side], work.best)) for side in (0, 1)]
 
 
 def cython_decoder(work: Captions, rounds: int) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from bengali import bengali_rows
 from measuring import parser_for, print_table, scratch, take_turns
-from workloads import Captions, Outcome, Parliament, Workload, add_data, kbest_scores
+from workloads import Captions, Measured, Parliament, Workload, add_data, kbest_scores
 
 import lmsearch as ls
 from lmsearch.comparison.plot import plot_curves
@@ -40,12 +40,12 @@ PEERS = {  # The programs that each part needs.
     "bengali": ["cdec"],
 }
 
-Curves = dict[str, dict[int, Outcome]]
+Curves = dict[str, dict[int, Measured]]
 
 
 def median_outcomes(
-    rounds: int, contestants: dict[Any, Callable[[], Outcome]]
-) -> dict[Any, Outcome]:
+    rounds: int, contestants: dict[Any, Callable[[], Measured]]
+) -> dict[Any, Measured]:
     runs = take_turns(rounds, contestants, lambda first: first.seconds >= LONG_RUN)
     return {
         key: replace(some[0], seconds=statistics.median(run.seconds for run in some))
@@ -64,11 +64,11 @@ def measure_curves(work: Workload, options: argparse.Namespace) -> Curves:
     return curves
 
 
-def against(work: str, ours: Outcome, peer: str, theirs: Outcome) -> list[str]:
+def against(work: str, ours: Measured, peer: str, theirs: Measured) -> list[str]:
     return [work, str(ours), f"{peer}: {theirs}", f"{theirs.seconds / ours.seconds:.1f}"]
 
 
-def at_equal_errors(work: str, ours: Outcome, lazy: list[Outcome]) -> list[str]:
+def at_equal_errors(work: str, ours: Measured, lazy: list[Measured]) -> list[str]:
     """The logarithm of lazy's time is interpolated between its beams, but never extrapolated."""
     errors, times = zip(*sorted((run.errors, math.log(run.seconds)) for run in lazy), strict=True)
     seconds = math.exp(np.interp(ours.errors, errors, times))
@@ -96,7 +96,7 @@ def curve_rows(work: Workload, options: argparse.Namespace) -> Iterator[list[str
         yield at_equal_errors(title, ours, list(curves["lazy"].values()))
 
 
-def whole_command(work: Workload, *flags: object, **choices: Any) -> Outcome:
+def whole_command(work: Workload, *flags: object, **choices: Any) -> Measured:
     done = work.command(*flags, **choices)
     return work.outcome(done.seconds, kbest_scores(done.output))
 

@@ -33,7 +33,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Measured:
     seconds: float
     errors: int
     loss: float = 0.0  # The mean, over all sentences.
@@ -58,16 +58,16 @@ class Workload:
             ls.load(folder / "lower.lms", rest="plain").save(folder / "plain.lms")
         self.lm = ls.load(folder / "lower.lms")
 
-    def outcome(self, seconds: float, scores: Sequence[float]) -> Outcome:
+    def outcome(self, seconds: float, scores: Sequence[float]) -> Measured:
         losses = (max(0.0, top - score) for score, top in zip(scores, self.best, strict=True))
-        return Outcome(seconds, count_errors(scores, self.best), statistics.fmean(losses))
+        return Measured(seconds, count_errors(scores, self.best), statistics.fmean(losses))
 
     def forests(self) -> Iterable[ls.Forest]:
         """From a fresh grammar, so that no earlier search has scored its rules."""
         grammar = ls.Grammar.load(self.rules)
         return (grammar.parse(sentence, MAX_SPAN) for sentence in self.sentences)
 
-    def search(self, strategy: object) -> Outcome:
+    def search(self, strategy: object) -> Measured:
         """Errors are judged by scores worked out again from each derivation's words."""
         seconds, scores = 0.0, []
         for forest in self.forests():
@@ -116,7 +116,7 @@ class Workload:
             unfinished.rename(folder)
         return folder
 
-    def lazy(self, program: Path, beam: int) -> Outcome:
+    def lazy(self, program: Path, beam: int) -> Measured:
         """The time is from its own clock if it has one, or else less that of a run at beam 1."""
         files = "-i", self.graphs, "-l", self.folder / "lower.kenlm", "-w", self.weights_file
         done = run(program, *files, "-t", 1, "-K", beam)
@@ -127,7 +127,7 @@ class Workload:
         markers = -2 * self.weights["WordPenalty"] / math.log(10)  # It counts them as words.
         return self.outcome(seconds, [score - markers for score in kbest_scores(done.output)])
 
-    def cdec(self, program: Path, beam: int, rest: str) -> Outcome:
+    def cdec(self, program: Path, beam: int, rest: str) -> Measured:
         options = "-w", self.weights_file, "--scfg_max_span_limit", MAX_SPAN
         model = self.folder / f"{rest}.kenlm"
         done = run_cdec(program, self.plain_rules, model, beam, self.input, *options)

@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["lmsearch"]):
     import lmsearch as ls
     from lmsearch import trees
     from lmsearch.lattices.fst import read_symbols
-    from lmsearch.lm.binary import PREAMBLE
+    from lmsearch.lm.files.binary import PREAMBLE
     from lmsearch.testing import TinyModel
     from lmsearch.trees.evalb import Parameters
 

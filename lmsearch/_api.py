@@ -21,7 +21,7 @@ from lmsearch.forest.posteriors import Posteriors
 from lmsearch.forest.steps import Step
 from lmsearch.forest.weights import Weights
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.lm.entropy_pruning import prune
+from lmsearch.lm.editing.entropy_pruning import prune
 from lmsearch.lm.estimation.discounts import OrderSummary
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.fragments import Fragment, State
@@ -37,6 +37,7 @@ from lmsearch.search.decoding import Chart, decode
 from lmsearch.search.left_to_right import LeftToRight
 from lmsearch.search.result import Result, Stats
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
+from lmsearch.translating.translator import Translator
 from lmsearch.trees.tree import Tree
 
 __all__ = [
@@ -74,6 +75,7 @@ __all__ = [
     "State",
     "Stats",
     "Step",
+    "Translator",
     "Tree",
     "Weights",
     "WordScore",

@@ -14,8 +14,8 @@ from lmsearch.lm.backends import Ngram, NgramEntry, StoreBackend, check_order
 from lmsearch.lm.mapped import MappedModel
 from lmsearch.lm.model import store_of
 from lmsearch.search.decoding import parts_of
-from lmsearch.search.scoring import Model, Scoring
-from lmsearch.search.weight_lookup import WeightLookup
+from lmsearch.search.scoring.models import Model, Scoring
+from lmsearch.search.scoring.weight_lookup import WeightLookup
 
 
 def get_include() -> str:

@@ -1,20 +1,17 @@
 """Ready-made backends for `ls.LanguageModel`."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from lmsearch._fast.lm import SPECIAL_WORDS
 from lmsearch._util.checks import finite
-from lmsearch._util.extras import import_extra
-from lmsearch._util.files import StrPath
 from lmsearch._util.tokens import words_of
 from lmsearch.errors import InputError
-from lmsearch.lm.arpa import UNLISTED_PROB
 from lmsearch.lm.backends import Ngram, NgramEntry
-from lmsearch.lm.causal import Transformers
+from lmsearch.lm.files.arpa import UNLISTED_PROB
+from lmsearch.lm.neural.causal import Transformers
 
-__all__ = ["Dictionary", "KenLM", "Transformers"]
+__all__ = ["Dictionary", "Transformers"]
 
 
 class Dictionary:
@@ -54,29 +51,3 @@ class Dictionary:
             if part and part not in self._values:
                 self._add_missing_parts(part)
                 self._values[part] = self._values[part[:-1]][1] + self._values[part[1:]][0], 0.0
-
-
-class KenLM:
-    """A black-box backend over a `kenlm.Model`, or over the path of a file that KenLM reads."""
-
-    def __init__(self, model: StrPath | Any) -> None:
-        kenlm = import_extra("kenlm", "kenlm")
-        self.model: Any = model
-        if isinstance(model, str | os.PathLike):
-            self.model = kenlm.Model(os.fspath(model))
-        self.order: int = self.model.order
-        self._new_state = kenlm.State
-
-    def __contains__(self, word: str) -> bool:
-        return word in self.model
-
-    def logprob(self, context: Ngram, word: str) -> float:
-        state, following = self._new_state(), self._new_state()
-        self.model.NullContextWrite(state)
-        for earlier in context:
-            if earlier == "<s>":
-                self.model.BeginSentenceWrite(state)
-            else:
-                self.model.BaseScore(state, earlier, following)
-                state, following = following, state
-        return float(self.model.BaseScore(state, word, following))

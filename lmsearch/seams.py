@@ -2,10 +2,10 @@
 
 from lmsearch.forest.edges import AppliedBundle
 from lmsearch.lm.backends import BlackBoxBackend, NgramBackend, NgramEntry
-from lmsearch.lm.neural import NeuralBackend
-from lmsearch.search.cell_seam import CellStrategy, Grid, Hypothesis, Revealed, Rule, Scorer
-from lmsearch.search.features import Feature, PlacedEdge
-from lmsearch.search.forest_seam import Driver, ForestStrategy
+from lmsearch.lm.neural.source import NeuralBackend
+from lmsearch.search.scoring.features import Feature, PlacedEdge
+from lmsearch.search.seams.cell_seam import CellStrategy, Grid, Hypothesis, Revealed, Rule, Scorer
+from lmsearch.search.seams.forest_seam import Driver, ForestStrategy
 
 __all__ = [
     "AppliedBundle",

@@ -29,8 +29,10 @@ MAY_IMPORT = {
     "search": {"lm", "forest"},
     "parser": {"trees"},
     "lattices": {"forest"},
-    "training": {"lm", "estimation", "forest", "trees", "search", "scfg", "parser"},
-    "configs": {"lm", "forest", "trees", "lattices", "scfg", "search"},
+    "training": {"lm", "estimation", "forest", "trees", "search", "scfg", "parser"}
+    | {"lattices", "translating"},
+    "translating": {"lm", "forest", "trees", "lattices", "scfg", "search"},
+    "configs": {"lm", "forest", "trees", "lattices", "scfg", "search", "translating"},
     "scfg": {"forest", "lattices", "trees"},
 }
 ROOMS = {  # The folders of `_fast/search`, and those that each uses.
@@ -50,8 +52,8 @@ def module_of(path):
 
 def imports_of(path):
     """The full name of all that a file imports or cimports from the package."""
-    is_included = path.parent.parent == SEARCH  # Its dots count from the file that includes it.
-    home = module_of(SEARCH / path.name if is_included else path)
+    is_included = path.parents[2] == PACKAGE / "_fast"  # Its dots count from its includer.
+    home = module_of(path.parents[1] / path.name if is_included else path)
     names = []
     for source, members, module in IMPORT.findall(path.read_text(encoding="utf-8")):
         dots = len(source) - len(source.lstrip("."))
@@ -179,8 +181,8 @@ def test_a_command_imports_no_other(command, samples):
     logging = {**os.environ, "PYTHONVERBOSE": "1"}
     log = command("score", "--lm", samples / "tiny.arpa", env=logging).stderr
     modules = set(re.findall(r"import 'lmsearch\.(\S+)'", log))
-    assert "cli.score" in modules
-    assert not {"_api", "cli.decode", "search", "lm.estimation"} & modules
+    assert "cli.commands.score" in modules
+    assert not {"_api", "cli.commands.decode", "search", "lm.estimation"} & modules
 
 
 def test_a_comparison_is_passed_to_sort_by_its_address():

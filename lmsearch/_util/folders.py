@@ -24,7 +24,9 @@ def claimed(path: StrPath) -> Iterator[Path]:
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(f"another run is writing to {path}; wait, or name another folder") from None
+        raise InputError(
+            f"another run is writing to {path}; wait, or name another folder"
+        ) from None
     try:
         yield folder
     finally:

@@ -7,14 +7,14 @@ from queue import Queue, SimpleQueue
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 BACKLOG_PER_THREAD = 16  # Enough that one long sentence leaves no thread idle.
 
 
 def map_in_order(
-    function: Callable[[Item], Outcome], items: Iterable[Item], threads: int
-) -> Iterator[Outcome]:
+    function: Callable[[Item], Returned], items: Iterable[Item], threads: int
+) -> Iterator[Returned]:
     """Like `map`: in order, in bounded memory, and never holding a result back for more input.
 
     The threads are daemons, unlike an executor's, so that Ctrl-C need not wait for them.
@@ -22,17 +22,17 @@ def map_in_order(
     if threads == 1:
         yield from map(function, items)
         return
-    jobs: SimpleQueue[tuple[Item, Future[Outcome]] | None] = SimpleQueue()
-    pending: Queue[Future[Outcome] | None] = Queue(BACKLOG_PER_THREAD * threads)
+    jobs: SimpleQueue[tuple[Item, Future[Returned]] | None] = SimpleQueue()
+    pending: Queue[Future[Returned] | None] = Queue(BACKLOG_PER_THREAD * threads)
 
     def read() -> None:
         try:
             for item in items:
-                future: Future[Outcome] = Future()
+                future: Future[Returned] = Future()
                 pending.put(future)
                 jobs.put((item, future))
         except Exception as error:
-            failure: Future[Outcome] = Future()
+            failure: Future[Returned] = Future()
             failure.set_exception(error)
             pending.put(failure)
         pending.put(None)

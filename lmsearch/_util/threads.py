@@ -9,7 +9,7 @@ from typing import TypeVar
 from lmsearch._util.checks import at_least
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 MOST_DEFAULT_THREADS = 8  # One thread feeds the others, and cannot keep more than this busy.
 
@@ -22,13 +22,13 @@ def thread_count(threads: int | None) -> int:
 
 
 def map_ahead(
-    function: Callable[[Item], Outcome], items: Iterable[Item], workers: int
-) -> Generator[Outcome, None, None]:
+    function: Callable[[Item], Returned], items: Iterable[Item], workers: int
+) -> Generator[Returned, None, None]:
     """Like `map`. The items are drawn on the caller's thread; with no workers, so is all else."""
     if not workers:
         yield from map(function, items)
         return
-    pending: deque[Future[Outcome]] = deque()
+    pending: deque[Future[Returned]] = deque()
     pool = ThreadPoolExecutor(workers)
     try:
         for item in items:

@@ -6,10 +6,12 @@ from itertools import islice
 from typing import Final
 
 from lmsearch._fast.core import Marker, is_word, split_words
+from lmsearch._util.checks import listed
 from lmsearch.errors import InputError, LimitError
 
 BOS: Final = Marker.BOS
 EOS: Final = Marker.EOS
+MARKER_WORDS = (BOS.value, EOS.value)  # As files spell them.
 BATCH_SIZE = 4096
 MOST_COUNTED_WORDS = 10_000  # Of a sentence that is too long.
 
@@ -67,6 +69,19 @@ def text_batches(sentences: Iterable[Sentence]) -> Iterator[tuple[str, ...]]:
     remaining = iter(sentences)
     while batch := [s if type(s) is str else text_of(s) for s in islice(remaining, BATCH_SIZE)]:
         yield tuple(batch)
+
+
+def checked_references(references: Iterable[str | Iterable[str]]) -> list[list[str]]:
+    """Each sentence's, less any that is blank."""
+    if isinstance(references, str):
+        raise TypeError("expected a reference for each forest, not one string")
+    checked = []
+    for given in listed(references, "references"):
+        texts = [given] if isinstance(given, str) else listed(given, "references")
+        for wrong in (text for text in texts if not isinstance(text, str)):
+            raise TypeError(f"expected a reference as text, not {wrong!r}")
+        checked.append([str.__str__(text) for text in texts if text.split()])
+    return checked
 
 
 def check_markers(tokens: Sequence[object]) -> None:

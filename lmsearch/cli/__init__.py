@@ -1,4 +1,4 @@
-"""The `lmsearch` command. Each subcommand is a module: `add_arguments` and `run`, or `COMMANDS`."""
+"""The `lmsearch` command."""
 
 import argparse
 import gc
@@ -9,14 +9,16 @@ import warnings
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from lmsearch._version import __version__
-from lmsearch.cli.console import report, warn_once
-from lmsearch.cli.signals import EXIT_BASE, exiting_at_once, unwinding
+from lmsearch.cli.paths import check_paths, uses_in
+from lmsearch.cli.running.console import report, warn_once
+from lmsearch.cli.running.signals import EXIT_BASE, exiting_at_once, unwinding
 from lmsearch.errors import DataWarning, Error
 
 COMMANDS = (
-    *("demo", "train", "decode", "compare", "extract", "tune"),
+    *("demo", "train", "decode", "compare", "extract", "align", "tune"),
     *("estimate", "convert", "interpolate", "prune", "score", "parser"),
 )
 
@@ -28,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with unwinding(), warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
             warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
+            options.complete(options)
+            check_paths(options)
             options.run(options)
     except KeyboardInterrupt:
         return EXIT_BASE + signal.SIGINT
@@ -66,7 +70,7 @@ def _parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
         epilog="example: lmsearch demo",
     )
     top.add_argument("--version", action="version", version=f"lmsearch {__version__}")
-    _add_commands(top, {name: import_module(f"lmsearch.cli.{name}") for name in names})
+    _add_commands(top, {name: import_module(f"lmsearch.cli.commands.{name}") for name in names})
     return top
 
 
@@ -84,5 +88,24 @@ def _add_commands(parent: argparse.ArgumentParser, modules: Mapping[str, ModuleT
         if hasattr(module, "COMMANDS"):
             _add_commands(command, module.COMMANDS)
         else:
+            command.register("action", None, _Once)
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            complete = getattr(module, "complete", _as_they_are)
+            command.set_defaults(run=module.run, complete=complete, uses=uses_in(command))
+
+
+def _as_they_are(options: argparse.Namespace) -> None:
+    """For a command with no `complete`, which checks flags and adds the paths that they imply."""
+
+
+class _Once(argparse.Action):
+    """A second use of a flag adds to a list, but never overrides a value in silence."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        given = vars(options).setdefault("given", set())
+        if self.dest in given and isinstance(value, list):
+            value = [*getattr(options, self.dest), *value]
+        elif self.dest in given and value != getattr(options, self.dest):
+            parser.error(f"this command takes {flag} only once")
+        given.add(self.dest)
+        setattr(options, self.dest, value)

@@ -3,8 +3,7 @@
 import argparse
 
 from lmsearch._fast.core import split_words
-
-MARKERS = frozenset(["<s>", "</s>"])
+from lmsearch._util.tokens import MARKER_WORDS
 
 
 def add_skip_markers(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +25,8 @@ def handle_markers(sentences: list[str], path: str, skip: bool) -> tuple[list[st
 
 
 def _has_marker(sentence: str) -> bool:
-    return not MARKERS.isdisjoint(split_words(sentence))
+    return not set(MARKER_WORDS).isdisjoint(split_words(sentence))
 
 
 def _without_markers(sentence: str) -> str:
-    return " ".join(word for word in split_words(sentence) if word not in MARKERS)
+    return " ".join(word for word in split_words(sentence) if word not in MARKER_WORDS)

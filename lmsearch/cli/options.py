@@ -6,11 +6,12 @@ from typing import Any, get_args
 
 from lmsearch._util.extras import import_extra
 from lmsearch._util.files import read_lines
+from lmsearch.cli.paths import Use
 from lmsearch.cli.plugins import FORM
 from lmsearch.errors import InputError
-from lmsearch.lm.binary import names_binary
+from lmsearch.lm.files.binary import names_binary
 from lmsearch.lm.rest import RestKind
-from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind
+from lmsearch.lm.stores.building import NOT_IN_ARPA, StoreKind
 from lmsearch.trees.files import Dialect
 
 DEVICES = "cpu, cuda or cuda:N (default: cuda if there is one)"
@@ -28,7 +29,11 @@ def positive_or_none(text: str) -> int | None:
 
 def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "input", nargs="?", default="-", help="one sentence a line (default: standard input)"
+        "input",
+        type=Use.READ,
+        nargs="?",
+        default="-",
+        help="one sentence a line (default: standard input)",
     )
 
 
@@ -40,16 +45,9 @@ def count_input(path: str) -> int | None:
         return sum(map(len, lines.batches()))
 
 
-class _Once(argparse.Action):
-    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
-        if getattr(options, self.dest) is not None:
-            parser.error(f"this command takes {flag} only once")
-        setattr(options, self.dest, value)
-
-
 def add_model(parser: argparse.ArgumentParser) -> None:
     kinds = f"an ARPA file, an .lms file, a KenLM binary, or a backend as {FORM}"
-    parser.add_argument("--lm", required=True, action=_Once, metavar="MODEL", help=kinds)
+    parser.add_argument("--lm", type=Use.MODEL, required=True, metavar="MODEL", help=kinds)
 
 
 def add_rest_kind(parser: argparse.ArgumentParser) -> None:
@@ -59,6 +57,7 @@ def add_rest_kind(parser: argparse.ArgumentParser) -> None:
 def add_lower_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lower",
+        type=Use.LOAD,
         nargs="+",
         default=(),
         metavar="ARPA",
@@ -103,3 +102,8 @@ def add_device(parser: argparse.ArgumentParser) -> None:
 def use_threads(threads: int | None) -> None:
     if threads is not None:
         import_extra("torch", "parser").set_num_threads(threads)
+
+
+def add_temp_dir(parser: argparse.ArgumentParser) -> None:
+    text = "for temporary files (default: the system's)"
+    parser.add_argument("--temp-dir", type=Use.SPILL, metavar="DIR", help=text)

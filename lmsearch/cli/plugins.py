@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from lmsearch.errors import InputError
+from lmsearch.lm.model import LanguageModel
 
 FORM = "MODULE:CLASS[:ARGUMENT]"
 
@@ -43,7 +44,28 @@ def make_plugin(text: str, what: str, **options: object) -> Any:
     if found is None:
         raise InputError(f"expected the {what} as {FORM}, not {text!r}")
     make, arguments = find_class(found[1], what), [found[2]] if found[2] is not None else []
-    if not takes(make, *arguments):
+    needed = {"source": options.pop("source")} if "source" in options else {}
+    if not takes(make, *arguments, **needed):
         given = "one argument" if arguments else "no argument"
         raise InputError(f"{found[1]} must be a class or a function that takes {given}")
-    return make(*arguments, **(options if takes(make, *arguments, **options) else {}))
+    return make(
+        *arguments, **needed, **options if takes(make, *arguments, **needed, **options) else {}
+    )
+
+
+def open_backend(text: str, device: str | None, **options: object) -> LanguageModel:
+    made = make_plugin(text, "backend", **options, **({"device": device} if device else {}))
+    try:
+        return made if isinstance(made, LanguageModel) else LanguageModel(made)
+    except TypeError as error:
+        raise InputError(f"{text}: {error}") from None
+
+
+def takes_source(text: str, what: str) -> bool:
+    """Whether it is to be made for each input, since it has a parameter named `source`."""
+    found = _PLUGIN.fullmatch(text)
+    try:
+        names = list(inspect.signature(find_class(found[1], what)).parameters) if found else []
+    except (TypeError, ValueError):
+        return False
+    return "source" in names[bool(found and found[2] is not None) :]

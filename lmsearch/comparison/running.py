@@ -2,20 +2,29 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from statistics import fmean
 from typing import Any
 
-from lmsearch._util.checks import finite, listed
-from lmsearch._util.extras import import_extra
+from lmsearch._fast.training import References
+from lmsearch._util.checks import finite
+from lmsearch._util.tokens import checked_references
 from lmsearch.comparison.table import Comparison, Row
 from lmsearch.errors import InputError
+from lmsearch.forest.derivation import Show
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.model import LanguageModel, neural_of
-from lmsearch.search.adapters import Strategy
 from lmsearch.search.decoding import decode
-from lmsearch.search.features import Feature
-from lmsearch.search.scoring import Models
+from lmsearch.search.result import Result
+from lmsearch.search.scoring.per_sentence import (
+    GivenFeatures,
+    GivenModels,
+    features_for,
+    models_for,
+    reusable,
+)
+from lmsearch.search.seams.adapters import Strategy
 from lmsearch.search.strategies import CubePruning, Incremental
 
 MakeSearch = Callable[[int | None], Strategy]
@@ -30,8 +39,6 @@ class _Run:
     strategy: Strategy
     beam: int | None
     model: str
-    lm: Models
-    features: Sequence[Feature]
     minimize: bool
     recombine: bool
     seconds: float = 0.0
@@ -39,48 +46,82 @@ class _Run:
     scores: list[float | None] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
 
-    def add(self, forest: Forest, weights: Mapping[str, float]) -> None:
-        switches = {"minimize": self.minimize, "recombine": self.recombine}
-        result = decode(forest, self.lm, weights, self.strategy, features=self.features, **switches)
+    def add(self, result: Result, show: Show | None) -> None:
+        best = result.best and (show(result.best) if show else result.best)
         self.seconds += result.stats.seconds
         self.pops += result.stats.pops
-        self.scores.append(result.best.score if result.best else None)
-        self.texts.append(result.best.text if result.best else "")
+        self.scores.append(best.score if best else None)
+        self.texts.append(best.text if best else "")
 
 
 def compare(
     forests: Iterable[Forest],
-    lm: Models | Mapping[str, Models],
+    lm: GivenModels,
     weights: Mapping[str, float],
     searches: Mapping[str, MakeSearch] | Iterable[MakeSearch] = (Incremental, CubePruning),
     beams: Iterable[int | None] = DEFAULT_BEAMS,
     *,
+    alternatives: Mapping[str, GivenModels] | None = None,
     minimize: Iterable[bool] = (True,),
     recombine: Iterable[bool] = (True,),
-    references: Sequence[str] | None = None,
+    references: Sequence[str | Iterable[str]] | None = None,
     best_scores: Sequence[float] | None = None,
-    features: Iterable[Feature] = (),
+    features: GivenFeatures = (),
+    show: Show | None = None,
 ) -> Comparison:
-    """Decodes the forests with every combination of a search, a model, the switches and a beam.
+    """Decode forests with every combination of a search, a model, the switches and a beam.
 
-    A search is a class or function that takes a beam. `lm` is what `decode` takes, or a mapping of
-    those to compare. A mapping is one set of models if a key is the name of a weight.
-    A search error is a score more than 0.002 below the best of any run and of `best_scores`.
+    Parameters
+    ----------
+    forests : iterable of Forest
+        Only one is held at a time.
+    lm : LanguageModel, MappedModel, mapping, callable or None
+        As for `decode`. A function is called once for each forest.
+    weights : mapping of str to float
+        The same for every row.
+    searches : iterable or mapping
+        Classes or functions that make a search from a beam, or those by name.
+    beams : iterable of int or None
+        None is exact.
+    alternatives : mapping, optional
+        More values of `lm`, by the names of their rows. An `lm` of None then gets no row.
+    minimize, recombine : iterable of bool
+        The values to try of `decode`'s switches.
+    references : sequence, optional
+        For BLEU: a reference for each forest, or a list of them.
+    best_scores : sequence of float, optional
+        The best known for each forest. A search error is a score more than 0.002 below the best of
+        these and of every row.
+    features : iterable of stateful features, or callable
+        As for `decode`.
+    show : callable, optional
+        A translator's `show`, which spells each output before BLEU sees it.
+
+    Returns
+    -------
+    Comparison
+        A row for each combination.
     """
-    bleu = None if references is None else import_extra("sacrebleu", "bleu").BLEU
-    models, stateful = _alternatives(lm, weights), listed(features, "features")
-    settings = product(_named(searches).items(), models.items(), minimize, recombine, beams)
+    texts = None if references is None else checked_references(references)
+    models = {} if lm is None and alternatives else {_row_name(lm): lm}
+    if not models.keys().isdisjoint(alternatives or {}):
+        raise InputError(f"the rows of `lm` are named {_row_name(lm)}, so no alternative can be")
+    models, features = {**models, **(alternatives or {})}, reusable(features)
+    settings = product(_named(searches).items(), models, minimize, recombine, beams)
     runs = [
-        _Run(name, make(beam), beam, *model, stateful, minimized, recombined)
+        _Run(name, make(beam), beam, model, minimized, recombined)
         for (name, make), model, minimized, recombined, beam in settings
     ]
     if not runs:
         raise InputError("there is nothing to compare: name a search, a model and a beam")
     for number, forest in enumerate(forests):
+        own = {name: models_for(forest, given) for name, given in models.items()}
+        search = partial(decode, forest, weights=weights, features=features_for(forest, features))
         first = number % len(runs)  # The first run warms the caches, so each takes that turn.
         for run in runs[first:] + runs[:first]:
-            run.add(forest, weights)
-    for what, given in {"references": references, "best scores": best_scores}.items():
+            switches: dict[str, Any] = {"minimize": run.minimize, "recombine": run.recombine}
+            run.add(search(own[run.model], search=run.strategy, **switches), show)
+    for what, given in {"references": texts, "best scores": best_scores}.items():
         if given is not None and len(given) != len(runs[0].scores):
             raise InputError(f"there are {len(given)} {what} for {len(runs[0].scores)} sentences")
     columns = [run.scores for run in runs]
@@ -92,24 +133,14 @@ def compare(
     ]
     if all(score is None for score in best):
         raise InputError("there is nothing to compare: no sentence has a derivation")
-    metric = bleu and bleu(tokenize="none", force=True, references=[references])
-    return Comparison(
-        tuple(
-            _row(run, best, metric and metric.corpus_score(run.texts, None).score) for run in runs
-        )
-    )
+    bleu = None if texts is None else References([some or [""] for some in texts]).quality
+    return Comparison(tuple(_row(run, best, bleu(run.texts) if bleu else None) for run in runs))
 
 
-def row_name(lm: object) -> str:
+def _row_name(lm: object) -> str:
+    if isinstance(lm, Mapping):
+        return " + ".join(map(str, lm))
     return lm.rest if isinstance(lm, LanguageModel) and not neural_of(lm) else "-"
-
-
-def _alternatives(lm: Any, weights: Mapping[str, float]) -> Mapping[str, Models]:
-    """Each by the name of its rows."""
-    if not isinstance(lm, Mapping):
-        return {row_name(lm): lm}
-    is_one_set = any(name in weights and not isinstance(lm[name], Mapping) for name in lm)
-    return {" + ".join(lm): lm} if is_one_set else lm
 
 
 def _named(searches: Mapping[str, MakeSearch] | Iterable[MakeSearch]) -> Mapping[str, MakeSearch]:

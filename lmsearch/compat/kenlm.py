@@ -22,11 +22,11 @@ from lmsearch._fast.lm import (
     score_next,
 )
 from lmsearch.errors import Error
+from lmsearch.lm.files.model_files import read_model
 from lmsearch.lm.model import model_of, store_of
-from lmsearch.lm.model_files import read_model
 from lmsearch.lm.ngrams import Ngrams
 from lmsearch.lm.scratch import Scratch
-from lmsearch.lm.stores import StoreOptions, build_store
+from lmsearch.lm.stores.building import StoreOptions, build_store
 
 __all__ = [
     "ARPALoadComplain",

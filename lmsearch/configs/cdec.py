@@ -9,18 +9,17 @@ from pathlib import Path
 
 from lmsearch._util.files import read_lines
 from lmsearch.configs.model_files import ModelFile
-from lmsearch.configs.plan import Plan
-from lmsearch.configs.settings import Setting, Settings
-from lmsearch.errors import InputError
+from lmsearch.configs.peer import PeerFrontend
+from lmsearch.configs.settings import ConfigLine, ConfigLines
 from lmsearch.forest.conventions import conventions_of
-from lmsearch.forest.forest import Forest
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.scfg.dialects import DIALECTS, Copy, Copying, Features, Glue
-from lmsearch.scfg.grammar import Grammar
-from lmsearch.scfg.parsing import DEFAULT_MAX_SPAN
+from lmsearch.scfg.grammar import Grammar, words_to_translate
 from lmsearch.scfg.loading import Rules
-from lmsearch.scfg.markup import Segment, fields_of
+from lmsearch.scfg.markup import Segment, fields_of, quoting_nothing, segment_files
+from lmsearch.scfg.parsing import DEFAULT_MAX_SPAN
 from lmsearch.scfg.tables import Table, next_index, with_index, with_table
+from lmsearch.translating.frontends import Reading
 from lmsearch.trees.tree import Tree
 
 DIALECT, CONVENTIONS = DIALECTS["cdec"], conventions_of("cdec")
@@ -46,12 +45,12 @@ _OF_SOME_INPUTS = re.compile(r"(LatticeCost|PassThrough|Arity)_[0-9]+$")
 _LATTICE = re.compile(r"\s*\(\(\('")
 
 
-class CdecPlan(Plan):
+class CdecFrontend(PeerFrontend):
     format = "cdec"
 
-    def __init__(self, lines: list[Setting], folder: Path) -> None:
+    def __init__(self, lines: list[ConfigLine], folder: Path) -> None:
         super().__init__(folder)
-        settings = Settings(_keyed(lines))
+        settings = ConfigLines(_keyed(lines))
         formalism = settings.get("formalism")
         if formalism and formalism.value.lower() not in ("scfg", "t2s"):
             raise formalism.unsupported("; only scfg and t2s are")
@@ -66,9 +65,7 @@ class CdecPlan(Plan):
         self._weights_file = settings.get("weights")
 
     def own_weights(self) -> Mapping[str, float]:
-        return (
-            self.other_weights(self._weights_file.file(self.folder)) if self._weights_file else {}
-        )
+        return self.other_weights(self._file(self._weights_file)) if self._weights_file else {}
 
     def read_tables(self) -> Rules:
         self.declared.update(filter(_OF_SOME_INPUTS.match, self.weights))
@@ -87,39 +84,44 @@ class CdecPlan(Plan):
         copying = Copying(self._copies_of, True) if self._passes_through else None
         return self._grammar(with_index(rules, index), copying)
 
-    def parse(self, grammar: Grammar, rules: Rules, source: Segment | Lattice) -> Forest:
-        if isinstance(source, Lattice):
-            return grammar.parse(source)
-        paths, text = [self.folder / path for path in source.grammars], fields_of(source.text)[0]
-        for missing in (path for path in paths if not path.exists()):
-            raise InputError(f"there is no grammar {missing!s:.300}")
+    def _read_segment(self, segment: Segment) -> Reading:
+        text, grammar = fields_of(segment.text)[0], None
+        if paths := segment_files(segment, self.folder, self.grammar_folders):
+            with quoting_nothing():
+                grammar = self._with_rules(paths)
         if self._takes_trees:
             tree = Tree.parse(text) if text.strip() else None
-            return grammar.with_rules(paths).parse(tree.words if tree else "", tree=tree)
+            return Reading(tree.words if tree else (), tree, grammar=grammar)
+        words = Lattice.from_plf(text) if _LATTICE.match(text) else words_to_translate(text)
+        return Reading(words, grammar=grammar)
+
+    def _with_rules(self, paths: list[Path]) -> Grammar:
+        if self._takes_trees:
+            return self.grammar.with_rules(paths)
+        rules = self.rules
         for path in paths:
             rules = with_table(rules, self._table(path), self.format)
-        grammar = self.grammar_of(rules) if paths else grammar
-        return grammar.parse(Lattice.from_plf(text) if _LATTICE.match(text) else text)
+        return self.grammar_of(rules)
 
-    def _read_grammar(self, settings: Settings) -> None:
+    def _read_grammar(self, settings: ConfigLines) -> None:
         self.goal = settings.text("goal", DIALECT.goal)
         self.copy_labels = [settings.text("scfg_default_nt", "X")]
         self._max_span = settings.integer("scfg_max_span_limit", DEFAULT_MAX_SPAN)
         self._has_glue = not settings.is_switched_on("scfg_no_hiero_glue_grammar")
         self._passes_through = settings.is_switched_on("add_pass_through_rules")
         self._lengths = settings.integer("add_extra_pass_through_features", 0)
-        self._paths = [grammar.file(self.folder) for grammar in settings.all("grammar")]
+        self._paths = [self._file(grammar) for grammar in settings.all("grammar")]
         if not self._takes_trees:
             self.tables = [self._table(path) for path in self._paths]
             if glue := settings.get("scfg_extra_glue_grammar"):
-                self.tables.append(self._table(glue.file(self.folder), is_glue=True))
+                self.tables.append(self._table(self._file(glue), is_glue=True))
 
     def _table(self, path: Path, *, is_glue: bool = False) -> Table:
         count = self._count if self._counts_source or self._most_arity >= 0 else None
         style = replace(DIALECT.rules, count=count, is_glue=is_glue)
         return Table(partial(read_lines, path), style, self._max_span)
 
-    def _add_feature(self, feature: Setting) -> None:
+    def _add_feature(self, feature: ConfigLine) -> None:
         match feature.value.split():
             case ["KLanguageModel", *arguments]:
                 self._add_model(feature, arguments)
@@ -133,7 +135,7 @@ class CdecPlan(Plan):
             case _:
                 raise feature.unsupported()
 
-    def _add_model(self, feature: Setting, arguments: list[str]) -> None:
+    def _add_model(self, feature: ConfigLine, arguments: list[str]) -> None:
         for flag in (text for text in arguments if text.startswith("-") and text != "-n"):
             raise feature.part("KLanguageModel ", flag).unsupported()
         match arguments:
@@ -145,7 +147,7 @@ class CdecPlan(Plan):
                 raise feature.error("expected KLanguageModel [-n NAME] FILE")
         if name in self.models:
             raise feature.error(f"two models are named {name:.80}; give each its own, with -n")
-        self.models[name] = ModelFile(feature.part("KLanguageModel ", path).file(self.folder))
+        self.models[name] = ModelFile(self._file(feature.part("KLanguageModel ", path)))
 
     def _count(self, gaps: int, source_words: int, _: int) -> Features:
         features = {f"Arity_{gaps}": 1.0} if gaps <= self._most_arity else {}
@@ -161,7 +163,7 @@ class CdecPlan(Plan):
         return [self._copy(self.copy_labels[0], (word,), features)]
 
 
-def _keyed(lines: list[Setting]) -> Iterator[tuple[str, Setting]]:
+def _keyed(lines: list[ConfigLine]) -> Iterator[tuple[str, ConfigLine]]:
     for line in lines:
         if text := line.value.partition("#")[0]:
             name, sign, value = map(str.strip, text.partition("="))

@@ -2,158 +2,144 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lmsearch._fast.forest import RuleRanking, RuleTable
 from lmsearch._util.checks import at_least
+from lmsearch._util.digests import digest_of, file_digest
 from lmsearch._util.files import StrPath, name_of
+from lmsearch._util.overlaps import check_apart
 from lmsearch._util.streams import map_in_order
-from lmsearch._util.tokens import Sentence, text_of
-from lmsearch.configs.cdec import CdecPlan
-from lmsearch.configs.joshua import JoshuaPlan
-from lmsearch.configs.moses import MosesPlan
-from lmsearch.configs.plan import Plan, numbered_lines
-from lmsearch.configs.printed import PrintedResult, printed
-from lmsearch.configs.settings import Setting
-from lmsearch.errors import FormatError, InputError
+from lmsearch.configs.cdec import CdecFrontend
+from lmsearch.configs.joshua import JoshuaFrontend
+from lmsearch.configs.moses import MosesFrontend
+from lmsearch.configs.peer import PeerFrontend, numbered_lines
+from lmsearch.configs.settings import ConfigLine
+from lmsearch.errors import FormatError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
-from lmsearch.forest.derivation import Derivation
-from lmsearch.forest.forest import Forest
-from lmsearch.forest.weights import Weights
-from lmsearch.lattices.lattice import Lattice
-from lmsearch.scfg.grammar import Grammar
-from lmsearch.scfg.loading import Rules, warn
-from lmsearch.scfg.markup import segment_of
+from lmsearch.forest.moses_ini import SECTION
+from lmsearch.lm.mapped import description_of
+from lmsearch.scfg.loading import warn
 from lmsearch.scfg.tables import settle
-from lmsearch.search.adapters import Strategy
-from lmsearch.search.decoding import decode
 from lmsearch.search.first_pass import word_estimates
-from lmsearch.search.result import Result
-from lmsearch.search.scoring import Model, Scoring
-from lmsearch.search.weight_lookup import WeightLookup
+from lmsearch.search.scoring.models import Model, Scoring
+from lmsearch.search.scoring.weight_lookup import WeightLookup
+from lmsearch.translating.loaded import LoadedTranslator
 
 GivenWeights = StrPath | Mapping[str, float] | None
+Kind = type[MosesFrontend | JoshuaFrontend | CdecFrontend]
 
-_TELLING_LINES: dict[Callable[[list[Setting], Path], Plan], re.Pattern[str]] = {
-    MosesPlan: re.compile(r"\[[\w-]+\]\s*(#|$)"),
-    JoshuaPlan: re.compile(r"tm\s*=", re.IGNORECASE),
-    CdecPlan: re.compile(r"(formalism|grammar)\s*="),
+_TELLING_LINES: dict[Kind, re.Pattern[str]] = {
+    MosesFrontend: SECTION,
+    JoshuaFrontend: re.compile(r"tm\s*=", re.IGNORECASE),
+    CdecFrontend: re.compile(r"(formalism|grammar)\s*="),
 }
 
 
-class Configuration:
-    """The rules, models and weights that a `moses.ini`, `joshua.config` or `cdec.ini` names.
+class Configuration(LoadedTranslator):
+    """The `Translator` that a `moses.ini`, a `joshua.config` or a `cdec.ini` describes.
 
-    Threads can share one. It pickles as the path of its file.
+    It pickles as the path of its file, and refuses to unpickle if any file has changed.
     """
 
-    format: ConventionsName
-    models: Mapping[str, Model]
-    weights: Weights
-    _plan: Plan
-    _rules: Rules
-    _grammar: Grammar
-    _origin: dict[str, Any]
-
-    def __init__(self) -> None:
-        raise TypeError("use Configuration.load(path)")
-
-    def __repr__(self) -> str:
-        return f"<Configuration in {self._origin['path']}>"
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self._origin
-
-    def __setstate__(self, origin: dict[str, Any]) -> None:
-        vars(self).update(vars(load_from(**origin)))
+    @property
+    def format(self) -> ConventionsName:
+        """Whose file it is: "moses", "joshua" or "cdec"."""
+        return self._frontend.format
 
     @classmethod
     def load(
-        cls, path: StrPath, *, weights: GivenWeights = None, threads: int = 1
+        cls,
+        path: StrPath,
+        *,
+        weights: GivenWeights = None,
+        threads: int = 1,
+        grammar_folders: Iterable[StrPath] = (),
     ) -> "Configuration":
-        """Reads a file of any of the three kinds, and all that it names.
+        """Read a file of any of the three kinds, and all that it names.
 
-        `weights`, a mapping or a file, takes the place of its own. With two `threads` or more,
-        the rules and the models load at the same time.
+        Parameters
+        ----------
+        path : path
+            Its kind is told by its content.
+        weights : mapping or path, optional
+            In place of its own.
+        threads : int
+            With two or more, the rules and the models load at the same time.
+        grammar_folders : iterable of paths
+            Where a line's `<seg grammar="FILE">` may lie, besides the folder of `path`.
+
+        Returns
+        -------
+        Configuration
+            Ready to translate.
         """
-        return load_from(path, weights, os.curdir, threads)
+        if isinstance(grammar_folders, str | os.PathLike):
+            raise TypeError("expected a list of folders, not one")
+        return load_from(path, weights, os.curdir, list(grammar_folders), threads)
 
-    def parse(self, line: Sentence | Lattice) -> Forest:
-        """All translations of a line of input, with any mark-up that its decoder reads."""
-        source = line if isinstance(line, Lattice) else segment_of(text_of(line))
-        if not isinstance(source, Lattice) and source.grammars and self.format != "cdec":
-            raise InputError("a segment's grammar= is only for cdec's configurations")
-        return self._plan.parse(self._grammar, self._rules, source)
+    @classmethod
+    def _reload(cls, **origin: Any) -> "Configuration":
+        return load_from(**origin)
 
-    def translate(
-        self, line: Sentence | Lattice, search: Strategy | None = None, *, kbest: int = 1
-    ) -> Result:
-        """Searches a line's forest, as `decode` does with `search` and `kbest`.
-
-        Words and features are those that its decoder would print.
-        """
-        result = decode(self.parse(line), self.models, self.weights, search, kbest=kbest)
-        return PrintedResult(result, partial(printed_by, self))
-
-    def _load(self, plan: Plan, threads: int) -> None:
-        self._plan, self.format, self.weights = plan, plan.format, _weights_of(plan)
-        loads: list[Callable[[], Any]] = [plan.read_tables, *(m.load for m in plan.models.values())]
-        self._rules, *models = map_in_order(lambda load: load(), loads, threads)
-        self.models = dict(zip(plan.models, models, strict=True))
-        for layer, table in zip(self._rules.layers, plan.tables, strict=True):
-            settle(layer, table, self._ranking)
-        self._grammar = plan.grammar_of(self._rules)
-
-    def _ranking(self, table: RuleTable) -> RuleRanking:
-        """By the rules' weighted features, with the models' scores of their own words."""
-        scoring = Scoring(self.models, WeightLookup(self.weights), (), conventions_of(self.format))
-        return word_estimates(table, scoring)
+    @classmethod
+    def _of_peer(cls, origin: dict[str, Any], peer: PeerFrontend, models: Any) -> "Configuration":
+        files = set(peer.files) - {model.path for model in peer.models.values()}
+        parts = [*map(file_digest, sorted(files)), *map(description_of, models.values())]
+        return cls._of(origin, digest_of(parts), peer, models, peer.weights)
 
 
 def load_from(
-    path: StrPath, weights: GivenWeights, folder: StrPath, threads: int = 1
+    path: StrPath,
+    weights: GivenWeights,
+    folder: StrPath,
+    grammar_folders: Sequence[StrPath] = (),
+    threads: int = 1,
+    outputs: Iterable[StrPath] = (),
 ) -> Configuration:
-    """As if `folder` were the current one."""
+    """As if `folder` were the current one. It may name none of `outputs`."""
     at_least(1, threads, "threads")
-    plan = _plan_of(path, Path(folder).absolute())
-    plan.weights = plan.own_weights() if weights is None else plan.other_weights(weights)
-    if weights is None and not plan.weights:
-        warn(f"{name_of(path)} names no weights, so all are 0; give --weights or weights=")
-    configuration = Configuration.__new__(Configuration)
-    configuration._load(plan, threads)
-    configuration._origin = {
-        "path": os.path.abspath(path),
-        "weights": None if weights is None else dict(configuration.weights),
-        "folder": os.fspath(plan.folder),
-    }
-    return configuration
-
-
-def plan_of(configuration: Configuration) -> Plan:
-    return configuration._plan
-
-
-def printed_by(configuration: Configuration, derivation: Derivation) -> Derivation:
-    return printed(derivation, configuration._plan.printed, configuration._plan.absent)
-
-
-def _plan_of(path: StrPath, folder: Path) -> Plan:
     lines = list(numbered_lines(path))
+    peer = _kind_of(path, lines)(lines, Path(folder).absolute())
+    peer.files.append(Path(path).absolute())
+    peer.weights = peer.own_weights() if weights is None else peer.other_weights(weights)
+    check_apart(peer.files, outputs)
+    if weights is None and not peer.weights:
+        warn(f"{name_of(path)} names no weights, so all are 0; give --weights or weights=")
+    origin = {
+        "path": os.path.abspath(path),
+        "weights": None if weights is None else dict(peer.weights),
+        "folder": os.fspath(peer.folder),
+        "grammar_folders": list(map(os.path.abspath, grammar_folders)),
+    }
+    peer.grammar_folders = [Path(path).absolute().parent, *map(os.path.abspath, grammar_folders)]
+    return Configuration._of_peer(origin, peer, _load(peer, threads))
+
+
+def _load(peer: PeerFrontend, threads: int) -> dict[str, Model]:
+    loads: list[Callable[[], Any]] = [peer.read_tables, *(m.load for m in peer.models.values())]
+    peer.rules, *loaded = map_in_order(lambda load: load(), loads, threads)
+    models = dict(zip(peer.models, loaded, strict=True))
+    # A limit on translations ranks rules by their features, and the models' scores of their words.
+    weights = {name: value for name, value in peer.weights.items() if name not in peer.absent}
+    scoring = Scoring(models, WeightLookup(weights), (), conventions_of(peer.format))
+    for layer, table in zip(peer.rules.layers, peer.tables, strict=True):
+        settle(layer, table, lambda rules: word_estimates(rules, scoring))
+    peer.grammar = peer.grammar_of(peer.rules)
+    return models
+
+
+def format_of_file(path: StrPath) -> ConventionsName:
+    return _kind_of(path, list(numbered_lines(path))).format
+
+
+def _kind_of(path: StrPath, lines: list[ConfigLine]) -> Kind:
     for line in lines:
         for kind, telling in _TELLING_LINES.items():
             if telling.match(line.value):
-                return kind(lines, folder)
+                return kind
     expected = (
         "a moses.ini with [sections], a joshua.config with tm =, or a cdec.ini with formalism="
     )
     raise FormatError(name_of(path), None, f"expected {expected}")
-
-
-def _weights_of(plan: Plan) -> Weights:
-    """Without those of the features that search would compute unasked."""
-    for name in sorted(name for name in plan.absent if plan.weights.get(name)):
-        warn(f"the weight {name} is ignored, since the configuration declares no such feature")
-    return Weights({name: value for name, value in plan.weights.items() if name not in plan.absent})

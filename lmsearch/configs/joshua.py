@@ -17,17 +17,17 @@ from lmsearch.configs.joshua_syntax import (
     table_arguments,
 )
 from lmsearch.configs.model_files import ModelFile
-from lmsearch.configs.plan import Plan, label_probabilities, numbered_lines
-from lmsearch.configs.settings import Setting, Settings
+from lmsearch.configs.peer import PeerFrontend, label_probabilities, numbered_lines
+from lmsearch.configs.settings import ConfigLine, ConfigLines
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import conventions_of
-from lmsearch.forest.forest import Forest
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.scfg.dialects import DIALECTS, UNKNOWN_WORD_SCORE, Copy, Copying, Glue, Style
-from lmsearch.scfg.grammar import Grammar
+from lmsearch.scfg.grammar import Grammar, words_to_translate
 from lmsearch.scfg.loading import Rules, warn
-from lmsearch.scfg.markup import Segment, escaped, fields_of, respelled, unescaped
+from lmsearch.scfg.markup import Segment, fields_of, respelled
 from lmsearch.scfg.tables import Table, next_index, with_index
+from lmsearch.translating.frontends import Reading
 
 DIALECT, CONVENTIONS = DIALECTS["joshua"], conventions_of("joshua")
 DEFAULT_MOST_TRANSLATIONS = 20
@@ -39,16 +39,16 @@ MODEL_ARGUMENTS = ("-lm_type", "-lm_order", "-lm_file", "-oov_feature", "-class_
 _LATTICE = re.compile(r"\s*\(\(\(")
 
 
-class JoshuaPlan(Plan):
+class JoshuaFrontend(PeerFrontend):
     format = "joshua"
 
-    def __init__(self, lines: list[Setting], folder: Path) -> None:
+    def __init__(self, lines: list[ConfigLine], folder: Path) -> None:
         super().__init__(folder)
         # Its command looks beside the configuration, and its library in the current folder.
         self._folders = (folder / lines[0].path).resolve().parent, folder
         lines = [line for line in lines if not line.value.startswith("#")]
         keyed = list(keyed_settings(lines))
-        settings = Settings(keyed)
+        settings = ConfigLines(keyed)
         tables = [table_arguments(setting) for setting in settings.all("tm")]
         settings.allow(ALLOWED, USUAL)
         self._owned: list[tuple[str, str, range | None]] = []  # An owner, a feature, and arities.
@@ -66,7 +66,7 @@ class JoshuaPlan(Plan):
         """Repeats add up in the weights file. Elsewhere the last one wins."""
         filed: Counter[str] = Counter()
         if (path := self._settings.get("weightsfile")) and path.value:
-            for line in numbered_lines(path.file(self.folder)):
+            for line in numbered_lines(self._file(path)):
                 filed.update({} if line.value.startswith("//") else line.weights())
         weights: dict[str, float] = dict(filed)
         for line in [*self._weight_lines, *self._settings.all("weightoverwrite")]:
@@ -80,25 +80,25 @@ class JoshuaPlan(Plan):
             rules = with_index(rules, glue.index)
         return self._grammar(rules, Copying(self._copies_of, True))
 
-    def parse(self, grammar: Grammar, rules: Rules, source: Segment | Lattice) -> Forest:
-        if isinstance(source, Lattice):
-            return grammar.parse(respelled(source, self._spelled))
-        text, *others = fields_of(source.text)
+    def _read_lattice(self, lattice: Lattice) -> Reading:
+        return Reading(respelled(lattice, self._spelled))
+
+    def _read_segment(self, segment: Segment) -> Reading:
+        text, *others = fields_of(segment.text)
         if others and others[0].strip():
             raise InputError("Joshua's 'source ||| target' forces the output, which is unsupported")
         if _LATTICE.match(text) and self._takes_lattices:
-            return self.parse(grammar, rules, Lattice.from_plf(text, conventions="joshua"))
+            return self._read_lattice(Lattice.from_plf(text, conventions="joshua"))
         if _LATTICE.match(text):
             warn("without lattice-decoding = true, a line that starts with ((( is only words")
         words = first_words(text, min(self._most_words, MOST_COUNTED_WORDS) + 1)
         if len(words) > self._most_words:
             warn(f"as in Joshua, a longer sentence is cut to maxlen, which is {self._most_words}")
-        return grammar.parse(map(self._spelled, words[: self._most_words]))
+        return Reading(words_to_translate(map(self._spelled, words[: self._most_words])))
 
-    def printed(self, word: str) -> str:
-        return unescaped(word)
-
-    def _read_grammar(self, settings: Settings, tables: list[tuple[Setting, Settings]]) -> None:
+    def _read_grammar(
+        self, settings: ConfigLines, tables: list[tuple[ConfigLine, ConfigLines]]
+    ) -> None:
         self.goal = _label(settings.text("goalsymbol", DIALECT.goal))
         self._default_label = _label(settings.text("defaultnonterminal", "X"))
         self._most_translations = settings.integer(
@@ -110,30 +110,30 @@ class JoshuaPlan(Plan):
         self._copy_scores = listed or {self._default_label: UNKNOWN_WORD_SCORE}
         self.copy_labels = list(self._copy_scores)
 
-    def _read_input_settings(self, settings: Settings) -> None:
+    def _read_input_settings(self, settings: ConfigLines) -> None:
         self._suffix = "_OOV" if settings.text("markoovs", "").lower() == "true" else ""
         self._most_words = settings.integer("maxlen", DEFAULT_MOST_WORDS)
         self._takes_lattices = settings.is_switched_on("latticedecoding")
         self._lowers = settings.is_switched_on("lowercase")
 
-    def _table(self, setting: Setting, arguments: Settings) -> Table:
+    def _table(self, setting: ConfigLine, arguments: ConfigLines) -> Table:
         owner = arguments.required("-owner", setting).value
         span = arguments.required("-maxspan", setting).integer(GLUE_SPAN)
-        path = arguments.required("-path", setting).file(*self._folders)
+        path = self._file(arguments.required("-path", setting), *self._folders)
         self._has_glue |= owner == "glue"
         style = Style(f"tm_{owner}", partial(self._count, owner), is_glue=span == GLUE_SPAN)
         return Table(partial(read_lines, path), style, max(span, 0), self._most_translations)
 
-    def _unknown_labels(self, setting: Setting | None) -> dict[str, float]:
+    def _unknown_labels(self, setting: ConfigLine | None) -> dict[str, float]:
         """From a file, or from the line itself."""
         if setting is None:
             return {}
         is_file = len(setting.value.split()) == 1
-        lines = list(numbered_lines(setting.file(self.folder))) if is_file else [setting]
+        lines = list(numbered_lines(self._file(setting))) if is_file else [setting]
         found = label_probabilities(lines)
         return {_label(label): math.log(p) for label, p in found.items() if p}
 
-    def _add_feature(self, feature: Setting) -> None:
+    def _add_feature(self, feature: ConfigLine) -> None:
         kind, arguments = arguments_of(feature)
         allowed: tuple[str, ...] = ()
         match kind.removesuffix("FF"):
@@ -162,7 +162,7 @@ class JoshuaPlan(Plan):
                 raise feature.unsupported()
         arguments.allow(allowed, {})
 
-    def _add_model(self, feature: Setting, arguments: Settings, *, cuts_order: bool) -> None:
+    def _add_model(self, feature: ConfigLine, arguments: ConfigLines, *, cuts_order: bool) -> None:
         name, toolkit = f"lm_{len(self.models)}", arguments.get("-lm_type")
         if toolkit and toolkit.value not in ("kenlm", "berkeleylm"):
             raise toolkit.unsupported()
@@ -170,10 +170,10 @@ class JoshuaPlan(Plan):
             self.absent.add(name + CONVENTIONS.unknown_suffix)
         classes = arguments.get("-class_map")
         self.models[name] = ModelFile(
-            arguments.required("-lm_file", feature).file(*self._folders),
+            self._file(arguments.required("-lm_file", feature), *self._folders),
             order=arguments.integer("-lm_order", 0) if cuts_order else None,
             floor=UNKNOWN_WORD_SCORE if toolkit and toolkit.value == "berkeleylm" else None,
-            classes=classes.file(self.folder) if classes else None,
+            classes=self._file(classes) if classes else None,
         )
 
     def _count(self, owner: str, gaps: int, _: int, target_words: int) -> dict[str, float]:
@@ -201,7 +201,7 @@ class JoshuaPlan(Plan):
     def _spelled(self, token: str) -> str:
         """Without any annotation, as in `word[pos=NN]`."""
         start = token.rfind("[", 1, max(token.rfind("]") - 1, 0))
-        word = escaped(token[:start] if start > 0 else token)
+        word = token[:start] if start > 0 else token
         return word.lower() if self._lowers else word
 
 

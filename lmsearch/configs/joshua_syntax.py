@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lmsearch.configs.settings import Setting, Settings
+from lmsearch.configs.settings import ConfigLine, ConfigLines
 
 # An option's case, hyphens and underscores do not matter.
 OBEYED = {
@@ -27,17 +27,17 @@ USUAL = {"search": ["cky"], "parse": ["false"], "inputtype": ["plain"]}
 _ARGUMENT = re.compile(r"-[A-Za-z]\S+")
 
 
-def keyed_settings(lines: list[Setting]) -> Iterator[tuple[str, Setting]]:
+def keyed_settings(lines: list[ConfigLine]) -> Iterator[tuple[str, ConfigLine]]:
     for line in lines:
         name, sign, value = map(str.strip, line.value.partition("="))
         if sign:
             yield re.sub("[-_]", "", name).lower(), line.part(f"{name} = ", value)
 
 
-def arguments_of(setting: Setting) -> tuple[str, Settings]:
+def arguments_of(setting: ConfigLine) -> tuple[str, ConfigLines]:
     """Reads `Kind -key value -switch`."""
     kind, *tokens = setting.value.split() or [""]
-    arguments: list[Setting] = []
+    arguments: list[ConfigLine] = []
     for token in tokens:
         if _ARGUMENT.fullmatch(token):
             arguments.append(setting.part(f"{token} "))
@@ -45,10 +45,10 @@ def arguments_of(setting: Setting) -> tuple[str, Settings]:
             arguments[-1] = setting.part(arguments[-1].name, token)
         else:
             raise setting.error(f"expected an argument's -name, not {token[:40]!r}")
-    return kind, Settings((argument.name.strip(), argument) for argument in arguments)
+    return kind, ConfigLines((argument.name.strip(), argument) for argument in arguments)
 
 
-def table_arguments(setting: Setting) -> tuple[Setting, Settings]:
+def table_arguments(setting: ConfigLine) -> tuple[ConfigLine, ConfigLines]:
     named = setting
     match setting.value.split():
         case [kind, owner, span, path] if not owner.startswith("-"):  # The older form.
@@ -64,7 +64,7 @@ def table_arguments(setting: Setting) -> tuple[Setting, Settings]:
     return setting, arguments
 
 
-def as_feature(model: Setting) -> Setting:
+def as_feature(model: ConfigLine) -> ConfigLine:
     """Of the older form, `lm = TYPE ORDER MINIMIZE _ _ FILE`."""
     match model.value.split():
         case [_, _, "true", _, _, path]:

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from lmsearch.lm.arpa import UNLISTED_PROB
-from lmsearch.lm.listing import list_ngrams
+from lmsearch.lm.files.arpa import UNLISTED_PROB
 from lmsearch.lm.loading import load
 from lmsearch.lm.mapped import MappedModel
 from lmsearch.lm.model import LanguageModel, model_of, store_of
-from lmsearch.lm.neural import UNKNOWN_WORD
+from lmsearch.lm.neural.source import UNKNOWN_WORD
 from lmsearch.lm.ngrams import Level, Ngrams
-from lmsearch.lm.stores import StoreOptions, build_store
-from lmsearch.search.scoring import Model
+from lmsearch.lm.stores.building import StoreOptions, build_store
+from lmsearch.lm.stores.listing import list_ngrams
+from lmsearch.search.scoring.models import Model
 
 
 @dataclass(frozen=True)

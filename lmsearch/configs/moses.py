@@ -10,12 +10,11 @@ from string import digits
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch.configs.model_files import ModelFile
 from lmsearch.configs.moses_syntax import YES, arguments_of, check_mapping, settings_of
-from lmsearch.configs.plan import NO_SPAN_LIMIT, Plan, label_probabilities, numbered_lines
-from lmsearch.configs.settings import Setting, Settings
+from lmsearch.configs.peer import NO_SPAN_LIMIT, PeerFrontend, label_probabilities, numbered_lines
+from lmsearch.configs.settings import ConfigLine, ConfigLines
 from lmsearch.errors import FormatError, InputError, LimitError
 from lmsearch.forest.conventions import LN_10, conventions_of
-from lmsearch.forest.forest import Forest
-from lmsearch.forest.moses_names import Declared, declared_in, with_model_names
+from lmsearch.forest.moses_ini import Declared, declared_in, with_model_names
 from lmsearch.lattices.lattice import Lattice
 from lmsearch.scfg.dialects import UNKNOWN_WORD_SCORE, Copy, Copying, Style
 from lmsearch.scfg.grammar import Grammar, words_to_translate
@@ -23,6 +22,7 @@ from lmsearch.scfg.loading import Rules, warn
 from lmsearch.scfg.markup import Segment
 from lmsearch.scfg.moses_input import has_tree, read_elements
 from lmsearch.scfg.tables import Table
+from lmsearch.translating.frontends import Reading
 
 CONVENTIONS = conventions_of("moses")
 DEFAULT_MAX_SPAN = 20
@@ -31,10 +31,10 @@ MOST_SCORES = 10_000
 UNKNOWN_PENALTY = "UnknownWordPenalty0"
 
 
-class MosesPlan(Plan):
+class MosesFrontend(PeerFrontend):
     format = "moses"
 
-    def __init__(self, lines: list[Setting], folder: Path) -> None:
+    def __init__(self, lines: list[ConfigLine], folder: Path) -> None:
         super().__init__(folder)
         self._path, settings = lines[0].path, settings_of(lines)
         self._values: dict[str, list[str]] = {}  # By feature, the names of its values.
@@ -49,7 +49,7 @@ class MosesPlan(Plan):
     def own_weights(self) -> dict[str, float]:
         weights = {self._unknown_penalty: 1.0}
         if filed := self._settings.get("weight-file"):  # As in Moses, [weight] wins over it.
-            weights |= self.other_weights(filed.file(self.folder))
+            weights |= self.other_weights(self._file(filed))
         for line in self._settings.all("weight"):
             given, names = line.weights(), self._values.get(line.value.partition("=")[0].strip())
             if names and len(given) != len(names):
@@ -72,13 +72,14 @@ class MosesPlan(Plan):
         rules = replace(rules, goal=[rules.goal, *goals][-1])
         return self._grammar(rules, Copying(self._copies_of, self._copies_known), any_goal=True)
 
-    def parse(self, grammar: Grammar, rules: Rules, source: Segment | Lattice) -> Forest:
-        if isinstance(source, Lattice):
-            raise InputError("Moses's chart decoder takes no lattices")
-        words = self._words_of(source.text)
+    def _read_lattice(self, lattice: Lattice) -> Reading:
+        raise InputError("Moses's chart decoder takes no lattices")
+
+    def _read_segment(self, segment: Segment) -> Reading:
+        words = self._words_of(segment.text)
         if self._delimiter != "none":
             words = [word.partition(self._delimiter)[0] or word for word in words]
-        return grammar.parse(words)
+        return Reading(words_to_translate(words))
 
     def _words_of(self, text: str) -> list[str]:
         if not self._has_tags and not has_tree(text):
@@ -93,7 +94,7 @@ class MosesPlan(Plan):
             raise InputError("a tag's translation= is not supported")
         return words
 
-    def _read_features(self, settings: Settings) -> None:
+    def _read_features(self, settings: ConfigLines) -> None:
         lines = settings.all("feature")
         declared = list(declared_in(line.value for line in lines))
         arguments = list(map(arguments_of, lines, declared))
@@ -111,38 +112,40 @@ class MosesPlan(Plan):
         if CONVENTIONS.word_penalty not in self._penalties.get("WordPenalty", []):
             self.absent.add(CONVENTIONS.word_penalty)
 
-    def _add_model(self, line: Setting, feature: Declared, arguments: Settings) -> None:
+    def _add_model(self, line: ConfigLine, feature: Declared, arguments: ConfigLines) -> None:
         unknown = feature.name + CONVENTIONS.unknown_suffix
         if arguments.text("oov-feature", "0").lower() in YES:
             self._values[feature.name].append(unknown)
         else:
             self.absent.add(unknown)
-        path = arguments.required("path", line).file(self.folder)
+        path = self._file(arguments.required("path", line))
         self.models[feature.name] = (
             ModelFile(path)  # It ignores order=.
             if feature.kind == "KENLM"
             else ModelFile(path, arguments.integer("order", 0), UNKNOWN_WORD_SCORE / LN_10)
         )
 
-    def _add_table(self, line: Setting, name: str, given: Settings, span: Setting | None) -> None:
+    def _add_table(
+        self, line: ConfigLine, name: str, given: ConfigLines, span: ConfigLine | None
+    ) -> None:
         scores = count.integer(1) if (count := given.get("num-features")) else 1
         if scores > MOST_SCORES:
             raise line.error(f"a table has at most {MOST_SCORES:,} scores")
         self._values[name] = [f"{name}_{n}" for n in range(scores)] if scores > 1 else [name]
         self.tables.append(
             Table(
-                partial(read_lines, given.required("path", line).file(self.folder)),
+                partial(read_lines, self._file(given.required("path", line))),
                 Style(name, self._count, scores=scores, skips_unary=True),
                 (span.integer() if span else DEFAULT_MAX_SPAN) or NO_SPAN_LIMIT,
                 given.integer("table-limit", DEFAULT_MOST_TRANSLATIONS),
             )
         )
 
-    def _read_unknown_words(self, settings: Settings) -> None:
+    def _read_unknown_words(self, settings: ConfigLines) -> None:
         labels = [label for line in settings.all("non-terminals") for label in line.value.split()]
         found = {(labels or ["X"])[0]: 0.0}
         if listed := settings.get("unknown-lhs"):
-            found = label_probabilities(list(numbered_lines(listed.file(self.folder))))
+            found = label_probabilities(list(numbered_lines(self._file(listed))))
             if not found:
                 raise listed.error("the file has no labels")
         least = math.exp(UNKNOWN_WORD_SCORE)
@@ -153,7 +156,7 @@ class MosesPlan(Plan):
         self._drops_unknown = settings.text("drop-unknown", "0").lower() in YES
         self._copies_known = settings.text("always-create-direct-transopt", "0").lower() in YES
 
-    def _read_input_settings(self, settings: Settings) -> None:
+    def _read_input_settings(self, settings: ConfigLines) -> None:
         policy = settings.text("xml-input", "pass-through")
         self._has_tags = settings.text("inputtype", "0") == "3" or policy != "pass-through"
         self._obeys_tags = policy != "ignore"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lmsearch.configs.settings import Setting, Settings
+from lmsearch.configs.settings import ConfigLine, ConfigLines
 from lmsearch.errors import FormatError
-from lmsearch.forest.moses_names import Declared
+from lmsearch.forest.moses_ini import Declared, in_sections
 
 CHART_SEARCHES = ("3", "5")
 YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
@@ -50,14 +50,14 @@ ADVICE: dict[str | None, str] = {
 }
 
 
-def settings_of(lines: list[Setting]) -> Settings:
-    settings = Settings(_keyed(lines))
+def settings_of(lines: list[ConfigLine]) -> ConfigLines:
+    settings = ConfigLines(_keyed(lines))
     _check_decoder(settings, lines[0].path)
     settings.allow(OBEYED | SEARCH | REPORTS | WITHOUT_EFFECT, USUAL)
     return settings
 
 
-def check_mapping(steps: list[Setting], tables: int) -> None:
+def check_mapping(steps: list[ConfigLine], tables: int) -> None:
     """Each table must be a decoding path of its own."""
     for number, step in enumerate(steps):
         fields = step.value.split()
@@ -67,27 +67,22 @@ def check_mapping(steps: list[Setting], tables: int) -> None:
         raise steps[-1].error(f"{len(steps)} path(s) are given for {tables} table(s)")
 
 
-def _keyed(lines: list[Setting]) -> Iterator[tuple[str, Setting]]:
-    section = ""
-    for line in lines:
-        text = line.value.partition("#")[0].strip()
-        if text.startswith("["):
-            section = text[1:].partition("]")[0]
-        elif text:
-            yield section, line.part(f"[{section}] ", text)
+def _keyed(lines: list[ConfigLine]) -> Iterator[tuple[str, ConfigLine]]:
+    for section, line in in_sections(lines, lambda line: line.value):
+        yield section, line.part(f"[{section}] ", line.value.partition("#")[0].strip())
 
 
-def arguments_of(line: Setting, feature: Declared) -> Settings:
+def arguments_of(line: ConfigLine, feature: Declared) -> ConfigLines:
     """Reads `Kind key=value ...`."""
     if feature.kind not in ARGUMENTS:
         raise line.part(line.name, feature.kind).unsupported(ADVICE.get(feature.family, ""))
     pairs = [text.partition("=") for text in line.value.split()[1:]]
-    arguments = Settings((key, line.part(key + sign, value)) for key, sign, value in pairs)
+    arguments = ConfigLines((key, line.part(key + sign, value)) for key, sign, value in pairs)
     arguments.allow(ANY_ARGUMENTS | ARGUMENTS[feature.kind], USUAL_ARGUMENTS)
     return arguments
 
 
-def _check_decoder(settings: Settings, path: str) -> None:
+def _check_decoder(settings: ConfigLines, path: str) -> None:
     for old in settings.all("ttable-file"):
         raise old.unsupported("; update the file with Moses's convert-moses-ini-to-v2.perl")
     search = settings.get("search-algorithm")

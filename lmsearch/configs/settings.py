@@ -13,7 +13,7 @@ QUOTED_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
-class Setting:
+class ConfigLine:
     path: str
     line: int
     name: str  # As the file spells it, up to the value.
@@ -23,7 +23,7 @@ class Setting:
         text = (self.name + self.value).strip()
         return text if len(text) <= QUOTED_CHARACTERS else f"{text[:QUOTED_CHARACTERS]}..."
 
-    def part(self, name: str, value: str = "") -> "Setting":
+    def part(self, name: str, value: str = "") -> "ConfigLine":
         """A piece of its value, such as an argument."""
         return replace(self, name=name, value=value)
 
@@ -71,21 +71,21 @@ class Setting:
         raise self.error(f"there is no file {' or '.join(f'{place!s:.300}' for place in places)}")
 
 
-class Settings:
+class ConfigLines:
     """Those of a file, or the arguments of one of its lines. A key may come more than once."""
 
-    def __init__(self, keyed: Iterable[tuple[str, Setting]]) -> None:
-        self._by_key: dict[str, list[Setting]] = {}
+    def __init__(self, keyed: Iterable[tuple[str, ConfigLine]]) -> None:
+        self._by_key: dict[str, list[ConfigLine]] = {}
         for key, setting in keyed:
             self._by_key.setdefault(key, []).append(setting)
 
     def __contains__(self, key: str) -> bool:
         return key in self._by_key
 
-    def all(self, key: str) -> list[Setting]:
+    def all(self, key: str) -> list[ConfigLine]:
         return self._by_key.get(key, [])
 
-    def get(self, key: str) -> Setting | None:
+    def get(self, key: str) -> ConfigLine | None:
         """The last one."""
         if key not in self:
             return None
@@ -94,7 +94,7 @@ class Settings:
             other.warn(f"it is set again on line {last.line}, which wins")
         return last
 
-    def required(self, key: str, owner: Setting) -> Setting:
+    def required(self, key: str, owner: ConfigLine) -> ConfigLine:
         if (setting := self.get(key)) is None:
             raise owner.error(f"it needs a {key}")
         return setting

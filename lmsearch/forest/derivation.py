@@ -1,6 +1,6 @@
 """What search finds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
@@ -55,3 +55,6 @@ class Derivation:
     def alignment(self) -> Alignment:
         """The (source position, target position) of each link that its rules have, in order."""
         return alignment_of(self.tree)
+
+
+Show = Callable[[Derivation], Derivation]

@@ -5,7 +5,7 @@ from functools import cache
 
 from lmsearch._fast.core import Marker, is_word
 from lmsearch._fast.forest import Graph
-from lmsearch._util.tokens import BOS, EOS, Token
+from lmsearch._util.tokens import BOS, EOS, MARKER_WORDS, Token
 from lmsearch.errors import InputError
 
 
@@ -59,7 +59,7 @@ def _token(item: Token | int) -> str:
     if isinstance(item, Marker):
         return str(item.value)
     is_reference = item.startswith("[") and item.endswith("]")
-    if is_reference or item in ("|||", "<s>", "</s>") or not _is_one_token(item):
+    if is_reference or item in ("|||", *MARKER_WORDS) or not _is_one_token(item):
         raise _refusal(f"the word {item!r}")
     return _escape_braces(item)
 

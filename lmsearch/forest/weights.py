@@ -12,9 +12,8 @@ from lmsearch._util.checks import finite_by_name
 from lmsearch._util.files import StrPath, name_of, read_lines, write_atomically
 from lmsearch.errors import DataWarning, InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
-from lmsearch.forest.moses_names import declared_in, with_usual_names
+from lmsearch.forest.moses_ini import declared_in, in_sections, with_usual_names
 
-_SECTION = re.compile(r"\[[\w-]+\]")
 _JOSHUA_WEIGHT = re.compile(r"\s*(tm_\w+_\d+|lm_\d+(_oov)?|[A-Z]\w*)\s*=\s*[-+.\d]")
 _TABLES = {
     "joshua": re.compile(r"^tm_(?!glue_)\w+(?=_\d+$)"),
@@ -74,20 +73,18 @@ class Weights(Mapping[str, float]):
 def read_weights(path: StrPath, format: ConventionsName) -> tuple[dict[str, float], list[str]]:
     """The weights under the file's own names, and the lines of any `[feature]` section."""
     weights: dict[str, float] = {}
-    features, section = [], "[weight]"
+    features, sections = [], set()
     with read_lines(path) as lines:
-        for line in lines:
-            text = line.partition("#")[0].strip()
-            if _SECTION.fullmatch(text):
-                section = text
-            elif section == "[feature]" and text:
-                features.append(text)
-            elif section == "[weight]" and not (format == "joshua" and _is_option(line)):
+        for section, line in in_sections(lines, str):
+            sections.add(section or "weight")
+            if section == "feature":
+                features.append(line.partition("#")[0])
+            elif section in ("", "weight") and not (format == "joshua" and _is_option(line)):
                 try:
                     weights.update(weights_in(line))
                 except ValueError:
                     raise lines.unexpected("a name and a finite number") from None
-        if section != "[weight]" and not weights:
+        if sections - {"weight"} and not weights:
             raise lines.error("the file has sections, but no [weight] section with weights")
     return weights, features
 

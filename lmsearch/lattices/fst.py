@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from lmsearch._fast.core import Lines, split_words
 from lmsearch._util.files import StrPath, read_lines
+from lmsearch._util.tokens import MARKER_WORDS
 from lmsearch.errors import FormatError
 from lmsearch.lattices.graph import Arc, Described, check_size
 
-NO_WORDS = ("<eps>", "<epsilon>", "<s>", "</s>")
+NO_WORDS = ("<eps>", "<epsilon>", *MARKER_WORDS)
 ARC_FIELDS = {"acceptor": 3, "transducer": 4}  # Before the cost.
 FINAL = "final"
 K2_FINAL = "-1"

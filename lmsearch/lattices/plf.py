@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from lmsearch._util.checks import finite
+from lmsearch._util.tokens import MARKER_WORDS
 from lmsearch.errors import InputError
 from lmsearch.lattices.graph import MAX_ARCS, Arc, Described, check_size
 
-NO_WORDS = ("*EPS*", "<s>", "</s>")
+NO_WORDS = ("*EPS*", *MARKER_WORDS)
 JOSHUA_NO_WORD = "<eps>"
 LOWEST_MOSES_SCORE = -100.0
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lmsearch._fast.core import Lines
+from lmsearch._util.tokens import MARKER_WORDS
 from lmsearch.errors import InputError
 from lmsearch.lattices.graph import Arc, Described, check_size
 from lmsearch.lattices.slf_scores import Fields, Scales, finite_field, scores_in
 
 NULL = "!NULL"
-MARKERS = ("!ENTER", "!EXIT", "!SENT_START", "!SENT_END", "<s>", "</s>")
+MARKERS = ("!ENTER", "!EXIT", "!SENT_START", "!SENT_END", *MARKER_WORDS)
 SHORT_NAMES = {"NODES": "N", "LINKS": "L", "START": "S", "END": "E", "WORD": "W"}
 SHORT_NAMES |= {"acoustic": "a", "language": "l", "ngram": "n", "SUBLAT": "S"}
 

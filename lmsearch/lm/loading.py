@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from lmsearch._util.files import StrPath
 from lmsearch.errors import InputError
-from lmsearch.lm.binary import VERSION, names_binary
-from lmsearch.lm.listing import list_ngrams
+from lmsearch.lm.files.binary import VERSION, names_binary
+from lmsearch.lm.files.model_files import is_mappable, read_model, write_model
 from lmsearch.lm.model import LanguageModel, model_of
-from lmsearch.lm.model_files import is_mappable, read_model, write_model
 from lmsearch.lm.ngrams import Floats, Ngrams
 from lmsearch.lm.rest import RestKind, lower_rests
 from lmsearch.lm.scratch import Scratch
-from lmsearch.lm.stores import StoreKind, StoreOptions, build_store
-from lmsearch.lm.table_store import FileStore, TableStore, with_words
+from lmsearch.lm.stores.building import StoreKind, StoreOptions, build_store
+from lmsearch.lm.stores.listing import list_ngrams
+from lmsearch.lm.stores.table_store import FileStore, TableStore, with_words
 
 
 def load(
@@ -38,14 +38,16 @@ def load(
     has to be built keeps within `memory`, by mapping temporary files in `temp_dir`.
     """
     options = _with_lower(StoreOptions(store, quantize, rest), lower)
-    return Source(path, Scratch(memory, temp_dir), mmap=mmap, verify=verify).model(options, lower)
+    return ModelContent(path, Scratch(memory, temp_dir), mmap=mmap, verify=verify).model(
+        options, lower
+    )
 
 
 def load_each(
     path: StrPath, rests: Sequence[RestKind], lower: Sequence[StrPath]
 ) -> list[LanguageModel]:
     """The model with each kind of rest costs. The file is read once, so it can be a pipe."""
-    source = Source(path, Scratch())
+    source = ModelContent(path, Scratch())
     return [source.model(StoreOptions(rest=r), lower if r == "lower" else ()) for r in rests]
 
 
@@ -58,7 +60,7 @@ def convert(
 ) -> None:
     """Loads and saves within `scratch`, and renews a store of an old version if it can."""
     options = _with_lower(options, lower)
-    source = Source(path, scratch, verify=True)
+    source = ModelContent(path, scratch, verify=True)
     store = source.store_if(options, lower)
     is_old = isinstance(store, TableStore) and store.version < VERSION
     if store is None or (is_old and store.rest != "pessimistic" and names_binary(output)):
@@ -66,7 +68,7 @@ def convert(
     write_model(output, store, scratch)
 
 
-class Source:
+class ModelContent:
     """What a model's file holds: a store, or else n-grams."""
 
     def __init__(
@@ -108,7 +110,7 @@ def _lower_rests(ngrams: Ngrams, paths: Sequence[StrPath]) -> Iterator[Floats]:
     if isinstance(paths, str | os.PathLike) or len(paths) != ngrams.order - 1:
         raise InputError(need)
     for order, path in enumerate(paths, 1):
-        source, plain = Source(path, ngrams.scratch), StoreOptions(rest="plain")
+        source, plain = ModelContent(path, ngrams.scratch), StoreOptions(rest="plain")
         lower = source.store_if(plain, ()) or build_store(source.ngrams(), plain)
         if lower.order != order:
             raise InputError(f"{need}, but {path} has order {lower.order} and not {order}")

@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from lmsearch._fast.core import split_words
 from lmsearch._fast.lm import SPECIAL_WORDS, Vocabulary
 from lmsearch._util.caching import cached_property
+from lmsearch._util.digests import digest_of
 from lmsearch._util.files import StrPath, name_of, read_lines
 from lmsearch._util.tokens import Sentence, Token, checked_word, words_of
 from lmsearch.errors import InputError
 from lmsearch.lm.fragments import Fragment
-from lmsearch.lm.model import LanguageModel, store_of
-from lmsearch.lm.neural import UNKNOWN_WORD
+from lmsearch.lm.model import LanguageModel, source_of, store_of
+from lmsearch.lm.neural.source import UNKNOWN_WORD
+from lmsearch.lm.sources import OwnStore
 
 
 class WordMap(NamedTuple):
@@ -69,6 +71,10 @@ class MappedModel:
         return self._classes.get(word if is_listed else UNKNOWN_WORD, UNKNOWN_WORD)
 
     @cached_property
+    def _digest(self) -> str:
+        return digest_of(self._classes)
+
+    @cached_property
     def _word_map(self) -> WordMap:
         words, classes = Vocabulary.of(self._classes), Vocabulary.of(self._classes.values())
         numbers = [classes.find(self._class_of(word)) for word in words]
@@ -77,6 +83,16 @@ class MappedModel:
 
 def word_map_of(model: MappedModel) -> WordMap:
     return model._word_map
+
+
+def description_of(model: LanguageModel | MappedModel) -> Any:
+    """For `digest_of`. A backend is known only by its class."""
+    if isinstance(model, MappedModel):
+        return [description_of(model.model), model._digest]
+    source = source_of(model)
+    if isinstance(source, OwnStore):
+        return [source.store.order, source.store.fingerprint]
+    return type(getattr(source, "backend", source)).__name__
 
 
 def check_word_maps(models: Mapping[str, object], is_in_text: Callable[[str], bool]) -> None:

@@ -11,11 +11,11 @@ from lmsearch._util.checks import at_least, finite
 from lmsearch._util.threads import map_ahead, workers_for
 from lmsearch._util.tokens import Sentence, text_batches, words_of
 from lmsearch.errors import InputError
-from lmsearch.lm.merging import merge
+from lmsearch.lm.editing.merging import merge
 from lmsearch.lm.model import LanguageModel, model_of, store_of
 from lmsearch.lm.predictions import Scores, best_words
 from lmsearch.lm.rest import RestKind
-from lmsearch.lm.stores import StoreKind, StoreOptions, build_store
+from lmsearch.lm.stores.building import StoreKind, StoreOptions, build_store
 
 MOST_ROUNDS = 10_000
 SETTLED = 1e-7  # Tuning stops when no weight moves more than this.

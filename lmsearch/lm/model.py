@@ -35,12 +35,12 @@ from lmsearch._util.tokens import (
 )
 from lmsearch.errors import InputError
 from lmsearch.lm.backends import Backend, CheckedBackend
+from lmsearch.lm.files.model_files import write_model
 from lmsearch.lm.fragments import Fragment, State, fingerprint_of
-from lmsearch.lm.model_files import write_model
-from lmsearch.lm.neural import NeuralBackend, NeuralSource, is_neural
+from lmsearch.lm.neural.source import NeuralBackend, NeuralSource, is_neural
 from lmsearch.lm.predictions import Scores, WordScore, best_words
 from lmsearch.lm.sources import ModelSource, OwnStore, unpickled
-from lmsearch.lm.table_store import with_words
+from lmsearch.lm.stores.table_store import with_words
 
 
 class LanguageModel:

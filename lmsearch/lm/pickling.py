@@ -7,10 +7,10 @@ import numpy as np
 
 from lmsearch._fast.lm import Store
 from lmsearch.errors import InputError
-from lmsearch.lm.binary import pieces_of
-from lmsearch.lm.kenlm_binary import KenlmStore
-from lmsearch.lm.mapping import Image, map_file
-from lmsearch.lm.model_files import store_in
+from lmsearch.lm.files.binary import pieces_of
+from lmsearch.lm.files.kenlm_binary import KenlmStore
+from lmsearch.lm.files.model_files import store_in
+from lmsearch.lm.stores.mapping import Image, map_file
 
 Recipe = tuple[Callable[..., Store], tuple[Any, ...]]
 

@@ -5,8 +5,8 @@ from lmsearch._util.extras import import_extra
 import_extra("torch", "parser")
 import_extra("safetensors", "parser")
 
+from lmsearch.parser.learning.training import train
 from lmsearch.parser.parsing import Parser
 from lmsearch.parser.settings import Settings
-from lmsearch.parser.training import train
 
 __all__ = ["Parser", "Settings", "train"]

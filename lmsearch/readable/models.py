@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import lmsearch as ls
 from lmsearch.forest.conventions import conventions_of
 from lmsearch.seams import Driver
-from lmsearch.search.scoring import named_models
+from lmsearch.search.scoring.models import named_models
 
 
 class Prefix(NamedTuple):

@@ -104,7 +104,9 @@ class Grammar:
 
     def with_rules(self, path: Paths) -> "Grammar":
         """A grammar that also has the rules of more files, such as those for one sentence."""
-        files = map(read_lines, _listed(path))
+        given = _listed(path)
+        is_text = any(isinstance(item, str) and "|||" in item for item in given)
+        files = [nullcontext(_lines_of(given))] if is_text else map(read_lines, given)
         return self._of(read_grammar(files, self._options, self._rules), self._options)
 
     def parse(
@@ -197,6 +199,17 @@ def grammar_of(index: GrammarIndex) -> Grammar:
     return Grammar._of(rules_of(index, options), options)
 
 
+def format_of(grammar: Grammar) -> ConventionsName:
+    return grammar._options.format
+
+
+def has_target_word(grammar: Grammar, word: str) -> bool | None:
+    """None if it has no table of words to tell by."""
+    if isinstance(grammar._rules, TreeRules) or not len(grammar):
+        return None
+    return any(layer.index.table.has_word(word) for layer in grammar._rules.layers)
+
+
 def grammar_with(rules: Rules, options: Options) -> Grammar:
     return Grammar._of(rules, options)
 
@@ -209,7 +222,7 @@ def _options(
     return Options(conventions_of(format).name, glue, goal, default, pass_through)
 
 
-def _lines_of(rules: str | Iterable[str]) -> Lines:
+def _lines_of(rules: Iterable[Any]) -> Lines:
     lines = [rules] if isinstance(rules, str) else listed(rules, "rules")
     for wrong in (line for line in lines if not isinstance(line, str)):
         raise TypeError(f"expected a rule as text, not {wrong!r}")

@@ -11,8 +11,8 @@ from itertools import pairwise
 from lmsearch._fast.core import Lines
 from lmsearch._fast.scfg import GrammarIndex
 from lmsearch._util.caching import cached_property
-from lmsearch._util.digests import digest_of
 from lmsearch._util.checks import stacklevel_of_caller
+from lmsearch._util.digests import digest_of
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch.errors import DataWarning, FormatError
 from lmsearch.forest.contents import SharedRules

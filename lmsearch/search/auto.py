@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from lmsearch._fast.forest import Outline
 from lmsearch.search.coarse_to_fine import CoarseToFine
-from lmsearch.search.features import has_estimates
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM, LeftToRight, search_with_neural
 from lmsearch.search.protocol import BeamSearch, Search, run
 from lmsearch.search.result import Result
+from lmsearch.search.scoring.features import has_estimates
 from lmsearch.search.strategies import DEFAULT_BEAM, Incremental
 from lmsearch.search.task import Task
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import SPAN_BITS, Graph, write_within
-from lmsearch.search.adapters import as_search
 from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.protocol import BeamSearch, run, start
-from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result, is_empty, result_at
+from lmsearch.search.seams.adapters import as_search
+from lmsearch.search.seams.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.session import Session, refuse_neural
 from lmsearch.search.strategies import Incremental
 from lmsearch.search.task import Task

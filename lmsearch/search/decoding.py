@@ -13,20 +13,25 @@ from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest, contents_of, forest_of
-from lmsearch.search.adapters import Strategy, as_search
 from lmsearch.search.auto import Auto
-from lmsearch.search.cell_seam import Hypothesis
-from lmsearch.search.features import Feature
-from lmsearch.search.per_sentence import GivenFeatures, GivenModels, features_for, models_for
 from lmsearch.search.protocol import as_given, run, start, with_beam
-from lmsearch.search.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.result import Result, check_list_size, result_at, session_of
-from lmsearch.search.scoring import Models, Scoring
+from lmsearch.search.scoring.features import Feature
+from lmsearch.search.scoring.models import Models, Scoring
+from lmsearch.search.scoring.per_sentence import (
+    GivenFeatures,
+    GivenModels,
+    features_for,
+    models_for,
+)
+from lmsearch.search.scoring.weight_checks import unmatched_weights, unweighted_models, warn_of
+from lmsearch.search.scoring.weight_lookup import WeightLookup
+from lmsearch.search.seams.adapters import Strategy, as_search
+from lmsearch.search.seams.cell_seam import Hypothesis
+from lmsearch.search.seams.python_search import AnyCellStrategy, as_bottom_up
 from lmsearch.search.session import Session, refuse_neural
 from lmsearch.search.strategies import Incremental
 from lmsearch.search.task import Task
-from lmsearch.search.weight_checks import unmatched_weights, unweighted_models, warn_of
-from lmsearch.search.weight_lookup import WeightLookup
 
 
 def decode(

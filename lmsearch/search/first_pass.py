@@ -14,10 +14,10 @@ from lmsearch._fast.forest import Deficits, Outline, RuleTable
 from lmsearch._fast.lm import FragmentScorer
 from lmsearch._fast.search import EdgeEstimates, FeatureSet, Space, WordEstimates
 from lmsearch.forest.contents import SharedRules
-from lmsearch.search.features import has_estimates
-from lmsearch.search.scoring import Model, Scoring
+from lmsearch.search.scoring.features import has_estimates
+from lmsearch.search.scoring.models import Model, Scoring
+from lmsearch.search.scoring.weight_lookup import WeightLookup
 from lmsearch.search.task import Task
-from lmsearch.search.weight_lookup import WeightLookup
 
 
 def word_estimates(

@@ -10,9 +10,9 @@ from lmsearch._fast.forest import Graph
 from lmsearch._fast.search import LeftToRightSearch
 from lmsearch.forest.forest import contents_of
 from lmsearch.search.first_pass import FirstPass
-from lmsearch.search.neural_prefixes import NeuralPrefixes
 from lmsearch.search.protocol import BeamSearch, Search, run
 from lmsearch.search.result import Result, following, session_of
+from lmsearch.search.scoring.neural_prefixes import NeuralPrefixes
 from lmsearch.search.strategies import Exhaustive
 from lmsearch.search.task import Task
 

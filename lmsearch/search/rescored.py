@@ -12,7 +12,7 @@ from lmsearch._fast.search import (
 )
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import Forest, forest_of
-from lmsearch.search.scoring import Scoring
+from lmsearch.search.scoring.models import Scoring
 from lmsearch.search.session import Session
 
 

@@ -12,9 +12,9 @@ from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Reader, Space
 from lmsearch._util.caching import cached_property
 from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
-from lmsearch.search.beam_views import BeamViews
-from lmsearch.search.neural_prefixes import NeuralPrefixes
-from lmsearch.search.scoring import Scoring
+from lmsearch.search.scoring.models import Scoring
+from lmsearch.search.scoring.neural_prefixes import NeuralPrefixes
+from lmsearch.search.seams.beam_views import BeamViews
 
 
 class Session:

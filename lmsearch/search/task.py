@@ -8,7 +8,7 @@ from lmsearch._fast.forest import Graph, survey
 from lmsearch._util.caching import cached_property
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import Forest, contents_of
-from lmsearch.search.scoring import Scoring
+from lmsearch.search.scoring.models import Scoring
 from lmsearch.search.session import Session, refuse_neural
 
 

@@ -9,7 +9,7 @@ from lmsearch._util.tokens import BOS, EOS, Sentence, Token
 from lmsearch.errors import InputError
 from lmsearch.lm.backends import Backend, Ngram, NgramBackend
 from lmsearch.lm.model import LanguageModel, neural_of
-from lmsearch.lm.neural import NeuralBackend
+from lmsearch.lm.neural.source import NeuralBackend
 from lmsearch.testing.neural_checks import neural_problems
 from lmsearch.testing.oracles import SentenceModel
 from lmsearch.testing.samples import UNKNOWN_WORD, Words, sample_sentences, show

@@ -11,7 +11,7 @@ from lmsearch._util.tokens import Sentence, words_of
 from lmsearch.lm.loading import load
 from lmsearch.lm.model import LanguageModel
 from lmsearch.lm.rest import RestKind
-from lmsearch.lm.stores import StoreKind
+from lmsearch.lm.stores.building import StoreKind
 
 Ngram = tuple[str, ...]
 

@@ -7,7 +7,7 @@ from typing import Any
 from lmsearch._fast.lm import SPECIAL_WORDS
 from lmsearch._util.tokens import Sentence
 from lmsearch.errors import InputError
-from lmsearch.lm.neural import END, NeuralSource
+from lmsearch.lm.neural.source import END, NeuralSource
 from lmsearch.testing.oracles import SentenceModel
 from lmsearch.testing.samples import LONGEST, UNKNOWN_WORD, Words, sample_text, show
 

@@ -15,8 +15,8 @@ from hypothesis.errors import NoSuchExample
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import Cell
 from lmsearch.forest.forest import Forest
-from lmsearch.search.adapters import Strategy
 from lmsearch.search.decoding import decode
+from lmsearch.search.seams.adapters import Strategy
 from lmsearch.testing.models import TinyModel, models
 from lmsearch.testing.oracles import brute_force
 from lmsearch.testing.samples import show

@@ -113,7 +113,10 @@ class _LinkReader:
         if not _LINKS.fullmatch(line):
             wrong = next(token for token in split_words(line) if not _LINK.fullmatch(token))
             raise file.error(f"expected links such as 0-0 1-2, found {wrong[:60]!r}")
-        numbers, starts = list(map(int, line.replace("-", " ").split())), (source_start, target_start)
+        numbers, starts = (
+            list(map(int, line.replace("-", " ").split())),
+            (source_start, target_start),
+        )
         if _ODD_SPACE.search(row[0] + row[1]) and _depends_on_spaces(numbers, sides):
             self._doubtful.append(_Doubtful(file.number, numbers, sides, starts))
         else:

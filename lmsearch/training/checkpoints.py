@@ -17,16 +17,21 @@ from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.forest.weights import Weights
 
 FORMAT = "lmsearch-tuning"
-VERSION = 2  # Version 1 has no digest of the inputs.
+VERSION = 2  # Version 1 has no digest of the inputs, and no word error rates.
 
 _DAMAGE = (ValueError, TypeError, LookupError, EOFError, BadZipFile, RecursionError)
 
 
 class Round(NamedTuple):
-    """Some weights, and the dev BLEU of decoding with them."""
+    """Some weights, and the dev scores of decoding with them."""
 
     weights: Weights
     bleu: float
+    wer: float | None = None  # If it is the metric.
+
+    @property
+    def score(self) -> float:
+        return self.bleu if self.wer is None else self.wer
 
 
 class Checkpoint(NamedTuple):
@@ -37,7 +42,9 @@ class Checkpoint(NamedTuple):
 
     def save(self, rounds: Sequence[Round], pool: Pool) -> None:
         header = {"format": FORMAT, "version": VERSION, "run": self.run, "inputs": self.inputs}
-        tried = [{"weights": dict(weights), "bleu": bleu} for weights, bleu in rounds]
+        tried = [
+            {"weights": dict(weights), "bleu": bleu, "wer": wer} for weights, bleu, wer in rounds
+        ]
         text = json.dumps({**header, "features": pool.feature_names(), "rounds": tried})
         records, starts = pool.arrays()
         archive = io.BytesIO()  # NumPy seeks, which a compressed stream cannot.
@@ -59,7 +66,7 @@ class Checkpoint(NamedTuple):
             with np.lib.npyio.NpzFile(content) as archive:
                 header = json.loads(archive["header"].tobytes())
                 self._check_format(header)
-                rounds = [Round(Weights(r["weights"]), finite(r["bleu"], "BLEU")) for r in header["rounds"]]
+                rounds = list(map(_round_of, header["rounds"]))
                 if not self._is_of_this_run(header, rounds):
                     return []
                 pool.restore(header["features"], archive["records"], archive["starts"])
@@ -89,3 +96,8 @@ class Checkpoint(NamedTuple):
             message = f"{self.path} is from other data or settings, so tuning starts afresh"
             warnings.warn(message, DataWarning, stacklevel=stacklevel_of_caller())
         return is_same
+
+
+def _round_of(fields: dict[str, Any]) -> Round:
+    wer = None if fields.get("wer") is None else finite(fields["wer"], "a word error rate")
+    return Round(Weights(fields["weights"]), finite(fields["bleu"], "BLEU"), wer)

@@ -4,25 +4,29 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any
 
 from lmsearch._fast.core import MappedFile
-from lmsearch._util.checks import at_least, stacklevel_of_caller
+from lmsearch._util.checks import at_least, listed, stacklevel_of_caller
 from lmsearch._util.files import StrPath, write_atomically
 from lmsearch._util.pickles import check_version
 from lmsearch._util.threads import map_ahead, thread_count, workers_for
 from lmsearch._util.tokens import Sentence
 from lmsearch.errors import DataWarning, InputError
+from lmsearch.forest.edges import Alignment
 from lmsearch.forest.forest import Forest
-from lmsearch.scfg.grammar import words_to_translate
-from lmsearch.training.alignment import links_of
-from lmsearch.training.hierarchical import HierarchicalRules, Source, unseen
+from lmsearch.lattices.lattice import Lattice
+from lmsearch.scfg.grammar import MaxSpan, span_of, words_to_translate
+from lmsearch.training.alignment import align_with, links_of
+from lmsearch.training.bitexts import DEFAULT_MAX_LENGTH, Pairs, read_pairs
+from lmsearch.training.hierarchical import HierarchicalRules, unseen
 from lmsearch.training.index import Index, build_index
 from lmsearch.training.limits import Limits, usual_limits
-from lmsearch.training.bitexts import DEFAULT_MAX_LENGTH, Pairs, read_pairs
 from lmsearch.training.syntactic import SyntacticRules
 from lmsearch.training.texts import Text
 from lmsearch.training.treebank import build_treebank
+from lmsearch.translating.frontends import Frontend, Reading, SourceParser, frontend_of
+from lmsearch.translating.translator import Translator, readings_of
 from lmsearch.trees.binary import binary_tree
 from lmsearch.trees.fitting import fit_tree
 from lmsearch.trees.tree import Tree
@@ -31,10 +35,6 @@ Trees = Iterable[Tree | str | None]
 
 PARSED_AT_ONCE = 2000
 PICKLE_VERSION = 1
-
-
-class SourceParser(Protocol):
-    def parse_batch(self, sentences: Iterable[Sentence], /) -> Sequence[Tree | None]: ...
 
 
 class Extractor:
@@ -83,14 +83,34 @@ class Extractor:
         threads: int | None = None,
     ) -> list[Forest]:
         """`parse` for each sentence, in less time and memory."""
-        with self._reading():
-            return self._rules.forests(self._sources(sentences, trees), thread_count(threads))
+        return Translator(self, None, {}).parse_batch(sentences, trees=trees, threads=threads)
 
     def source_trees(self, sentences: Iterable[Sentence]) -> list[Tree | None]:
         """The binary trees that tree-to-string rules match. An empty sentence has None."""
         if self._index.treebank is None:
             raise InputError("hierarchical rules have no source trees; give a parser")
-        return [tree and binary_tree(tree) for _, tree in self._sources(sentences, None)]
+        return [tree and binary_tree(tree) for _, tree, *_ in self._readings(sentences, None)]
+
+    def align(self, sources: Iterable[Sentence], targets: Iterable[Sentence]) -> list[Alignment]:
+        """Align the words of new pairs, by eflomal with the bitext's links as its priors.
+
+        Parameters
+        ----------
+        sources, targets : iterable of sentences
+            Equally many, each of at most 1,000 words.
+
+        Returns
+        -------
+        list of tuple
+            For each pair, the (source position, target position) of each link.
+        """
+        sides = [
+            list(map(words_to_translate, listed(side, "sentences"))) for side in (sources, targets)
+        ]
+        if len(sides[0]) != len(sides[1]):
+            raise InputError(f"there are {len(sides[0]):,} sources and {len(sides[1]):,} targets")
+        with self._reading():
+            return align_with(self._index, *sides)
 
     def save_rules(
         self,
@@ -104,7 +124,7 @@ class Extractor:
         workers, left_out = workers_for(thread_count(threads)), 0
         with write_atomically(path) as stream, self._reading():
             stream.write(self._rules.heading())
-            patterns = unseen(map(self._rules.patterns, self._sources(sentences, trees)))
+            patterns = unseen(map(self._rules.patterns, self._readings(sentences, trees)))
             for text, count in map_ahead(self._rules.text, patterns, workers):
                 stream.write(text)
                 left_out += count
@@ -129,18 +149,26 @@ class Extractor:
             else SyntacticRules(index, index.treebank, self._limits)
         )
 
-    def _sources(self, sentences: Iterable[Sentence], trees: Trees | None) -> list[Source]:
-        if isinstance(sentences, str):
-            raise TypeError("expected several sentences, not one string")
-        words = list(map(words_to_translate, sentences))
-        given = [None] * len(words) if trees is None else list(trees)
-        if len(given) != len(words):
-            raise InputError(f"expected a tree for each of {len(words):,} sentences")
-        if self._parser is not None and None in given:
-            wanted = [some for some, tree in zip(words, given, strict=True) if tree is None]
-            found = iter(self._parser.parse_batch(wanted))
-            given = [next(found) if tree is None else tree for tree in given]
-        return [Source(some, fit_tree(tree, some)) for some, tree in zip(words, given, strict=True)]
+    def _readings(self, sentences: Iterable[Sentence], trees: Trees | None) -> list[Reading]:
+        return readings_of(Translator(self, None, {}), sentences, trees)
+
+
+@frontend_of.register(Extractor)
+class _ExtractorFrontend(Frontend):
+    def __init__(self, extractor: Extractor) -> None:
+        self._extractor, self.parser = extractor, extractor._parser
+
+    def read(self, source: Sentence | Lattice) -> Reading:
+        if isinstance(source, Lattice):
+            raise InputError("rules are extracted for sentences, so a system takes no lattice")
+        return super().read(source)
+
+    def forests(self, readings: Sequence[Reading], max_span: MaxSpan, threads: int) -> list[Forest]:
+        with self._extractor._reading():
+            return self._extractor._rules.forests(readings, span_of(max_span), threads)
+
+    def may_give(self, word: str) -> bool:
+        return self._extractor._index.target.vocabulary.find(word) is not None
 
 
 def extractor_of(
@@ -150,10 +178,6 @@ def extractor_of(
     extractor._file = file
     extractor._start(index, limits, parser)
     return extractor
-
-
-def source_parser_of(extractor: Extractor) -> SourceParser | None:
-    return extractor._parser
 
 
 def index_of(

@@ -16,7 +16,7 @@ from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.weights import Weights
 from lmsearch.lm.loading import load
 from lmsearch.lm.mapped import MappedModel, word_map_of
-from lmsearch.search.scoring import Model
+from lmsearch.search.scoring.models import Model
 from lmsearch.training.limits import Limits
 
 FORMAT = "lmsearch-system"

@@ -1,10 +1,12 @@
 """Hierarchical rules, extracted for the sentences at hand."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import cast
 
 from lmsearch._fast.scfg import GrammarIndex
 from lmsearch._fast.training import (
+    MAX_SPAN,
     Bitext,
     CoreRules,
     Extracted,
@@ -19,12 +21,7 @@ from lmsearch.scfg.extracted import span_note
 from lmsearch.scfg.grammar import grammar_of
 from lmsearch.training.index import Index
 from lmsearch.training.limits import Limits
-from lmsearch.trees.tree import Tree
-
-
-class Source(NamedTuple):
-    words: Sequence[str]
-    tree: Tree | None
+from lmsearch.translating.frontends import GrammarFrontend, Reading
 
 
 class HierarchicalRules:
@@ -32,8 +29,8 @@ class HierarchicalRules:
         self._bitext, self._limits = Bitext(index.source, index.target, index.lexicon), limits
         self._suffixes = Suffixes(index.source.words, index.suffixes)
 
-    def patterns(self, source: Source) -> list[bytes]:
-        return list_cores(self._bitext, source.words, self._limits)
+    def patterns(self, reading: Reading, limits: Limits | None = None) -> list[bytes]:
+        return list_cores(self._bitext, cast(Sequence[str], reading.words), limits or self._limits)
 
     def heading(self) -> bytes:
         return span_note(self._limits.max_span).encode()
@@ -41,15 +38,15 @@ class HierarchicalRules:
     def text(self, patterns: list[bytes]) -> tuple[bytes, int]:
         return format_rules(self._extract(patterns))
 
-    def forests(self, sources: Sequence[Source], threads: int) -> list[Forest]:
+    def forests(self, readings: Sequence[Reading], span: int | None, threads: int) -> list[Forest]:
         """They share one grammar, so each rule is extracted, stored and scored once."""
         index, workers = GrammarIndex(), workers_for(threads)
-        for found in map_ahead(self._extract, unseen(map(self.patterns, sources)), workers):
+        span = span or self._limits.max_span
+        limits = replace(self._limits, max_span=min(span, MAX_SPAN))
+        patterns = unseen(self.patterns(reading, limits) for reading in readings)
+        for found in map_ahead(self._extract, patterns, workers):
             file_rules(found, index)
-        grammar, span = grammar_of(index), self._limits.max_span
-        return list(
-            map_ahead(lambda s: grammar.parse(s.words, span, tree=s.tree), sources, workers)
-        )
+        return GrammarFrontend(grammar_of(index)).forests(readings, span, threads)
 
     def _extract(self, patterns: list[bytes]) -> Extracted:
         return CoreRules(self._bitext, self._suffixes, self._limits).extract(patterns)

@@ -27,7 +27,7 @@ class Lexicon(NamedTuple):
 
 
 class Index(NamedTuple):
-    """`_fast/training/bitext.pxd` explains the arrays."""
+    """`_fast/training/bitext/bitext.pxd` explains the arrays."""
 
     source: Side
     target: Side

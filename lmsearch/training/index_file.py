@@ -14,8 +14,8 @@ from lmsearch._fast.lm import Vocabulary
 from lmsearch._util.checks import one_of
 from lmsearch._util.files import StrPath, write_atomically
 from lmsearch.errors import FormatError
-from lmsearch.lm.binary import ALIGNMENT, DTYPES, VOCABULARY_FIELDS
-from lmsearch.lm.mapping import map_file
+from lmsearch.lm.files.binary import ALIGNMENT, DTYPES, VOCABULARY_FIELDS
+from lmsearch.lm.stores.mapping import map_file
 from lmsearch.training.index import Index, Lexicon, Side
 from lmsearch.training.treebank import Treebank
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lmsearch._fast.lm import MAX_ORDER
 from lmsearch._util.checks import at_least
-from lmsearch._util.files import StrPath
+from lmsearch._util.files import StrPath, write_atomically
 from lmsearch._util.folders import Manifest, claimed
-from lmsearch._util.overlaps import check_writable
+from lmsearch._util.overlaps import check_apart, check_writable
 from lmsearch._util.threads import thread_count
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.conventions import conventions_of
@@ -18,17 +18,19 @@ from lmsearch.forest.weights import Weights
 from lmsearch.lm.estimation.pipeline import estimate
 from lmsearch.lm.loading import load
 from lmsearch.lm.mapped import MappedModel, check_word_maps
-from lmsearch.search.scoring import Model, Models, named_models
+from lmsearch.search.scoring.models import Model, Models, named_models
 from lmsearch.training import folders
-from lmsearch.training.alignment import import_aligner
-from lmsearch.training.extractor import SourceParser, extractor_of, index_of
+from lmsearch.training.alignment import import_aligner, link_lines
+from lmsearch.training.bitexts import DEFAULT_MAX_LENGTH, Pairs, read_pairs
+from lmsearch.training.extractor import extractor_of, index_of
+from lmsearch.training.index import Index
 from lmsearch.training.index_file import map_index, save_index
 from lmsearch.training.limits import Limits, usual_limits
-from lmsearch.training.bitexts import DEFAULT_MAX_LENGTH, Pairs, read_pairs
 from lmsearch.training.references import read_dev_set
 from lmsearch.training.system import System, load_parser
 from lmsearch.training.texts import Text
 from lmsearch.training.tuning import tune
+from lmsearch.translating.frontends import SourceParser
 
 DEFAULT_ORDER = 5
 DEFAULT_ITERATIONS = 6  # Fewer than `tune` takes, since the first weights are close.
@@ -63,6 +65,7 @@ def train(
     iterations: int = DEFAULT_ITERATIONS,
     seed: int = 0,
     threads: int | None = None,
+    save_alignments: StrPath | None = None,
     temp_dir: StrPath | None = None,
     progress: bool = False,
 ) -> System:
@@ -76,17 +79,22 @@ def train(
     at_least(0, iterations, "iterations"), at_least(0, seed, "the seed")
     limits = limits or usual_limits(parser is not None)
     threads = thread_count(threads)
+    several = [dev_target] if isinstance(dev_target, str | os.PathLike) else dev_target
+    references = None if several is None else list(several)
+    if save_alignments is not None:
+        inputs = filter(None, [source, target, alignments, dev_source, *(references or ())])
+        check_apart(inputs, [save_alignments])
     if temp_dir is not None:
         check_writable(temp_dir, temp_dir)
     with claimed(folder) as output:
         earlier = folders.files_in_use(output)
-        references = [dev_target] if isinstance(dev_target, str | os.PathLike) else dev_target
-        dev = read_dev_set(dev_source, None if references is None else list(references))
+        dev = read_dev_set(dev_source, references)
         pairs = read_pairs(source, target, alignments, at_least(1, max_length, "max_length"))
         if pairs.links is None:
             import_aligner()
         given = named_models(load(lm) if isinstance(lm, str | os.PathLike) else lm, CONVENTIONS)
-        check_word_maps(given, lambda word: pairs.target.vocabulary.find(word) is not None)
+        vocabulary = pairs.target.vocabulary
+        check_word_maps(given, lambda word: vocabulary.find(word) is not None)
         source_parser = None if parser is None else load_parser(parser, device)
 
         work = _Work(output, earlier, given, progress, temp_dir)
@@ -98,10 +106,13 @@ def train(
         else:
             work.estimate(pairs.target, order or DEFAULT_ORDER, threads)
         index_path = work.index(pairs, source_parser)
+        index, file = map_index(index_path)
+        if save_alignments is not None:
+            _save_alignments(save_alignments, index, pairs.is_kept)
         del pairs, given
 
         work.say("extracting rules for the dev set")
-        extractor = extractor_of(*map_index(index_path), limits, source_parser)
+        extractor = extractor_of(index, file, limits, source_parser)
         tuning = tune(
             extractor.parse_batch(dev.sentences, threads=threads),
             dev.references,
@@ -113,7 +124,9 @@ def train(
             checkpoint=work.checkpoint,
             progress=progress,
         )
-        work.finish(index_path, folders.Description(work.models, limits, tuning.weights, tuning.bleu))
+        work.finish(
+            index_path, folders.Description(work.models, limits, tuning.weights, tuning.bleu)
+        )
         return System.load(output, device=device)
 
 
@@ -176,6 +189,13 @@ class _Work:
         for path in sorted(self.parts.glob(f"{folders.PARSER}/*.json")):  # It names the weights.
             digest.update(path.read_bytes())
         return digest.hexdigest()[:16]
+
+
+def _save_alignments(path: StrPath, index: Index, is_kept: bytes) -> None:
+    """A pair that was skipped gets a blank line."""
+    lines = link_lines(index)
+    with write_atomically(path) as stream:
+        stream.writelines(f"{next(lines) if kept else ''}\n".encode() for kept in is_kept)
 
 
 def _check_options(lm: object, order: int | None, parser: object, device: str | None) -> None:

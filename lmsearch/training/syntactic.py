@@ -24,10 +24,10 @@ from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.forest import Forest, forest_of
 from lmsearch.scfg.grammar import Grammar
 from lmsearch.scfg.tree_to_string import pass_through_rule
-from lmsearch.training.hierarchical import Source
 from lmsearch.training.index import Index
 from lmsearch.training.limits import Limits
 from lmsearch.training.treebank import NODE_FIELDS, Layout, Treebank, layout_of
+from lmsearch.translating.frontends import Reading
 from lmsearch.trees.binary import binary_tree
 
 Side = tuple[Extracted, int] | None  # Where a fragment's rules are, if it has any.
@@ -43,7 +43,7 @@ class SyntacticRules:
         self._treebank, self._suffixes = treebank, Suffixes(treebank.productions, index.suffixes)
         self._remembered: dict[bytes, Side] = {}
 
-    def patterns(self, source: Source) -> list[bytes]:
+    def patterns(self, source: Reading) -> list[bytes]:
         if source.tree is None:
             return []
         return self._source_tree(layout_of(binary_tree(source.tree))).fragments()
@@ -55,10 +55,10 @@ class SyntacticRules:
         found = self._extract(patterns)
         return format_rules(found, [self._fragment_text(patterns[n]) for n in found.patterns()])
 
-    def forests(self, sources: Sequence[Source], threads: int) -> list[Forest]:
+    def forests(self, sources: Sequence[Reading], _span: int | None, threads: int) -> list[Forest]:
         return list(map_ahead(self._forest, sources, workers_for(threads)))
 
-    def _forest(self, source: Source) -> Forest:
+    def _forest(self, source: Reading) -> Forest:
         if source.tree is None:
             return Grammar.from_rules([]).parse("")
         layout = layout_of(binary_tree(source.tree))

@@ -1,4 +1,4 @@
-"""Source trees made binary, and laid out as `_fast/training/fragments.pyx` reads them."""
+"""Binary source trees, laid out as `_fast/training/extraction/fragments.pyx` reads them."""
 
 from array import array
 from collections.abc import Iterable, Sequence

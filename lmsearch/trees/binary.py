@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
+from lmsearch.trees.simplifying import category, constituents
 from lmsearch.trees.tree import Bracket, Tree, assemble, outermost_first
 
 ROOT_LABEL = "X"  # For a sentence that has only a wrapper round it.

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import pytest
 
 from lmsearch import cli
-from lmsearch.cli import parser
+from lmsearch.cli.commands import parser
 
 NAMES = [name for name in cli.COMMANDS if name != "parser"]
 NAMES += [f"parser {name}" for name in parser.COMMANDS]
@@ -20,6 +20,8 @@ def arguments(name, samples, stored, toy, tmp_path):
     """Each command, on a small input."""
     if name in ("parser parse", "parser train") and not find_spec("torch"):
         pytest.skip("needs the parser extra")
+    if name == "align" and not find_spec("eflomal"):
+        pytest.skip("needs the align extra")
     lm, text, trees = samples / "tiny.arpa", toy / "toy.en", toy / "toy.trees"
     search = [
         "--lm",
@@ -36,6 +38,7 @@ def arguments(name, samples, stored, toy, tmp_path):
     options = {
         "train": [*bitext, *dev, "--iterations", 0, "-o", tmp_path / "system"],
         "extract": bitext,
+        "align": ["--system", stored / "v1.system", *bitext[:4]],
         "tune": [
             toy / "toy.dev.fr",
             "--references",

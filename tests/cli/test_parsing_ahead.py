@@ -3,8 +3,8 @@
 import pytest
 
 import lmsearch as ls
-from lmsearch.cli.parsing_ahead import PARSED_AHEAD, with_parses
-from lmsearch.cli.sources import Job
+from lmsearch.cli.translating.parsing_ahead import PARSED_AHEAD, with_parses
+from lmsearch.cli.translating.sources import Job
 from lmsearch.trees import Tree
 
 

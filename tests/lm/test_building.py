@@ -22,7 +22,7 @@ KINDS = [
 # Lets a command have this much more private memory than it has once it is imported.
 LIMITED = """
 import re, resource, sys
-import lmsearch.cli.convert, lmsearch.cli.estimate
+import lmsearch.cli.commands.convert, lmsearch.cli.commands.estimate
 size = int(re.search(r"VmData:\\s*(\\d+)", open("/proc/self/status").read())[1]) << 10
 resource.setrlimit(resource.RLIMIT_DATA, (size + (24 << 20),) * 2)
 sys.exit(lmsearch.cli.main(sys.argv[1:]))

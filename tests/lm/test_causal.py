@@ -43,7 +43,7 @@ def test_it_keeps_the_contract_and_scores_as_the_model_does(causal_model, settin
 
 
 def test_a_shared_prefix_goes_through_the_network_once(causal_model, monkeypatch):
-    monkeypatch.setattr("lmsearch.lm.causal_tree.MOST_PIECES", 3)
+    monkeypatch.setattr("lmsearch.lm.neural.causal_tree.MOST_PIECES", 3)
     backend, plain = Transformers(causal_model()), Plain(causal_model())
     scores = ls.LanguageModel(backend).score_batch([*TEXT, ""])
     assert scores == approx(list(map(plain.score, [*TEXT, ""])), abs=1e-3)

@@ -13,10 +13,10 @@ from plain_estimator import largest_difference, read_entries
 from pytest import approx
 
 import lmsearch as ls
-from lmsearch.lm import marginals
-from lmsearch.lm.entropy_pruning import losses_of
-from lmsearch.lm.listing import list_ngrams
+from lmsearch.lm.editing import marginals
+from lmsearch.lm.editing.entropy_pruning import losses_of
 from lmsearch.lm.model import store_of
+from lmsearch.lm.stores.listing import list_ngrams
 from lmsearch.testing import TinyModel, fragments, models
 
 pytestmark = pytest.mark.filterwarnings("ignore:the text is too small")

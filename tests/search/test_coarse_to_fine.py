@@ -12,9 +12,8 @@ from lmsearch._fast.forest import SPAN_BITS, Graph, write_within
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import contents_of, forest_of
 from lmsearch.search import coarse_to_fine
-from lmsearch.search.decoding import scoring_for
+from lmsearch.search.decoding import task_for
 from lmsearch.search.first_pass import FirstPass
-from lmsearch.search.task import Task
 from lmsearch.testing import brute_force, check_search, forests, models, rescore, weights
 
 
@@ -47,7 +46,7 @@ def test_a_margin_keeps_the_derivations_within_it(forest, model, weights, margin
         }
 
     everything = estimates_in(forest)
-    task = Task(forest, scoring_for(forest, lm, weights))
+    task = task_for(forest, lm, weights)
     estimates = FirstPass(task, 1).inside(task.session(Graph()).space)
     assert (estimates is None) == (not everything)
     if everything:

@@ -13,10 +13,9 @@ from lmsearch._fast.forest import Graph
 from lmsearch.readable.earley import Earley
 from lmsearch.readable.junctions import Estimates
 from lmsearch.readable.target_trie import TargetTries
-from lmsearch.search.decoding import scoring_for
+from lmsearch.search.decoding import task_for
 from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.left_to_right import StepLimits, search_left_to_right
-from lmsearch.search.task import Task
 from lmsearch.testing import brute_force, forests, models, weights
 
 WEIGHTS = {"LanguageModel": 0.8, "WordPenalty": -1.5}
@@ -61,7 +60,7 @@ def test_junction_estimates_are_the_plain_ones(toy, order, rest, weight):
     for seed in range(8):
         forest = tangled_forest(Random(seed), [*words, "unknown"], has_spans=seed % 4)
         plain = Estimates(forest, SimpleNamespace(lm=lm, weights=weights))
-        task = Task(forest, scoring_for(forest, lm, weights))
+        task = task_for(forest, lm, weights)
         compiled = FirstPass(task, 1).inside(task.session(Graph()).space)
         assert compiled.inside == approx(list(plain.inside.values()), abs=1e-4)
 
@@ -75,7 +74,7 @@ def test_the_compiled_search_makes_the_same_errors(toy, rest):
         forest, width = tangled_forest(random, words), random.uniform(1, 3)
         tries = TargetTries(forest, Estimates(forest, SimpleNamespace(lm=lm, weights=WEIGHTS)))
         if plain := Earley(tries, width).search(forest.root):  # Otherwise the width must grow.
-            task = Task(forest, scoring_for(forest, lm, WEIGHTS))
+            task = task_for(forest, lm, WEIGHTS)
             found = search_left_to_right(task, StepLimits(None, 0, width)).best.score
             assert found == approx(plain.score, abs=1e-4)
             compared += 1

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lmsearch.training.parallel import read_dev_set, read_pairs
 
 import lmsearch as ls
 from lmsearch._fast.training import NO_WORD, SORTED_WORDS, sort_suffixes
 from lmsearch.training import Extractor
 from lmsearch.training.alignment import grow_diag_final_and, links_of
-from lmsearch.training.parallel import read_dev_set, read_pairs
 
 SOURCE, TARGET, LINKS = "a b\nc\n", "x y\nz\n", "0-0 1-1\n0-0\n"
 links = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=12)

@@ -1,4 +1,4 @@
-"""Counts the n-grams of every order in one scan of the sorted windows.
+"""NgramCount the n-grams of every order in one scan of the sorted windows.
 
 An n-gram's windows lie together, so its count, the words that follow it and the words that
 precede it are all known when the scan moves on.
@@ -14,7 +14,7 @@ from ..lm cimport MAX_ORDER, SENTENCE_END
 
 import numpy as np
 
-cdef struct Counts:
+cdef struct NgramCount:
     uint64_t count
     uint32_t predecessors  # Distinct words before it. None are counted at the top order.
     uint32_t successors
@@ -23,14 +23,14 @@ cdef enum:
     COUNTS_COLUMNS = 4
 
 cdef cppclass LevelScan:
-    Counts open  # Of the n-gram that the scan is in.
+    NgramCount open  # Of the n-gram that the scan is in.
     uint64_t serial  # Its number, from 1.
     uint32_t* next_row
     vector[Word] predecessors
 
 
 def counted_dtype(int length):
-    """The record of one n-gram: `Counts`, and then its words."""
+    """The record of one n-gram: `NgramCount`, and then its words."""
     counts = [("count", "u8"), ("predecessors", "u4"), ("successors", "u4")]
     return np.dtype([*counts, ("words", "u4", (length,))])
 
@@ -114,7 +114,7 @@ cdef class NgramCounter:
             self.words[length] = window[length]
             levels[length].open.successors += 1
             length += 1
-            levels[length].open = Counts(0, 0, 0)
+            levels[length].open = NgramCount(0, 0, 0)
             levels[length].serial += 1
         self.open_length = length
 
@@ -123,7 +123,7 @@ cdef class NgramCounter:
         cdef int length, position
         for length in range(shared + 1, self.open_length + 1):
             level = &self.levels[length]
-            memcpy(level.next_row, &level.open, sizeof(Counts))
+            memcpy(level.next_row, &level.open, sizeof(NgramCount))
             for position in range(length):
                 level.next_row[COUNTS_COLUMNS + position] = self.words[position]
             level.next_row += COUNTS_COLUMNS + length

@@ -6,11 +6,11 @@ from numpy.typing import DTypeLike, NDArray
 from typing_extensions import Self, disjoint_base
 
 from lmsearch._fast.core import Lines, MappedFile, Marker
-from lmsearch.lm import kenlm_layout
-from lmsearch.lm.kenlm_words import KenlmWords
-from lmsearch.lm.probing import ProbingTable
-from lmsearch.lm.trie import TrieTable
-from lmsearch.lm.version_1 import ProbingTableV1, TrieTableV1
+from lmsearch.lm.files import kenlm_layout
+from lmsearch.lm.files.kenlm_words import KenlmWords
+from lmsearch.lm.stores.probing import ProbingTable
+from lmsearch.lm.stores.trie import TrieTable
+from lmsearch.lm.stores.version_1 import ProbingTableV1, TrieTableV1
 
 SPECIAL_WORDS: tuple[str, str, str]
 UNKNOWN: int

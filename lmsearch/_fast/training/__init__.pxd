@@ -1,4 +1,4 @@
-include "bitext.pxd"
-include "phrases.pxd"
-include "suffixes.pxd"
-include "extracted.pxd"
+include "bitext/bitext.pxd"
+include "bitext/phrases.pxd"
+include "bitext/suffixes.pxd"
+include "extraction/extracted.pxd"

@@ -12,7 +12,7 @@ from lmsearch._util.files import StrPath, read_lines
 from lmsearch._util.progress import Advance
 from lmsearch._util.tokens import Sentence, text_batches
 from lmsearch.errors import FormatError, InputError
-from lmsearch.lm.arpa import MAX_PREAMBLE_LINES, refuse_model
+from lmsearch.lm.files.arpa import MAX_PREAMBLE_LINES, refuse_model
 from lmsearch.lm.ngrams import Indices
 
 Text = StrPath | Iterable[Sentence | os.PathLike[str]]

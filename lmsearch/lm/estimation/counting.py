@@ -1,4 +1,4 @@
-"""Counts the n-grams of every order, with one external sort.
+"""ShardCounts the n-grams of every order, with one external sort.
 
 Each position of the text gives a window: the words that start there, and the word before them.
 Blocks of windows are sorted and spilled, and then merged and scanned.

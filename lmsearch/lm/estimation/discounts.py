@@ -41,7 +41,7 @@ class OrderSummary:
 
 
 @dataclass(frozen=True)
-class Tally:
+class CountsOfCounts:
     """Of one order's n-grams: how many are kept, and how many have each small count."""
 
     kept: int
@@ -49,7 +49,7 @@ class Tally:
     raw: list[int]
 
 
-def tally(level: Counted, pruning: Pruning, space: Workspace) -> Tally:
+def tally(level: Counted, pruning: Pruning, space: Workspace) -> CountsOfCounts:
     def tally_some(start: int) -> list[int]:
         ngrams = level.ngrams.read(start, start + space.chunk_rows)
         kept = int(np.count_nonzero(pruning.keeps(ngrams)))
@@ -59,7 +59,7 @@ def tally(level: Counted, pruning: Pruning, space: Workspace) -> Tally:
     for some in space.map(tally_some, range(0, len(level.ngrams), space.chunk_rows)):
         totals += some
     kept, *counts = totals.tolist()
-    return Tally(kept, counts[:LARGEST_TALLIED], counts[LARGEST_TALLIED:])
+    return CountsOfCounts(kept, counts[:LARGEST_TALLIED], counts[LARGEST_TALLIED:])
 
 
 def kneser_ney_discounts(counts_of_counts: list[int], what: str) -> Discounts:

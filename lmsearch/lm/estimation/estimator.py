@@ -18,7 +18,7 @@ from lmsearch.lm.estimation.workspace import Workspace
 
 
 class Estimator:
-    """Counts the text when it is made."""
+    """ShardCounts the text when it is made."""
 
     vocabulary: Vocabulary
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from lmsearch._fast.lm import FIRST_PLAIN_WORD, LOG_ZERO, Vocabulary
 from lmsearch.errors import LimitError
-from lmsearch.lm.arpa_writer import Entries, Section
 from lmsearch.lm.estimation.probabilities import Smoothed
 from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.spool import Array, Spool
 from lmsearch.lm.estimation.word_choice import Mask
+from lmsearch.lm.files.arpa_writer import Entries, Section
 from lmsearch.lm.ngrams import ABSENT, Floats, Level, Ngrams
 from lmsearch.lm.scratch import Scratch
 

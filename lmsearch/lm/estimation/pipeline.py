@@ -12,8 +12,6 @@ from lmsearch._util.cluster import connect
 from lmsearch._util.files import StrPath, is_stream, write_atomically
 from lmsearch._util.overlaps import check_apart
 from lmsearch.errors import InputError, LimitError
-from lmsearch.lm.arpa_writer import write_arpa
-from lmsearch.lm.binary import names_binary, write_binary
 from lmsearch.lm.estimation.cluster import ClusterEstimator
 from lmsearch.lm.estimation.corpus import Corpus, Text, Tokens, files_in
 from lmsearch.lm.estimation.discounts import OrderSummary, SmoothingKind
@@ -22,12 +20,14 @@ from lmsearch.lm.estimation.output import arpa_sections, ngrams_of
 from lmsearch.lm.estimation.pruning import Pruning
 from lmsearch.lm.estimation.word_choice import MappedCorpus, WordChoice
 from lmsearch.lm.estimation.workspace import Workspace
-from lmsearch.lm.mapping import note_written
+from lmsearch.lm.files.arpa_writer import write_arpa
+from lmsearch.lm.files.binary import names_binary, write_binary
+from lmsearch.lm.files.model_files import check_output_name
 from lmsearch.lm.model import LanguageModel, model_of
-from lmsearch.lm.model_files import check_output_name
 from lmsearch.lm.rest import RestKind
 from lmsearch.lm.scratch import DEFAULT_MEMORY, Scratch
-from lmsearch.lm.stores import NOT_IN_ARPA, StoreKind, StoreOptions, build_store
+from lmsearch.lm.stores.building import NOT_IN_ARPA, StoreKind, StoreOptions, build_store
+from lmsearch.lm.stores.mapping import note_written
 
 
 @overload

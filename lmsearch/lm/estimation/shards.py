@@ -18,7 +18,7 @@ from lmsearch.lm.estimation.suffixes import SUFFIX
 ROWS_PER_SCAN = 1 << 16
 
 
-class Counts(NamedTuple):
+class ShardCounts(NamedTuple):
     """One level of a shard."""
 
     ngrams: Array
@@ -37,7 +37,7 @@ def windows_within(windows: Array, words: range) -> Array:
     return windows[start:stop].copy()
 
 
-def count_shard(runs: Sequence[Array], order: int, words: range, size: int) -> list[Counts]:
+def count_shard(runs: Sequence[Array], order: int, words: range, size: int) -> list[ShardCounts]:
     """`size` is that of the vocabulary."""
     merger = WindowMerger([iter([run]) for run in runs if len(run)], order)
     counter, found = NgramCounter(order, size), []
@@ -45,14 +45,14 @@ def count_shard(runs: Sequence[Array], order: int, words: range, size: int) -> l
         found.append(counter.scan(chunk))
     found.append(counter.scan(chunk))
     levels = [
-        Counts(*map(np.concatenate, zip(*pieces, strict=True)))
+        ShardCounts(*map(np.concatenate, zip(*pieces, strict=True)))
         for pieces in zip(*found, strict=True)
     ]
     levels[0] = levels[0]._replace(ngrams=complete_unigrams(levels[0].ngrams, words))
     return levels
 
 
-def write_letters(level: Counts, probs: Array, first_position: int) -> Letters:
+def write_letters(level: ShardCounts, probs: Array, first_position: int) -> Letters:
     suffixes = np.empty(len(probs), SUFFIX)
     suffixes["prob"] = probs
     suffixes["position"] = np.arange(first_position, first_position + len(probs))
@@ -75,7 +75,7 @@ def read_letters(letters: Sequence[Letters]) -> Array:
 
 
 def smooth_shard(
-    contexts: Counts, level: Counts, suffixes: Array, smoother: Smoother
+    contexts: ShardCounts, level: ShardCounts, suffixes: Array, smoother: Smoother
 ) -> tuple[Array, Array]:
     sizes, lower = map(np.ascontiguousarray, (contexts.ngrams["successors"], suffixes["prob"]))
     return smoother.apply(sizes, level.ngrams, lower)

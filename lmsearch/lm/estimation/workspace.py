@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from lmsearch._util.files import StrPath
 from lmsearch._util.progress import Advance, progress_bar
-from lmsearch._util.threads import Item, Outcome, map_ahead, thread_count, workers_for
+from lmsearch._util.threads import Item, Returned, map_ahead, thread_count, workers_for
 from lmsearch.lm.estimation.spool import Spool
 from lmsearch.lm.scratch import parse_memory
 
@@ -44,16 +44,20 @@ class Workspace(ExitStack):
     def spool(self, dtype: DTypeLike) -> Spool:
         return self.enter_context(closing(Spool(dtype, self._folder)))
 
-    def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    def map(
+        self, function: Callable[[Item], Returned], items: Iterable[Item]
+    ) -> Iterator[Returned]:
         return self._joined(map_ahead(function, items, workers_for(self.threads)))
 
-    def pipe(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    def pipe(
+        self, function: Callable[[Item], Returned], items: Iterable[Item]
+    ) -> Iterator[Returned]:
         """As `map`, for a function whose calls must not overlap."""
         return self._joined(map_ahead(function, items, min(1, workers_for(self.threads))))
 
     def stage(self, label: str, total: int | None) -> AbstractContextManager[Advance]:
         return progress_bar(label, total, enabled=self._show_progress)
 
-    def _joined(self, outcomes: Generator[Outcome, None, None]) -> Iterator[Outcome]:
+    def _joined(self, outcomes: Generator[Returned, None, None]) -> Iterator[Returned]:
         """After a failure, the threads stop before their files are closed."""
         return self.enter_context(closing(outcomes))

@@ -5,7 +5,7 @@ from libc.stddef cimport ptrdiff_t
 from lmsearch_c cimport LmsScorer, LmsState, LmsText
 
 from ..core cimport NONE, check_mapped
-from ..lm cimport NO_WORDS, SENTENCE_START, FragmentScorer, State, gram_of, join
+from ..lm cimport NO_WORDS, FragmentScorer, State, gram_of, join
 
 from lmsearch.errors import InputError
 
@@ -32,11 +32,8 @@ cdef ptrdiff_t c_word_id(LmsScorer* scorer, LmsText word) except -1 nogil:
 cdef int c_append(LmsScorer* scorer, LmsState* given, size_t word, double* score) except -1 nogil:
     cdef State state
     read_state(<FragmentScorer>scorer, given[0], &state)
-    if word == SENTENCE_START:
-        (<FragmentScorer>scorer).anchor(&state, score)
-    else:
-        check_word(<FragmentScorer>scorer, word)
-        (<FragmentScorer>scorer).append(&state, word, score)
+    check_word(<FragmentScorer>scorer, word)
+    (<FragmentScorer>scorer).append(&state, word, score)
     given[0] = LmsState(state.left, state.right)
     return check_mapped((<FragmentScorer>scorer).store.file)
 

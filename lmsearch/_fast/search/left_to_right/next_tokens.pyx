@@ -77,9 +77,7 @@ cdef class NextTokens:
         """Moves a fragment's state past a token."""
         cdef Index number = token_number(self, table, token)
         cdef double score = 0
-        if token == BOS_TOKEN:
-            self.space.scorer.anchor(state, &score)
-        elif token != SILENT_TOKEN:
+        if token != SILENT_TOKEN:
             self.space.scorer.append(state, self.by_number[number].word, &score)
         return 0
 
@@ -117,16 +115,14 @@ cdef class NextTokens:
 
     cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil:
         """For a silent token, a start marker, or the first word of a sentence that has none."""
-        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef WordTotals tally = WordTotals(0, 0, 0, 0)
         cdef State state = state_after(request.context)
         if request.word == NONE:
             answer[0] = Answer(0, request.context)
             return 0
-        if request.word == SENTENCE_START:  # Its rule has paid the word penalty.
-            self.space.scorer.anchor(&state, &tally.log_prob)
-        else:
+        if request.word != SENTENCE_START:
             self.space.rules.append(&state, BOS_TOKEN, &tally)
-            self.space.scorer.append(&state, request.word, &tally.log_prob)
+        self.space.scorer.append(&state, request.word, &tally.log_prob)
         answer[0] = Answer(self.space.rules.weigh(&tally), state.right)
         return 0
 
@@ -137,12 +133,11 @@ cdef class NextTokens:
 
     cdef double closing_score(self, Index* extension) except? -1 nogil:
         """What the markers that the prefix lacks add, if it is a whole sentence."""
-        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef WordTotals tally = WordTotals(0, 0, 0, 0)
         cdef State state = state_after(self.context)
         if self.context == NONE:
             self.space.rules.append(&state, BOS_TOKEN, &tally)
-        if state.right != self.space.scorer.sentence_end:
-            self.space.rules.append(&state, EOS_TOKEN, &tally)
+        self.space.rules.end_sentence(&state, &tally)
         if self.is_neural:
             extension[0] = self.extensions.size()
             self.extensions.push_back(Extension(self.prefix, NONE, NONE))

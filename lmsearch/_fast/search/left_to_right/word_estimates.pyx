@@ -111,7 +111,7 @@ cdef class WordEstimates(RuleScores):
     cdef const WordScore* take_scores(self, Index rule, const WordScore* score) except NULL nogil:
         """Scores a rule from the scores of its tokens, and returns where those end."""
         cdef Range tokens = self.table.rules[rule].tokens
-        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef WordTotals tally = WordTotals(0, 0, 0, 0)
         cdef Index position
         cdef TargetSymbol symbol
         self.sorted[rule].pieces = as_index(self.symbols.size())

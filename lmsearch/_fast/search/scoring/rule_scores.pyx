@@ -6,7 +6,16 @@ from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Range, Word, as_index, str_of
-from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Rule, RuleRanking, RuleTable, ScoredRule, Token
+from ..forest cimport (
+    BOS_TOKEN,
+    EOS_TOKEN,
+    FIRST_WORD_TOKEN,
+    Rule,
+    RuleRanking,
+    RuleTable,
+    ScoredRule,
+    Token,
+)
 from ..forest cimport child_of, is_gap
 from ..lm cimport SENTENCE_END, SENTENCE_START, UNKNOWN, FragmentScorer, State, Store, empty_state
 
@@ -24,7 +33,7 @@ cdef struct ComputedWeights:
     double marker
 
 # What the computed features need to know of some words.
-cdef struct Tally:
+cdef struct WordTotals:
     double log_prob
     size_t words
     size_t markers
@@ -85,7 +94,7 @@ cdef class RuleScores(RuleRanking):
     cdef int score_rule(self, Index rule, ScoredRule* scored) except -1 nogil:
         cdef Range tokens = self.table.rules[rule].tokens
         cdef State state = empty_state()
-        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef WordTotals tally = WordTotals(0, 0, 0, 0)
         cdef Index position
         cdef Token token
         scored.rule = rule
@@ -101,7 +110,7 @@ cdef class RuleScores(RuleRanking):
         scored.score = self.total(rule, &tally)
         return 0
 
-    cdef double total(self, Index rule, const Tally* tally) except? -1 nogil:
+    cdef double total(self, Index rule, const WordTotals* tally) except? -1 nogil:
         """A rule's score, given the tally of its words."""
         cdef const Rule* source = &self.table.rules[rule]
         cdef double score = source.score
@@ -119,20 +128,22 @@ cdef class RuleScores(RuleRanking):
                 raise InputError("an edge's score overflows: its features or weights are too large")
         return score
 
-    cdef int append(self, State* state, Token token, Tally* tally) except -1 nogil:
+    cdef int append(self, State* state, Token token, WordTotals* tally) except -1 nogil:
         """Puts a word or marker after `state`."""
         cdef Word word = self.model_word(token)
         self.count(token, tally)
-        if token == BOS_TOKEN:
-            return self.scorer.anchor(state, &tally.log_prob)
         return self.scorer.append(state, word, &tally.log_prob)
+
+    cdef int end_sentence(self, State* state, WordTotals* tally) except -1 nogil:
+        """Unless it has ended."""
+        return 0 if state.right == self.scorer.sentence_end else self.append(state, EOS_TOKEN, tally)
 
     cdef Py_ssize_t model_word(self, Token token) except -1 nogil:
         if self.model_words[token] == NONE:
             self.model_words[token] = word_in(self.scorer.store, self.table, token)
         return self.model_words[token]
 
-    cdef void count(self, Token token, Tally* tally) noexcept nogil:
+    cdef void count(self, Token token, WordTotals* tally) noexcept nogil:
         """Call `model_word` first."""
         tally.markers += token < FIRST_WORD_TOKEN
         tally.words += token >= FIRST_WORD_TOKEN
@@ -141,7 +152,7 @@ cdef class RuleScores(RuleRanking):
         elif self.model_words[token] == UNKNOWN:
             tally.unknown_cost += self.computed.unknown_word
 
-    cdef double weigh(self, const Tally* tally) noexcept nogil:
+    cdef double weigh(self, const WordTotals* tally) noexcept nogil:
         return (
             self.computed.language_model * tally.log_prob
             + tally.unknown_cost

@@ -4,7 +4,7 @@ from cpython.ref cimport PyObject
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Interrupts, Range
-from ..forest cimport BOS_TOKEN, EOS_TOKEN, Bundle, Graph, Token, child_of, is_gap
+from ..forest cimport BOS_TOKEN, Bundle, Graph, Token, child_of, is_gap
 from ..lm cimport ANCHORED, FragmentScorer, State, Store, closure_of, empty_state, join, spell_state
 
 cdef enum:
@@ -91,12 +91,11 @@ cdef class Space:
     cdef int add_markers(self, Index hypothesis, Index cell) except -1 nogil:
         cdef Hypothesis inner = self.beams.hypotheses[hypothesis]
         cdef State state = empty_state()
-        cdef Tally tally = Tally(0, 0, 0, 0)
+        cdef WordTotals tally = WordTotals(0, 0, 0, 0)
         if closure_of(inner.state.left) != ANCHORED:
             self.rules.append(&state, BOS_TOKEN, &tally)
         join(self.scorer, &state, inner.state, &tally.log_prob)
-        if inner.state.right != self.scorer.sentence_end:
-            self.rules.append(&state, EOS_TOKEN, &tally)
+        self.rules.end_sentence(&state, &tally)
         cdef double score = inner.score + self.rules.weigh(&tally)
         cdef Backpointer backpointer = make_backpointer(score, NONE, cell, 1, NO_RUN)
         cdef Index outcome = NONE

@@ -5,7 +5,7 @@ the counts of words and of markers.
 """
 
 from ..core cimport NONE, Index, Range, Word
-from ..forest cimport BOS_TOKEN, FIRST_WORD_TOKEN, Token, gap_token, is_gap
+from ..forest cimport FIRST_WORD_TOKEN, Token, gap_token, is_gap
 from ..lm cimport UNKNOWN, FragmentScorer, State
 
 cdef enum:
@@ -56,8 +56,6 @@ cdef class Tallier:
 
     cdef int append(self, size_t model, State* state, Token token, double* out) except -1:
         cdef FragmentScorer scorer = self.scorers[model]
-        if token == BOS_TOKEN:
-            return scorer.anchor(state, out + PER_MODEL * model)
         cdef Word word = self.member_word(model, self.space.rules.model_word(token))
         out[PER_MODEL * model + 1] += word == UNKNOWN
         return scorer.append(state, word, out + PER_MODEL * model)

@@ -1,0 +1,1 @@
+"""A module for each command: `add_arguments` and `run`, or `COMMANDS`."""

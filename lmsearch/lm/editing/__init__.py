@@ -1,0 +1,1 @@
+"""Pruning, merging and quantizing a model's n-grams."""

@@ -1,0 +1,1 @@
+"""Model files: ARPA, `.lms` and KenLM's binaries."""

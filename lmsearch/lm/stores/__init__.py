@@ -1,0 +1,1 @@
+"""The tables that n-grams are looked up in, and the mapped files that hold them."""

@@ -1,0 +1,1 @@
+"""What a search scores with: models, stateful features and weights."""

@@ -1,0 +1,1 @@
+"""Where a user's own strategy plugs in."""

@@ -1,0 +1,1 @@
+"""The one place where grammars meet searches."""
