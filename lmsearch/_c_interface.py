@@ -19,7 +19,13 @@ from lmsearch.search.scoring.weight_lookup import WeightLookup
 
 
 def get_include() -> str:
-    """The folder of `lmsearch.h` and `lmsearch_c.pxd`, for a compiler and for Cython."""
+    """Finds the C interface, for a compiler and for Cython.
+
+    Returns
+    -------
+    str
+        The folder of `lmsearch.h` and `lmsearch_c.pxd`.
+    """
     return str(Path(__file__).parent / "include")
 
 

@@ -17,9 +17,13 @@ __all__ = ["Dictionary", "Transformers"]
 class Dictionary:
     """An n-gram backend from a mapping such as `{"the": (-1.2, -0.3), "the man": -0.5}`.
 
-    A key is an n-gram, as text or a tuple of words. A value is its log10 probability, alone or
-    with a backoff. `<unk>`, `<s>` and `</s>` score -100 unless they are listed. The order is the
-    lowest at which every n-gram and every backoff can be used.
+    Its order is the lowest at which every n-gram and every backoff can be used.
+
+    Parameters
+    ----------
+    entries : mapping
+        A key is an n-gram, as text or a tuple of words. A value is its log10 probability, alone or
+        with a backoff. `<unk>`, `<s>` and `</s>` score -100 unless they are listed.
     """
 
     def __init__(self, entries: Mapping[Any, float | tuple[float, float]]) -> None:
@@ -40,6 +44,18 @@ class Dictionary:
         self._prefixes = {ngram[:-1] for ngram in self._values}
 
     def lookup(self, ngram: Ngram) -> NgramEntry | None:
+        """Finds an n-gram.
+
+        Parameters
+        ----------
+        ngram : tuple of str
+            Its words.
+
+        Returns
+        -------
+        NgramEntry or None
+            None if it is absent.
+        """
         if ngram not in self._values:
             return None
         prob, backoff = self._values[ngram]

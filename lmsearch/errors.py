@@ -16,7 +16,17 @@ class LimitError(InputError):
 
 
 class FormatError(InputError):
-    """A malformed file. `line` counts from 1, and is None if no one line is at fault."""
+    """A malformed file.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+    line : int or None
+        Counted from 1, or None if no one line is at fault.
+    cause : str
+        What is wrong.
+    """
 
     def __init__(self, path: str | os.PathLike[str], line: int | None, cause: str) -> None:
         super().__init__(path, line, cause)

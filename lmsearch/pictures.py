@@ -20,7 +20,18 @@ STAND_INS = {code: 0x2400 + code for code in range(0x20)} | {0xFFFE: 0xFFFD, 0xF
 
 
 def derivation_dot(derivation: Derivation) -> str:
-    """The derivation as a tree, with its words for leaves."""
+    """Draws a derivation as a tree, with its words for leaves.
+
+    Parameters
+    ----------
+    derivation : Derivation
+        From any search.
+
+    Returns
+    -------
+    str
+        In Graphviz's DOT language.
+    """
     lines = ["ordering=out"]
     parts: list[Step | Token] = [derivation.tree]
     for number, part in enumerate(parts):  # It grows as each step is drawn.
@@ -34,7 +45,18 @@ def derivation_dot(derivation: Derivation) -> str:
 
 
 def forest_dot(forest: Forest) -> str:
-    """Cells as ellipses and edges as boxes, in which `[1]` is the child on the arrow marked 1."""
+    """Draws cells as ellipses, and edges as boxes.
+
+    Parameters
+    ----------
+    forest : Forest
+        Of at most 2,000 edges.
+
+    Returns
+    -------
+    str
+        In Graphviz's DOT language. In a box, `[1]` is the child on the arrow marked 1.
+    """
     if forest.edge_count > MAX_DRAWN_EDGES:
         raise LimitError(
             f"a drawing holds at most {MAX_DRAWN_EDGES:,} edges, not {forest.edge_count:,}"
@@ -59,6 +81,16 @@ def state_tree_dot(hypotheses: Sequence[Hypothesis]) -> str:
 
     A node shows the words revealed on each side and its best score. A side that has no more words
     ends in `|`, and one that may have ends in `…`.
+
+    Parameters
+    ----------
+    hypotheses : sequence of Hypothesis
+        Best first.
+
+    Returns
+    -------
+    str
+        In Graphviz's DOT language.
     """
     if not hypotheses:
         raise InputError("an empty beam has no state tree")

@@ -6,7 +6,9 @@ import importlib
 import inspect
 import re
 import sys
+from functools import cached_property
 from pathlib import Path
+from types import FunctionType
 
 import pytest
 
@@ -16,6 +18,8 @@ MODULES = ["", ".backends", ".compat.kenlm", ".parser", ".pictures", ".readable"
 MODULES = [f"lmsearch{name}" for name in [*MODULES, ".testing", ".training", ".trees"]]
 ONLY_GIVEN = {"Cell", "Driver", "Grammar", "Hypothesis", "Parser", "Result", "Rule", "Scorer"}
 ONLY_GIVEN |= {"Configuration", "PlacedEdge", "System"}
+# Of numpydoc's checks: where quotes stand, the mood and case of prose, and optional sections.
+MATTERS_OF_STYLE = {"GL01", "GL02", "SS02", "SS05", "PR06", "PR08", "RT04", "ES01", "SA01", "EX01"}
 COMMAND = "lmsearch "
 HERE = Path(__file__).parent
 SPECIAL_METHODS = {"__call__", "__contains__", "__getitem__", "__iter__", "__len__"}
@@ -92,7 +96,52 @@ def test_flags_are_as_promised():
     assert list(flags_of(cli._parser())) == promised(COMMAND)
 
 
+def documented_in(module):
+    """Each public class, function, method and property, after its full name."""
+    for name in names_of(module):
+        value = getattr(sys.modules[module], name)
+        if callable(value):
+            yield f"{module}.{name}", value
+        for member, found in vars(value).items() if inspect.isclass(value) else ():
+            is_public = not member.startswith("_") or member == "__call__"
+            if is_public and isinstance(
+                found, FunctionType | classmethod | property | cached_property
+            ):
+                yield f"{module}.{name}.{member}", getattr(value, member)
+
+
+def faults_in(name, value):
+    from numpydoc.validate import validate
+
+    if isinstance(value, property | cached_property):
+        return [] if value.__doc__ else ["it has no docstring"]
+    # Users get these from the library, or only imitate them, so their constructors are private.
+    is_given = inspect.isclass(value) and (
+        value.__name__ in {*ONLY_GIVEN, "Derivation", "State"}
+        or getattr(value, "_is_protocol", False)
+    )
+    ignored = MATTERS_OF_STYLE | ({"PR01"} if is_given else set())
+    return [message for code, message in validate(name)["errors"] if code not in ignored]
+
+
 @pytest.mark.parametrize("module", MODULES)
-def test_the_reference_has_every_name(module):
+def test_numpydoc_finds_every_argument_documented(module):
+    faults = {name: faults_in(name, value) for name, value in documented_in(module)}
+    assert faults
+    assert {name: found for name, found in faults.items() if found} == {}
+
+
+def test_an_undocumented_argument_is_found():
+    assert "not documented" in str(faults_in("lmsearch.search.protocol.run", None))
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_reference_has_every_name_and_argument(module):
+    """`docs/reference/generate` brings it up to date."""
     reference = (HERE.parent / "docs" / "api.md").read_text(encoding="utf-8")
-    assert set(names_of(module)) <= set(re.findall(r"`(\w+)", reference))
+    for name, value in documented_in(module):
+        arguments = re.findall(r"^ *\**(\w+)(?:,| :)", inspect.getdoc(value), re.MULTILINE)
+        missing = [
+            a for a in [name.rpartition(".")[2], *arguments] if a.strip("_") not in reference
+        ]
+        assert not missing, name

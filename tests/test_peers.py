@@ -119,3 +119,17 @@ def test_fragments_match_kenlm(data, captions_model, rest):
         assert fragment.score == approx(float(row[rest]), abs=1e-3)
         assert len(fragment.state.left) <= int(row["left"])
         assert len(fragment.state.right) <= int(row["right"])
+
+
+def test_a_cdec_configuration_gives_cdecs_scores(command, data, write):
+    captions = data / "captions"
+    config = write(
+        f"formalism=scfg\ngrammar={captions}/test.scfg.xz\nweights={captions}/weights\n"
+        f"feature_function=KLanguageModel {data}/arpa/lmplz.arpa\nfeature_function=WordPenalty\n"
+        "add_pass_through_rules=true\nscfg_max_span_limit=15\n"
+    )
+    text = "\n".join(lines(captions / "test.en")[:20])
+    printed = command("decode", "--config", config, "--kbest", 1, "--beam", 6000, stdin=text).stdout
+    found = [float(line.split()[-1]) for line in printed.splitlines()]
+    rows = table(captions / "test20.small-lm.best.tsv")
+    assert found == approx([float(row["score"]) for row in rows], abs=2e-3)

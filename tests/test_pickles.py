@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 
 import lmsearch as ls
-from lmsearch import backends, readable, seams, testing, trees
+from lmsearch import backends, readable, seams, testing, training, trees
 from lmsearch.compat import kenlm
 
 HERE = Path(__file__).parent
@@ -98,6 +98,14 @@ def itself(value):
     return type(value), value
 
 
+def extractor():
+    return training.Extractor(HERE / "samples/tiny.bitext")
+
+
+def translated(translator):
+    return translator.weights, translator.max_span, translator.translate("chat noir").kbest(9)
+
+
 def comparison():
     made = ls.compare([forest()], model(), WEIGHTS, [ls.Incremental], [5])
     return ls.Comparison(tuple(type(row)(**{**vars(row), "seconds": 1.0}) for row in made.rows))
@@ -151,6 +159,10 @@ OBJECTS = {
     "Lattice-arc": (lambda: ls.Lattice([(0, 1, "the", {"F": 1})], 0, 1).arcs[0], itself),
     "OrderSummary": (lambda: ls.OrderSummary(2, 5, 6, (0.5, 1.0, 1.5)), itself),
     "Stats": (lambda: ls.Stats(1, 2, 3, 0.5), itself),
+    "Translator": (
+        lambda: ls.Translator(grammar("cdec.rules"), model(), {"LanguageModel": 1}, max_span=1),
+        translated,
+    ),
     "Tree": (lambda: ls.Tree.parse(TREE), itself),
     "Weights": (lambda: ls.Weights(WEIGHTS), itself),
     "WordScore": (lambda: model().explain(SENTENCE)[1], itself),
@@ -167,6 +179,10 @@ OBJECTS = {
     "readable.LeftToRight": (lambda: readable.LeftToRight(7), itself),
     "seams.NgramEntry": (lambda: seams.NgramEntry(-1.0, -0.5, -2.0, False), itself),
     "testing.TinyModel": (lambda: testing.TinyModel(1, {("a",): (-1.0, 0.0)}), itself),
+    "training.Extractor": (extractor, lambda made: listed(made.parse("chat noir"))),
+    "training.Limits": (lambda: training.Limits(max_span=7, samples=9), itself),
+    "training.System": (lambda: training.System.load(STORED / "v1.system"), translated),
+    "training.Tuning": (lambda: training.Tuning(ls.Weights(WEIGHTS), 50.0, (40.0, 50.0)), itself),
     "trees.Bracket": (lambda: trees.Bracket("S", 0, 3), itself),
     "trees.BracketScore": (lambda: trees.BracketScore(1, 2, 3, 4, 5, 6, 7), itself),
     "trees.Distances": (lambda: trees.to_distances(ls.Tree.parse(TREE)), itself),

@@ -7,12 +7,12 @@ import signal
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from lmsearch._version import __version__
-from lmsearch.cli.paths import check_paths, uses_in
 from lmsearch.cli.running.console import report, warn_once
 from lmsearch.cli.running.signals import EXIT_BASE, exiting_at_once, unwinding
 from lmsearch.errors import DataWarning, Error
@@ -30,8 +30,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with unwinding(), warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
             warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
-            options.complete(options)
-            check_paths(options)
             options.run(options)
     except KeyboardInterrupt:
         return EXIT_BASE + signal.SIGINT
@@ -75,6 +73,8 @@ def _parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
 
 
 def _add_commands(parent: argparse.ArgumentParser, modules: Mapping[str, ModuleType]) -> None:
+    from lmsearch.cli.paths import uses_in  # Not at the top, where Ctrl-C is not yet handled.
+
     commands = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, module in modules.items():
         command = commands.add_parser(
@@ -90,12 +90,18 @@ def _add_commands(parent: argparse.ArgumentParser, modules: Mapping[str, ModuleT
         else:
             command.register("action", None, _Once)
             module.add_arguments(command)
-            complete = getattr(module, "complete", _as_they_are)
-            command.set_defaults(run=module.run, complete=complete, uses=uses_in(command))
+            command.set_defaults(run=partial(_run, module.__name__), uses=uses_in(command))
 
 
-def _as_they_are(options: argparse.Namespace) -> None:
-    """For a command with no `complete`, which checks flags and adds the paths that they imply."""
+def _run(name: str, options: argparse.Namespace) -> None:
+    """A command's `complete`, if it has one, checks flags and adds the paths that they imply."""
+    from lmsearch.cli.paths import check_paths
+
+    command = import_module(name)
+    if hasattr(command, "complete"):
+        command.complete(options)
+    check_paths(options)
+    command.run(options)
 
 
 class _Once(argparse.Action):
@@ -105,7 +111,7 @@ class _Once(argparse.Action):
         given = vars(options).setdefault("given", set())
         if self.dest in given and isinstance(value, list):
             value = [*getattr(options, self.dest), *value]
-        elif self.dest in given and value != getattr(options, self.dest):
+        elif self.dest in given:
             parser.error(f"this command takes {flag} only once")
         given.add(self.dest)
         setattr(options, self.dest, value)

@@ -69,7 +69,7 @@ def compare(
     features: GivenFeatures = (),
     show: Show | None = None,
 ) -> Comparison:
-    """Decode forests with every combination of a search, a model, the switches and a beam.
+    """Decodes forests with every combination of a search, a model, the switches and a beam.
 
     Parameters
     ----------

@@ -28,7 +28,14 @@ class Row:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The rows of a comparison. It prints as a Markdown table."""
+    """The rows of a comparison. It prints as a Markdown table.
+
+    Parameters
+    ----------
+    rows : tuple
+        Each has the `search`, `model`, `minimize`, `recombine` and `beam` that it tried, and its
+        `seconds`, `pops`, `mean_score`, `errors` and `bleu`.
+    """
 
     rows: tuple[Row, ...]
 
@@ -47,7 +54,13 @@ class Comparison:
         )
 
     def plot(self, path: StrPath) -> None:
-        """Draws model score and search errors against time. The suffix gives the format."""
+        """Draws model score and search errors against time.
+
+        Parameters
+        ----------
+        path : path
+            It ends in `.svg`, `.png` or `.pdf`.
+        """
         scores: Curves = {}
         errors: Curves = {}
         for row in self.rows:

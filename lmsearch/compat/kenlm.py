@@ -53,16 +53,30 @@ def install() -> None:
 
 
 class LoadMethod:
+    """The values of `Config.load_method`."""
+
     LAZY, POPULATE_OR_LAZY, POPULATE_OR_READ, READ, PARALLEL_READ = range(5)
 
 
 class ARPALoadComplain:
+    """The values of `Config.arpa_complain`."""
+
     ALL, EXPENSIVE, NONE = range(3)
 
 
 @dataclass
 class Config:
-    """`READ` and `PARALLEL_READ` load into private memory. Nothing else here has any effect."""
+    """How to load a model.
+
+    Parameters
+    ----------
+    load_method : int
+        `LoadMethod.READ` and `PARALLEL_READ` load into private memory.
+    show_progress : bool
+        It has no effect.
+    arpa_complain : int
+        It has no effect.
+    """
 
     load_method: int = LoadMethod.POPULATE_OR_READ
     show_progress: bool = True
@@ -70,6 +84,18 @@ class Config:
 
 
 class FullScoreReturn(NamedTuple):
+    """One word's score.
+
+    Parameters
+    ----------
+    log_prob : float
+        In log10.
+    ngram_length : int
+        Of the n-gram that matched.
+    oov : bool
+        Whether the model lacks the word.
+    """
+
     log_prob: float
     ngram_length: int
     oov: bool
@@ -93,6 +119,16 @@ class State:
 
 
 class Model:
+    """An n-gram model, as the `kenlm` package has it.
+
+    Parameters
+    ----------
+    path : path or bytes
+        Any file that `lmsearch.load` reads.
+    config : Config, optional
+        How to load it.
+    """
+
     def __init__(self, path: str | bytes | os.PathLike[str], config: Config | None = None) -> None:
         self.path = os.path.abspath(os.fsencode(path))
         self._config = config or Config()
@@ -110,24 +146,69 @@ class Model:
 
     @property
     def order(self) -> int:
+        """The length of its longest n-grams."""
         return self._store.order
 
     def __contains__(self, word: str | bytes) -> bool:
         return self._number(_as_bytes(word)) != UNKNOWN
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
+        """Scores a sentence.
+
+        Parameters
+        ----------
+        sentence : str or bytes
+            Words between white space.
+        bos : bool
+            Whether the words follow `<s>`.
+        eos : bool
+            Whether `</s>` follows them.
+
+        Returns
+        -------
+        float
+            Its log10 probability.
+        """
         text = _plain_text(sentence)
         if text is None:
             return sum(log_prob for log_prob, _, _ in self.full_scores(sentence, bos, eos))
         return SentenceScorer(self._store, bos, eos).score(text)
 
     def perplexity(self, sentence: str | bytes) -> float:
+        """Scores a sentence, after `<s>` and with `</s>`.
+
+        Parameters
+        ----------
+        sentence : str or bytes
+            Words between white space.
+
+        Returns
+        -------
+        float
+            Its perplexity for each word and the end.
+        """
         words = len(_as_bytes(sentence).split()) + 1
         return float(10 ** (-self.score(sentence) / words))
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
+        """Scores each word of a sentence.
+
+        Parameters
+        ----------
+        sentence : str or bytes
+            Words between white space.
+        bos : bool
+            Whether the words follow `<s>`.
+        eos : bool
+            Whether `</s>` follows them.
+
+        Yields
+        ------
+        tuple
+            As a `FullScoreReturn`.
+        """
         numbers = [self._number(word) for word in _as_bytes(sentence).split()]
         context = self._start if bos else ()
         for number in numbers + [SENTENCE_END] * bool(eos):
@@ -135,17 +216,63 @@ class Model:
             yield prob + sum(backoffs), length, number == UNKNOWN
 
     def BeginSentenceWrite(self, state: State) -> None:
+        """Sets a state to the start of a sentence.
+
+        Parameters
+        ----------
+        state : State
+            It is changed in place.
+        """
         state._words = self._start
 
     def NullContextWrite(self, state: State) -> None:
+        """Sets a state to no context.
+
+        Parameters
+        ----------
+        state : State
+            It is changed in place.
+        """
         state._words = ()
 
     def BaseScore(self, in_state: State, word: str, out_state: State) -> float:
+        """Scores one word.
+
+        Parameters
+        ----------
+        in_state : State
+            The context.
+        word : str
+            The next word.
+        out_state : State
+            It is set to the context after the word.
+
+        Returns
+        -------
+        float
+            Its log10 probability.
+        """
         number = self._number(_as_bytes(word))
         prob, _, backoffs, out_state._words = score_next(self._store, in_state._words, number)
         return prob + sum(backoffs)
 
     def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:
+        """Scores one word, with an account.
+
+        Parameters
+        ----------
+        in_state : State
+            The context.
+        word : str
+            The next word.
+        out_state : State
+            It is set to the context after the word.
+
+        Returns
+        -------
+        FullScoreReturn
+            Its score, and what matched.
+        """
         number = self._number(_as_bytes(word))
         prob, length, backoffs, out_state._words = score_next(self._store, in_state._words, number)
         return FullScoreReturn(prob + sum(backoffs), length, number == UNKNOWN)

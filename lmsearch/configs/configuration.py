@@ -57,7 +57,7 @@ class Configuration(LoadedTranslator):
         threads: int = 1,
         grammar_folders: Iterable[StrPath] = (),
     ) -> "Configuration":
-        """Read a file of any of the three kinds, and all that it names.
+        """Reads a file of any of the three kinds, and all that it names.
 
         Parameters
         ----------
@@ -87,7 +87,9 @@ class Configuration(LoadedTranslator):
     def _of_peer(cls, origin: dict[str, Any], peer: PeerFrontend, models: Any) -> "Configuration":
         files = set(peer.files) - {model.path for model in peer.models.values()}
         parts = [*map(file_digest, sorted(files)), *map(description_of, models.values())]
-        return cls._of(origin, digest_of(parts), peer, models, peer.weights)
+        loaded = cls._of(origin, digest_of(parts), peer, models, peer.weights)
+        loaded._check_word_maps([])
+        return loaded
 
 
 def load_from(

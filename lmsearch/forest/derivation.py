@@ -17,7 +17,17 @@ RuleRecord = tuple[Side | None, Alignment, Mapping[str, float]]  # The source, l
 
 @dataclass(frozen=True)
 class Derivation:
-    """A string and how it was built. It holds no reference to the search that found it."""
+    """A string and how it was built. It holds no reference to the search that found it.
+
+    Attributes
+    ----------
+    words : tuple of str
+        Without the sentence markers.
+    score : float
+        Its edges' scores plus its weighted features.
+    features : mapping of str to float
+        Totals over its edges, and those that search computes.
+    """
 
     words: tuple[str, ...]
     score: float
@@ -27,6 +37,7 @@ class Derivation:
 
     @property
     def text(self) -> str:
+        """Its words, with spaces between them."""
         return " ".join(self.words)
 
     @property

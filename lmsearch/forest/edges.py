@@ -21,13 +21,20 @@ PICKLE_VERSION = 1  # Of a bundle.
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """A vertex of a forest or chart: a set of competing edges."""
+    """A vertex of a forest or chart: a set of competing edges.
+
+    Attributes
+    ----------
+    index : int
+        Its place in `Forest.cells`.
+    """
 
     _graph: Graph = field(repr=False)
     index: int
 
     @property
     def label(self) -> str | None:
+        """Its category, or None."""
         return self._graph.annotation(self.index)[0]
 
     @property
@@ -51,11 +58,21 @@ class Cell:
 class Edge:
     """One way to build a cell: words and cells, in output order.
 
-    `score` is added as it is, and `features` are weighted. `payload` is anything of yours; it
-    comes back in derivations. In a `Bundle`, the numbers 0, 1, ... stand where cells would.
-
-    `source` is the side that it translates, with the same cells in source order. `alignment` links
-    their words, as (position in `source`, position in `target`).
+    Parameters
+    ----------
+    target : str or iterable
+        Words and cells. It may start with `BOS` or end with `EOS`. In a `Bundle`, the numbers 0, 1,
+        ... stand where cells would.
+    score : float
+        Added as it is.
+    features : mapping of str to float, optional
+        Added with their weights.
+    payload : object
+        Anything of yours. It comes back in derivations.
+    source : str or iterable, optional
+        The side that it translates, with the same cells in source order.
+    alignment : iterable of tuple
+        Links between words, each a position in `source` and one in `target`.
     """
 
     target: tuple[Token | Cell | int, ...]
@@ -104,8 +121,13 @@ _EDGE_FIELDS = [described.name for described in fields(Edge)]
 class Bundle:
     """Edges that share their children, prepared once and then applied any number of times.
 
-    `Bundle([Edge([0, "of", 1]), Edge([1, "'s", 0])])(a, b)` stands for two edges over the cells
-    `a` and `b`. Search sorts a bundle once, and looks only as far down it as it needs to.
+    `Bundle([Edge([0, "of", 1]), Edge([1, "'s", 0])])(a, b)` stands for two edges over the cells `a`
+    and `b`. Search sorts a bundle once, and looks only as far down it as it needs to.
+
+    Parameters
+    ----------
+    edges : iterable of Edge
+        With the numbers 0, 1, ... where cells would stand.
     """
 
     def __init__(self, edges: Iterable[Edge]) -> None:
@@ -136,7 +158,22 @@ class Bundle:
     def __call__(
         self, *children: Cell, score: float = 0.0, features: Mapping[str, float] | None = None
     ) -> "AppliedBundle":
-        """Its edges over some cells. Each gains `score` and `features`, such as a distortion."""
+        """Its edges over some cells.
+
+        Parameters
+        ----------
+        *children : Cell
+            One for each gap, by number.
+        score : float
+            Added to each edge's.
+        features : mapping of str to float, optional
+            Added to each edge's, such as a distortion.
+
+        Returns
+        -------
+        AppliedBundle
+            It stands wherever an edge can.
+        """
         if self._arity not in (None, len(children)):
             raise InputError(f"this bundle has {self._arity} gap(s), not {len(children)}")
         values = tuple(finite_by_name(features, "feature").items()) if features else ()
@@ -145,6 +182,20 @@ class Bundle:
 
 @dataclass(frozen=True, slots=True)
 class AppliedBundle:
+    """A bundle over some cells, from calling it.
+
+    Parameters
+    ----------
+    bundle : Bundle
+        The edges.
+    children : tuple of Cell
+        One for each gap.
+    score : float
+        Added to each edge's.
+    features : tuple
+        The (name, value) pairs that are added to each edge's.
+    """
+
     bundle: Bundle
     children: tuple[Cell, ...]
     score: float = 0.0

@@ -20,8 +20,12 @@ PICKLE_VERSION = 1
 class Forest:
     """An acyclic hypergraph, built bottom up. Its derivations are the sentences to choose from.
 
-    `conventions` names the decoder whose names and scales the computed features have. With
-    `count_markers`, the word penalty counts `<s>` and `</s>`; by default it does as that decoder.
+    Parameters
+    ----------
+    count_markers : bool, optional
+        Whether the word penalty counts `<s>` and `</s>`. By default it does as that decoder.
+    conventions : {"cdec", "joshua", "moses"}
+        Whose names and scales the computed features have.
     """
 
     def __init__(
@@ -31,10 +35,12 @@ class Forest:
 
     @property
     def count_markers(self) -> bool:
+        """Whether the word penalty counts `<s>` and `</s>`."""
         return self._contents.conventions.count_markers
 
     @property
     def conventions(self) -> ConventionsName:
+        """Whose names and scales the computed features have."""
         return self._contents.conventions.name
 
     @property
@@ -74,7 +80,22 @@ class Forest:
         label: str | None = None,
         span: Span | None = None,
     ) -> Cell:
-        """Adds a cell. Its edges can hold only earlier cells, so no cycle can arise."""
+        """Adds a cell. Its edges can hold only earlier cells, so no cycle can arise.
+
+        Parameters
+        ----------
+        edges : iterable of Edge or applied Bundle
+            The competing ways to build the cell.
+        label : str, optional
+            The cell's category, such as `NP`.
+        span : tuple of int, optional
+            The start and stop of the source words that it covers.
+
+        Returns
+        -------
+        Cell
+            For later edges to hold.
+        """
         cell = add_cell(self._graph, edges, label, span)
         self._contents.unbuilt = None
         return cell
@@ -95,14 +116,29 @@ class Forest:
 
     @property
     def edge_count(self) -> int:
+        """Counting each edge of each use of a bundle."""
         return self._graph.edge_count
 
     def count_derivations(self) -> float:
-        """How many derivations the root has. It is exact up to 2**53."""
+        """Counts the root's derivations.
+
+        Returns
+        -------
+        float
+            It is exact up to 2**53.
+        """
         return self._graph.count_derivations(self.root.index) if len(self._graph) else 0.0
 
     def save(self, path: StrPath, *, format: Literal["lmsearch", "lazy"] = "lmsearch") -> None:
-        """Writes the forest, or raises and writes nothing if the format cannot hold it."""
+        """Writes the forest, or raises and writes nothing if the format cannot hold it.
+
+        Parameters
+        ----------
+        path : path
+            A suffix such as `.gz` compresses it.
+        format : {"lmsearch", "lazy"}
+            Our own loses nothing.
+        """
         if format == "lmsearch":
             lines = own_lines(self._contents)
         elif format == "lazy":
@@ -118,7 +154,18 @@ class Forest:
 
     @classmethod
     def load(cls, path: StrPath) -> "Forest":
-        """Reads a forest in either format, told apart by content."""
+        """Reads a forest in either format, told apart by content.
+
+        Parameters
+        ----------
+        path : path
+            Plain or compressed.
+
+        Returns
+        -------
+        Forest
+            With any source that was saved.
+        """
         with read_lines(path) as lines:
             if (lines.peek() or "").lstrip().startswith("{"):
                 return cls._of(read_own(lines))

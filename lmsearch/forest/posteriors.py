@@ -26,6 +26,15 @@ class Posteriors:
     """A derivation's probability is in proportion to exp(`scale` times its score).
 
     The score is that of `ls.decode` with no model, so take a model's from `result.to_forest()`.
+
+    Parameters
+    ----------
+    forest : Forest
+        The derivations.
+    weights : mapping of str to float
+        By feature. A missing weight is 0.
+    scale : float
+        At least 0. A larger one favours the best derivations more.
     """
 
     def __init__(self, forest: Forest, weights: Mapping[str, float], scale: float = 1.0) -> None:
@@ -68,7 +77,20 @@ class Posteriors:
         return self._with_length(dict(zip(self._names, totals, strict=False)), words)
 
     def sample(self, count: int, seed: int = 0) -> list[Derivation]:
-        """Independent draws, each with its own score, unscaled."""
+        """Draws derivations independently.
+
+        Parameters
+        ----------
+        count : int
+            How many.
+        seed : int
+            The same seed gives the same outcome.
+
+        Returns
+        -------
+        list of Derivation
+            Each with its own score, unscaled.
+        """
         self._check_derivations()
         uniform = random.Random(at_least(0, seed, "the seed")).random
         derivation_of, describe = cache(self._derivation), cache(self._sums.graph.rule)
@@ -78,9 +100,18 @@ class Posteriors:
         ]
 
     def prune(self, least: float) -> Forest:
-        """The edges with at least this posterior, and the best derivation.
+        """Drops unlikely edges.
 
-        A few others stay, so that each of those is still part of a sentence.
+        Parameters
+        ----------
+        least : float
+            The lowest posterior that is kept.
+
+        Returns
+        -------
+        Forest
+            It also has the best derivation, and the few edges that the others need to be part of a
+            sentence.
         """
         contents = Contents(prune_graph(self._sums, finite(least, "least")), self._conventions)
         contents.has_all_features, contents.source = False, self._source

@@ -13,9 +13,26 @@ NO_LABEL = "X"  # What brackets show for a step that has none.
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Step:
-    """One edge of a derivation, with a step in place of each of its cells. It prints as brackets.
+    """One edge of a derivation, with a step in place of each of its cells.
 
-    `features` are the edge's own. Steps are equal if their targets, payloads, labels and spans are.
+    It prints as brackets. Steps are equal if their targets, payloads, labels and spans are.
+
+    Parameters
+    ----------
+    target : tuple
+        Words, markers and steps, in output order.
+    payload : object
+        The edge's.
+    label : str or None
+        Its cell's.
+    span : tuple of int or None
+        Its cell's.
+    source : tuple or None
+        The side that it translates.
+    alignment : tuple
+        The edge's own links.
+    features : mapping of str to float
+        The edge's own.
     """
 
     target: tuple["Token | Step", ...]

@@ -27,7 +27,13 @@ _NAME_WITH_SIGN = re.compile(  # As a sparse feature can have: `word=cat 0.5`.
 
 
 class Weights(Mapping[str, float]):
-    """A read-only mapping of finite weights. Search takes any mapping; a missing weight is 0."""
+    """A read-only mapping of finite weights. Search takes any mapping; a missing weight is 0.
+
+    Parameters
+    ----------
+    weights : mapping of str to float, optional
+        By feature.
+    """
 
     def __init__(self, weights: Mapping[str, float] | None = None) -> None:
         self._weights = finite_by_name(weights or {}, "weight")
@@ -45,11 +51,28 @@ class Weights(Mapping[str, float]):
         return f"Weights({self._weights})"
 
     def dot(self, features: Mapping[str, float]) -> float:
-        """The weighted sum of some features."""
+        """Weighs some features.
+
+        Parameters
+        ----------
+        features : mapping of str to float
+            Their values.
+
+        Returns
+        -------
+        float
+            The weighted sum.
+        """
         return sum(self._weights.get(name, 0.0) * value for name, value in features.items())
 
     def save(self, path: StrPath) -> None:
-        """Writes a `name value` line for each weight, which `load` reads back exactly."""
+        """Writes a `name value` line for each weight, which `load` reads back exactly.
+
+        Parameters
+        ----------
+        path : path
+            A suffix such as `.gz` compresses it.
+        """
         lines = [_line_of(name, value) for name, value in self._weights.items()]
         with write_atomically(path) as stream:
             stream.write("".join(lines).encode())
@@ -58,9 +81,18 @@ class Weights(Mapping[str, float]):
     def load(cls, path: StrPath, *, format: ConventionsName = "cdec") -> "Weights":
         """Reads `name value` or `name=value` pairs. `#` starts a comment; the last repeat wins.
 
-        Moses's `Name= 0.2 0.3` gives `Name_0` and `Name_1`. Of a `moses.ini` only the weights are
-        read, under the names that `Grammar` gives its features. With `format="joshua"`, the
-        options of a `joshua.config` are skipped.
+        Parameters
+        ----------
+        path : path
+            Moses's `Name= 0.2 0.3` gives `Name_0` and `Name_1`. Of a `moses.ini` only the weights
+            are read.
+        format : {"cdec", "joshua", "moses"}
+            Whose file it is. With "joshua", the options of a `joshua.config` are skipped.
+
+        Returns
+        -------
+        Weights
+            Under the names that `Grammar` gives its features.
         """
         conventions_of(format)
         weights, features = read_weights(path, format)

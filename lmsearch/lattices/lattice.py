@@ -24,10 +24,15 @@ LatticeFormat = Literal["plf", "slf", "acceptor", "transducer", "kaldi"]
 
 
 class Lattice:
-    """The paths from `start` to `final` over some arcs, which must hold no cycle.
+    """The paths over some arcs, which must hold no cycle.
 
-    An arc is `(start, end, word)` or `(start, end, word, features)`. Nodes are anything hashable,
-    and the word None is an empty step.
+    Parameters
+    ----------
+    arcs : iterable of tuple
+        Each is `(start, end, word)` or `(start, end, word, features)`. The word None is an empty
+        step.
+    start, final : hashable
+        The nodes where paths begin and end.
     """
 
     key: str | None = None
@@ -52,7 +57,20 @@ class Lattice:
 
     @classmethod
     def from_plf(cls, line: str, *, conventions: ConventionsName = "cdec") -> "Lattice":
-        """Reads one line of PLF. The conventions give its values their names and their scale."""
+        """Reads one line of PLF.
+
+        Parameters
+        ----------
+        line : str
+            Nested tuples, as cdec, Joshua and Moses take.
+        conventions : {"cdec", "joshua", "moses"}
+            Whose names and scale its values have.
+
+        Returns
+        -------
+        Lattice
+            Its paths.
+        """
         return cls(*read_plf(line, conventions_of(conventions).name))
 
     @classmethod
@@ -64,9 +82,24 @@ class Lattice:
         symbols: StrPath | Literal[False] | None = None,
         conventions: ConventionsName = "cdec",
     ) -> "Lattice":
-        """Reads a file of one lattice: PLF, HTK SLF, OpenFst or Kaldi text, told by content.
+        """Reads a file of one lattice: PLF, HTK SLF, or the text of OpenFst, k2 or Kaldi.
 
-        `symbols` is the table for a file whose labels are ids.
+        Parameters
+        ----------
+        path : path
+            Plain or compressed.
+        format : {"plf", "slf", "acceptor", "transducer", "kaldi"}, optional
+            By default it is told by content.
+        symbols : path or False, optional
+            The table of words, for a file whose labels are ids. False says that the numbers are the
+            words.
+        conventions : {"cdec", "joshua", "moses"}
+            Whose names and scale the values of PLF have.
+
+        Returns
+        -------
+        Lattice
+            Its paths.
         """
         names = symbols_of(symbols)
         with closing(read_lattices(path, format, names, conventions)) as placed:
@@ -85,13 +118,35 @@ class Lattice:
         symbols: StrPath | Literal[False] | None = None,
         conventions: ConventionsName = "cdec",
     ) -> Iterator["Lattice"]:
-        """As `load`, for each of a file's lattices in turn. A blank line of PLF is an empty one."""
+        """Reads each of a file's lattices in turn.
+
+        Parameters
+        ----------
+        path, format, symbols, conventions : object
+            As for `load`.
+
+        Yields
+        ------
+        Lattice
+            A blank line of PLF gives an empty one.
+        """
         names = symbols_of(symbols)
         for _, lattice in read_lattices(path, format, names, conventions):
             yield lattice or cls([], 0, 0)
 
     def to_forest(self, *, conventions: ConventionsName = "cdec") -> Forest:
-        """A forest with a derivation for each path, to rescore with any search."""
+        """Makes a forest, to rescore with any search.
+
+        Parameters
+        ----------
+        conventions : {"cdec", "joshua", "moses"}
+            Whose names and scales the computed features have.
+
+        Returns
+        -------
+        Forest
+            With a derivation for each path.
+        """
         graph = Graph()
         graph.add_cell([(((BOS,), 0.0, {}, None, None, ()), ())], None, None)
         for arcs in self._nodes[1:]:

@@ -18,36 +18,73 @@ LARGEST_VALUE = 1e30  # Values are kept in single precision.
 
 @dataclass(frozen=True, slots=True)
 class NgramEntry:
-    """What an n-gram backend knows of one n-gram. Values are log10."""
+    """What an n-gram backend knows of one n-gram. Values are log10.
+
+    Parameters
+    ----------
+    prob : float
+        Of its last word, after the others.
+    backoff : float
+        Charged when it is a context that the next word does not continue.
+    rest : float, optional
+        Charged while the words before it are unknown. By default it is `prob`.
+    extends_left : bool
+        Whether it may end a longer n-gram.
+    extends_right : bool
+        Whether it may start one.
+    """
 
     prob: float
     backoff: float = 0.0
     rest: float | None = None
-    """What to charge while the words before it are unknown. None stands for `prob`."""
     extends_left: bool = True
-    """Whether a longer n-gram ends with it. True is always safe, but keeps more state."""
     extends_right: bool = True
-    """Whether a longer n-gram starts with it. True is always safe, but keeps more state."""
 
 
 class BlackBoxBackend(Protocol):
     """Any model that looks at most `order - 1` words back. Its fragments get full state."""
 
     @property
-    def order(self) -> int: ...
+    def order(self) -> int:
+        """One more than the most words of context that it looks at."""
 
     def logprob(self, context: Ngram, word: str, /) -> float:
-        """log10 p(word | context). The context can be short, and starts a sentence with `<s>`."""
+        """Scores one word.
+
+        Parameters
+        ----------
+        context : tuple of str
+            It can be short, and starts a sentence with `<s>`.
+        word : str
+            The next word.
+
+        Returns
+        -------
+        float
+            Its log10 probability.
+        """
 
 
 class NgramBackend(Protocol):
     """A backoff model. Its fragments get minimized state."""
 
     @property
-    def order(self) -> int: ...
+    def order(self) -> int:
+        """The length of its longest n-grams."""
 
     def lookup(self, ngram: Ngram, /) -> NgramEntry | None:
-        """The n-gram's entry, or None. An n-gram's prefix and suffix must have entries too."""
+        """Finds an n-gram. Its prefix and its suffix must have entries too.
+
+        Parameters
+        ----------
+        ngram : tuple of str
+            Its words.
+
+        Returns
+        -------
+        NgramEntry or None
+            None if it is absent.
+        """
 
 
 Backend = BlackBoxBackend | NgramBackend

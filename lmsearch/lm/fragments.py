@@ -9,22 +9,36 @@ from lmsearch._util.tokens import Token
 class State:
     """All that can change a fragment's score when it is joined. Equal states can recombine.
 
-    `left` holds the first words, whose scores are still estimates, and `right` the last words,
-    which are context for what follows. A word that the model lacks appears as `<unk>`.
+    Attributes
+    ----------
+    left : tuple
+        The first words, whose scores are still estimates. A word that the model lacks is `<unk>`.
+    right : tuple
+        The last words, which are context for what follows.
+    closed : bool
+        Whether nothing added on the left can reach past `left`.
+    anchored : bool
+        Whether it starts the sentence.
     """
 
     left: tuple[Token, ...]
     right: tuple[Token, ...]
     closed: bool
-    """Whether words added on the right are out of reach of words added on the left."""
     anchored: bool
-    """Whether the fragment starts with `ls.BOS`."""
     _model: int = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Fragment:
-    """Some words' log10 score, with rest costs for those in the left state."""
+    """Some words that were scored without their context.
+
+    Parameters
+    ----------
+    score : float
+        In log10, with rest costs for the words in the left state.
+    state : State
+        All that a join needs.
+    """
 
     score: float
     state: State

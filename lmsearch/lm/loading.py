@@ -29,13 +29,36 @@ def load(
     memory: int | str | None = None,
     temp_dir: StrPath | None = None,
 ) -> LanguageModel:
-    """Reads an ARPA file, an `.lms` file or a KenLM binary, plain or compressed.
+    """Reads a model.
 
-    `lower` names one model for each order below this one's, and implies `rest="lower"`.
-    `quantize` is the bits for each value, and implies `store="trie"`. A binary file is used as it
-    is, unless these options ask for something else. It is mapped, or with `mmap=False` read into
-    private memory, and it is checked all through if it is small or `verify` is true. A store that
-    has to be built keeps within `memory`, by mapping temporary files in `temp_dir`.
+    A binary file is used as it is, unless the options ask for something else.
+
+    Parameters
+    ----------
+    path : path
+        An ARPA file, an `.lms` file or a KenLM binary, plain or compressed.
+    rest : {"plain", "lower", "pessimistic", "upper"}, optional
+        The kind of rest costs.
+    lower : sequence of paths
+        A model for each order below this one's. It implies `rest="lower"`.
+    store : {"probing", "trie"}, optional
+        Probing is faster, and the trie smaller.
+    quantize : int, optional
+        Round each value to 2 to 16 bits. It implies the trie.
+    mmap : bool
+        False reads a binary file into private memory.
+    verify : bool, optional
+        Whether to check a binary file all through. By default it is, unless it is over 8 MiB and
+        has not changed since it was written or last checked.
+    memory : int or str, optional
+        The budget for a store that has to be built, in bytes or as in "300M".
+    temp_dir : path, optional
+        The folder for temporary files. By default it is the system's.
+
+    Returns
+    -------
+    LanguageModel
+        Threads can share it.
     """
     options = _with_lower(StoreOptions(store, quantize, rest), lower)
     return ModelContent(path, Scratch(memory, temp_dir), mmap=mmap, verify=verify).model(

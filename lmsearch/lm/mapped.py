@@ -11,7 +11,7 @@ from lmsearch._fast.core import split_words
 from lmsearch._fast.lm import SPECIAL_WORDS, Vocabulary
 from lmsearch._util.caching import cached_property
 from lmsearch._util.digests import digest_of
-from lmsearch._util.files import StrPath, name_of, read_lines
+from lmsearch._util.files import StrPath, read_lines
 from lmsearch._util.tokens import Sentence, Token, checked_word, words_of
 from lmsearch.errors import InputError
 from lmsearch.lm.fragments import Fragment
@@ -31,8 +31,13 @@ class WordMap(NamedTuple):
 class MappedModel:
     """An n-gram model of classes, which scores words as their classes.
 
-    `classes` is a mapping, or a file of `word class` lines. A word that it lacks is unknown, unless
-    `<unk>` has a class.
+    Parameters
+    ----------
+    model : LanguageModel
+        Of the classes.
+    classes : mapping or path
+        Each word's class, or a file of `word class` lines. A word that it lacks is unknown, unless
+        `<unk>` has a class.
     """
 
     def __init__(self, model: LanguageModel, classes: Mapping[str, str | int] | StrPath) -> None:
@@ -40,9 +45,6 @@ class MappedModel:
         given = _read_classes(classes) if isinstance(classes, str | os.PathLike) else classes
         self.model = model
         self._classes = {checked_word(w): checked_word(str(c)) for w, c in dict(given).items()}
-        if self._classes and not any(name in model for name in set(self._classes.values())):
-            where = name_of(classes) if isinstance(classes, str | os.PathLike) else "the map"
-            raise InputError(f"the model has none of the classes in {where}; a word comes first")
 
     def __repr__(self) -> str:
         return f"<MappedModel of {len(self._classes):,} words>"
@@ -55,15 +57,53 @@ class MappedModel:
         return self._class_of(word) in self.model
 
     def score(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> float:
-        """The log10 probability of the words' classes."""
+        """Scores a sentence.
+
+        Parameters
+        ----------
+        sentence : str or iterable of str
+            Words between spaces, or the words themselves.
+        bos : bool
+            Whether the words follow `<s>`.
+        eos : bool
+            Whether `</s>` follows them.
+
+        Returns
+        -------
+        float
+            The log10 probability of its words' classes.
+        """
         return self.model.score(map(self._class_of, words_of(sentence)), bos=bos, eos=eos)
 
     def fragment(self, words: str | Iterable[Token]) -> Fragment:
-        """As the model's own, but of words. Its state holds their classes."""
+        """Scores a piece of a sentence.
+
+        Parameters
+        ----------
+        words : str or iterable
+            They may start with `BOS` or end with `EOS`.
+
+        Returns
+        -------
+        Fragment
+            Its state holds classes.
+        """
         tokens = words_of(words) if isinstance(words, str) else words
         return self.model.fragment(self._class_of(t) if isinstance(t, str) else t for t in tokens)
 
     def join(self, *fragments: Fragment) -> Fragment:
+        """Puts fragments side by side, from their states alone.
+
+        Parameters
+        ----------
+        *fragments : Fragment
+            From this model, in order.
+
+        Returns
+        -------
+        Fragment
+            As if their words had been scored together.
+        """
         return self.model.join(*fragments)
 
     def _class_of(self, word: str) -> str:
@@ -98,9 +138,12 @@ def description_of(model: LanguageModel | MappedModel) -> Any:
 def check_word_maps(models: Mapping[str, object], is_in_text: Callable[[str], bool]) -> None:
     """Refuses a map of another language or spelling, which would give every word one class."""
     for name, model in models.items():
-        if isinstance(model, MappedModel) and not any(
-            is_in_text(word) for word in model._classes if word not in SPECIAL_WORDS
-        ):
+        if not isinstance(model, MappedModel):
+            continue
+        if not any(found in model.model for found in model._classes.values()):
+            cause = "its model has none of its classes; a line is a word and then its class"
+            raise InputError(f"the word map of {name} does not fit: {cause}")
+        if not any(is_in_text(word) for word in model._classes if word not in SPECIAL_WORDS):
             raise InputError(f"the word map of {name} shares no word with the target language")
 
 

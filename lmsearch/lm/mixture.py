@@ -24,8 +24,15 @@ SETTLED = 1e-7  # Tuning stops when no weight moves more than this.
 class Mixture:
     """The weighted mean of some models' probabilities, exact for every query.
 
-    The weights must be positive, and are scaled to sum to 1. A model gives no probability to a
-    word that only other models know, so the mixture still sums to 1 over the joint vocabulary.
+    A model gives no probability to a word that only other models know, so the mixture still sums to
+    1 over the joint vocabulary.
+
+    Parameters
+    ----------
+    models : sequence of LanguageModel
+        N-gram models that can list their words.
+    weights : iterable of float, optional
+        They must be positive, and are scaled to sum to 1. By default they are equal.
     """
 
     def __init__(
@@ -49,7 +56,20 @@ class Mixture:
 
     @classmethod
     def tune(cls, models: Sequence[LanguageModel], sentences: Iterable[Sentence]) -> "Mixture":
-        """The mixture under which held-out sentences are likeliest, by expectation maximisation."""
+        """Chooses the weights by expectation maximisation.
+
+        Parameters
+        ----------
+        models : sequence of LanguageModel
+            As for the constructor.
+        sentences : iterable of sentences
+            Held-out text.
+
+        Returns
+        -------
+        Mixture
+            The one under which they are likeliest.
+        """
         even = cls(models)
         batches = [even._word_probs(texts)[0] for texts in text_batches(sentences)]
         if not batches:
@@ -73,11 +93,35 @@ class Mixture:
         return any(word in lm for lm in self.models)
 
     def score(self, sentence: Sentence) -> float:
-        """The sentence's log10 probability, after `<s>` and with `</s>`."""
+        """Scores a sentence, after `<s>` and with `</s>`.
+
+        Parameters
+        ----------
+        sentence : str or iterable of str
+            Words between spaces, or the words themselves.
+
+        Returns
+        -------
+        float
+            Its log10 probability.
+        """
         return float(self.score_batch([sentence])[0])
 
     def score_batch(self, sentences: Iterable[Sentence], *, threads: int = 1) -> Scores:
-        """Each sentence's `score`, as an array."""
+        """Scores many sentences.
+
+        Parameters
+        ----------
+        sentences : iterable of sentences
+            Each is a string, or its words.
+        threads : int
+            How many share the work.
+
+        Returns
+        -------
+        ndarray
+            Each sentence's `score`.
+        """
 
         def score_some(texts: tuple[str, ...]) -> Scores:
             probs, ends = self._word_probs(texts)
@@ -89,7 +133,20 @@ class Mixture:
         )
 
     def distribution(self, context: Sentence = (), *, bos: bool = True) -> Scores:
-        """The score of each word of `vocabulary` after some words. That of `<s>` is -inf."""
+        """Scores every word that could come next.
+
+        Parameters
+        ----------
+        context : str or iterable of str
+            The words so far.
+        bos : bool
+            Whether the words follow `<s>`.
+
+        Returns
+        -------
+        ndarray
+            In the order of `vocabulary`. The score of `<s>` is -inf.
+        """
         words = words_of(context)
         probs = np.zeros(len(self.vocabulary))
         for lm, weight, numbers in zip(self.models, self.weights, self._numbers, strict=True):
@@ -100,7 +157,22 @@ class Mixture:
     def top_words(
         self, context: Sentence = (), k: int = 10, *, bos: bool = True
     ) -> list[tuple[str, float]]:
-        """The `k` likeliest next words and their scores, best first."""
+        """Finds the likeliest next words.
+
+        Parameters
+        ----------
+        context : str or iterable of str
+            The words so far.
+        k : int
+            How many.
+        bos : bool
+            Whether the words follow `<s>`.
+
+        Returns
+        -------
+        list of tuple
+            Each word with its score, best first.
+        """
         return best_words(self.vocabulary, self.distribution(context, bos=bos), k)
 
     def merge(
@@ -110,8 +182,23 @@ class Mixture:
         store: StoreKind | None = None,
         quantize: int | None = None,
     ) -> LanguageModel:
-        """One backoff model, for search. It is exact on the n-grams that any model lists, and
-        an approximation wherever it backs off."""
+        """Makes one backoff model, for search.
+
+        Parameters
+        ----------
+        rest : {"plain", "lower", "pessimistic", "upper"}, optional
+            The kind of rest costs.
+        store : {"probing", "trie"}, optional
+            Probing is faster, and the trie smaller.
+        quantize : int, optional
+            Round each value to 2 to 16 bits. It implies the trie.
+
+        Returns
+        -------
+        LanguageModel
+            It is exact on the n-grams that any model lists, and an approximation wherever it backs
+            off.
+        """
         options = StoreOptions(store, quantize, rest)
         return model_of(build_store(merge(self._stores, self.weights, self._joint), options))
 

@@ -47,6 +47,11 @@ class LanguageModel:
     """A model from `ls.load`, or over a backend of yours. Scores are log10.
 
     Any number of threads can share one.
+
+    Parameters
+    ----------
+    backend : BlackBoxBackend, NgramBackend or NeuralBackend
+        Any object with the methods of one of these.
     """
 
     def __init__(self, backend: Backend | NeuralBackend) -> None:
@@ -72,6 +77,7 @@ class LanguageModel:
 
     @property
     def order(self) -> int:
+        """The length of its longest n-grams."""
         return self._store.order
 
     @property
@@ -91,11 +97,32 @@ class LanguageModel:
         return isinstance(word, str) and self._store.word_number(str.__str__(word)) != UNKNOWN
 
     def save(self, path: StrPath) -> None:
-        """Writes a binary model if the name ends in `.lms`, and otherwise an ARPA file."""
+        """Writes the model.
+
+        Parameters
+        ----------
+        path : path
+            A binary model if it ends in `.lms`, and otherwise an ARPA file.
+        """
         write_model(path, self._store)
 
     def score(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> float:
-        """The sentence's log10 probability, after `<s>` and with `</s>` unless told otherwise."""
+        """Scores a sentence.
+
+        Parameters
+        ----------
+        sentence : str or iterable of str
+            Words between spaces, or the words themselves.
+        bos : bool
+            Whether the words follow `<s>`.
+        eos : bool
+            Whether `</s>` follows them.
+
+        Returns
+        -------
+        float
+            Its log10 probability.
+        """
         if isinstance(self._source, NeuralSource):
             return self._source.score_all([words_of(sentence)], bos, eos)[0]
         return self._scorer(bos, eos).score(text_of(sentence))
@@ -103,7 +130,24 @@ class LanguageModel:
     def score_batch(
         self, sentences: Iterable[Sentence], *, bos: bool = True, eos: bool = True, threads: int = 1
     ) -> Scores:
-        """Each sentence's `score`, as an array."""
+        """Scores many sentences, faster than one by one.
+
+        Parameters
+        ----------
+        sentences : iterable of sentences
+            Each is a string, or its words.
+        bos : bool
+            Whether the words follow `<s>`.
+        eos : bool
+            Whether `</s>` follows them.
+        threads : int
+            How many share the work.
+
+        Returns
+        -------
+        ndarray
+            Each sentence's `score`.
+        """
 
         def score_some(texts: tuple[str, ...]) -> Scores:
             if neural := neural_of(self):
@@ -116,7 +160,22 @@ class LanguageModel:
         )
 
     def explain(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
-        """An account of each word's score, and then of that of `</s>`."""
+        """Gives an account of a sentence's score.
+
+        Parameters
+        ----------
+        sentence : str or iterable of str
+            Words between spaces, or the words themselves.
+        bos : bool
+            Whether the words follow `<s>`.
+        eos : bool
+            Whether `</s>` follows them.
+
+        Returns
+        -------
+        list of WordScore
+            One for each word, and then one for any `</s>`.
+        """
         store = store_of(self, per_word=True)
         words = [(word, store.word_number(word)) for word in words_of(sentence)]
         context: tuple[int, ...] = (SENTENCE_START,) if bos else ()
@@ -129,7 +188,20 @@ class LanguageModel:
         return accounts
 
     def distribution(self, context: Sentence = (), *, bos: bool = True) -> Scores:
-        """The score of each word of `vocabulary` after some words. That of `<s>` is -inf."""
+        """Scores every word that could come next.
+
+        Parameters
+        ----------
+        context : str or iterable of str
+            The words so far.
+        bos : bool
+            Whether the words follow `<s>`.
+
+        Returns
+        -------
+        ndarray
+            In the order of `vocabulary`. The score of `<s>` is -inf.
+        """
         store = store_of(self, numbered=True, per_word=True)
         numbers = [store.word_number(word) for word in words_of(context)[-self.order :]]
         return score_all_next(store, (SENTENCE_START,) * bool(bos) + tuple(numbers))
@@ -137,16 +209,53 @@ class LanguageModel:
     def top_words(
         self, context: Sentence = (), k: int = 10, *, bos: bool = True
     ) -> list[tuple[str, float]]:
-        """The `k` likeliest next words and their scores, best first."""
+        """Finds the likeliest next words.
+
+        Parameters
+        ----------
+        context : str or iterable of str
+            The words so far.
+        k : int
+            How many.
+        bos : bool
+            Whether the words follow `<s>`.
+
+        Returns
+        -------
+        list of tuple
+            Each word with its score, best first.
+        """
         return best_words(self.vocabulary, self.distribution(context, bos=bos), k)
 
     def encode(self, sentences: Iterable[Sentence]) -> NDArray[np.uint32]:
-        """The ids of the sentences' words, end to end, with that of `</s>` after each sentence."""
+        """Turns text into word ids, for `score_ids`.
+
+        Parameters
+        ----------
+        sentences : iterable of sentences
+            Each is a string, or its words.
+
+        Returns
+        -------
+        ndarray
+            The ids end to end, with that of `</s>` after each sentence.
+        """
         texts = (text for batch in text_batches(sentences) for text in batch)
         return encode_sentences(store_of(self, numbered=True), texts)
 
     def score_ids(self, ids: ArrayLike) -> NDArray[np.float32]:
-        """The score of each id in an array like `encode`'s. Each sentence follows an `<s>`."""
+        """Scores word ids. Each sentence follows an `<s>`.
+
+        Parameters
+        ----------
+        ids : array_like
+            As from `encode`.
+
+        Returns
+        -------
+        ndarray
+            Each id's log10 probability.
+        """
         store, given = store_of(self, numbered=True, per_word=True), np.asarray(ids)
         if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
             raise TypeError("expected a flat array of word ids")
@@ -155,7 +264,18 @@ class LanguageModel:
         return score_ids(store, given.astype(np.uint32))
 
     def fragment(self, words: str | Iterable[Token]) -> Fragment:
-        """Scores a piece of a sentence, which may start with `ls.BOS` or end with `ls.EOS`."""
+        """Scores a piece of a sentence.
+
+        Parameters
+        ----------
+        words : str or iterable
+            They may start with `BOS` or end with `EOS`.
+
+        Returns
+        -------
+        Fragment
+            Its score and state.
+        """
         tokens: tuple[Token, ...]
         if isinstance(words, str):
             tokens = words_of(words)
@@ -166,7 +286,18 @@ class LanguageModel:
         return Fragment(score, State(*state, self._store.fingerprint))
 
     def join(self, *fragments: Fragment) -> Fragment:
-        """The fragments side by side, scored from their states alone."""
+        """Puts fragments side by side, from their states alone.
+
+        Parameters
+        ----------
+        *fragments : Fragment
+            From this model, in order.
+
+        Returns
+        -------
+        Fragment
+            As if their words had been scored together.
+        """
         correction, state = join_states(self._store, [self._unpack(f) for f in fragments])
         score = sum(fragment.score for fragment in fragments) + correction
         return Fragment(score, State(*state, self._store.fingerprint))

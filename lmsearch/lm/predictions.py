@@ -14,16 +14,29 @@ Scores = NDArray[np.float64]
 
 @dataclass(frozen=True, slots=True)
 class WordScore:
-    """How one word of a sentence got its score, which is `prob + sum(backoffs)`."""
+    """How one word of a sentence got its score, which is `prob + sum(backoffs)`.
+
+    Parameters
+    ----------
+    word : str
+        As it was given.
+    score : float
+        Its log10 probability.
+    prob : float
+        That of the n-gram that matched.
+    length : int
+        Of that n-gram.
+    backoffs : tuple of float
+        Those charged, from the longest context down.
+    unknown : bool
+        Whether the model lacks the word.
+    """
 
     word: str
     score: float
     prob: float
-    """The log10 probability of the longest stored n-gram that ends with the word."""
     length: int
-    """The words in that n-gram."""
     backoffs: tuple[float, ...]
-    """Those of the stored contexts that were too long to match, longest first."""
     unknown: bool
 
 

@@ -38,7 +38,22 @@ class Parser:
     def load(
         cls, folder: StrPath, *, device: str | None = None, mixed_precision: bool | None = None
     ) -> "Parser":
-        """Reads a model. By default it runs on CUDA if there is one, there in mixed precision."""
+        """Reads a model.
+
+        Parameters
+        ----------
+        folder : path
+            As `train` or `save` left it.
+        device : str, optional
+            "cpu", "cuda" or "cuda:N". By default CUDA, if there is one.
+        mixed_precision : bool, optional
+            Whether to compute partly in bfloat16. By default only on a GPU.
+
+        Returns
+        -------
+        Parser
+            Ready to parse.
+        """
         chosen = choose_device(device)
         network, training = load_network(folder)
         return cls._of(network.to(chosen), training, mixed_precision)
@@ -52,6 +67,7 @@ class Parser:
 
     @property
     def settings(self) -> Settings:
+        """Those that it was trained with."""
         return self._network.settings
 
     @property
@@ -60,10 +76,30 @@ class Parser:
         return float(self._training["dev_f1"])
 
     def save(self, folder: StrPath) -> None:
+        """Writes the model.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if need be.
+        """
         save_network(self._network, folder, self._training)
 
     def parse(self, sentence: Sentence, tags: Sentence | None = None) -> Tree:
-        """A sentence's tree. Tags that are given are kept; only some models need them."""
+        """Parses a sentence.
+
+        Parameters
+        ----------
+        sentence : str or iterable of str
+            Words between spaces, or the words themselves.
+        tags : str or iterable of str, optional
+            They are kept. Only some models need them.
+
+        Returns
+        -------
+        Tree
+            Over the same words.
+        """
         [tree] = self.parse_batch([sentence], None if tags is None else [tags])
         if tree is None:
             raise InputError("an empty sentence has no tree")
@@ -72,7 +108,20 @@ class Parser:
     def parse_batch(
         self, sentences: Iterable[Sentence], tags: Iterable[Sentence] | None = None
     ) -> list[Tree | None]:
-        """Each sentence's tree, in order and much faster than one by one. None if it is empty."""
+        """Parses many sentences, much faster than one by one.
+
+        Parameters
+        ----------
+        sentences : iterable of sentences
+            Each is a string, or its words.
+        tags : iterable, optional
+            Each sentence's.
+
+        Returns
+        -------
+        list of Tree or None
+            In order, with None for an empty sentence.
+        """
         if isinstance(sentences, str):
             raise TypeError("expected several sentences, not one string")
         words = list(map(words_to_parse, sentences))

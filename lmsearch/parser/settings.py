@@ -16,7 +16,41 @@ MAY_BE_ZERO = ("character_size", "tag_size", "upper_layers", "batch_words", "bat
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The defaults are the `default` preset. `docs/parser.md` describes each."""
+    """A parser's sizes, and how it is trained. The defaults are the `default` preset.
+
+    Parameters
+    ----------
+    distances : {"spans", "gaps"}
+        Whether distances come from the chances of spans, or as in the paper from the split points.
+    loss : {"rank", "squared"}
+        For "gaps".
+    word_size, character_size, tag_size : int
+        Of the input vectors. With a `tag_size` of 0, tags are predicted.
+    hidden_size, head_size : int
+        Units in each direction of an LSTM, and in each head.
+    layers, upper_layers : int
+        Of the LSTM over words, and for "gaps" of that over split points.
+    min_count : int
+        Rarer words are unknown.
+    encoder : str
+        A pretrained encoder of BERT's kind, by hub name or folder.
+    word_vectors : str
+        A file in the text format of GloVe or word2vec.
+    word_dropout, dropout, recurrent_dropout : float
+        On word types, between layers, and on recurrent weights.
+    lowercasing : float
+        The share of sentences seen in lower case. Raise it to parse lower-cased text.
+    epochs : int
+        Passes over the trees.
+    batch_words, batch_sentences : int
+        The most in a batch. 0 is no limit.
+    learning_rate, encoder_learning_rate, momentum, variance_decay, weight_decay : float
+        Adam's.
+    schedule : {"linear", "plateau"}
+        The rate decays after a warm-up, or halves when dev F1 stalls.
+    seed : int
+        The same seed gives the same outcome.
+    """
 
     distances: str = "spans"
     loss: str = "rank"
@@ -66,7 +100,20 @@ class Settings:
 
     @classmethod
     def preset(cls, name: str = "default", /, **changes: Any) -> "Settings":
-        """The `default`, `student`, `paper` or `tiny` settings, with some changes."""
+        """Starts from ready-made settings.
+
+        Parameters
+        ----------
+        name : {"default", "student", "paper", "tiny"}
+            The preset.
+        **changes
+            Any of the constructor's arguments.
+
+        Returns
+        -------
+        Settings
+            With those changes.
+        """
         one_of(list(PRESETS), name, "the preset")
         for change in changes:
             one_of([field.name for field in fields(cls)], change, "a setting")

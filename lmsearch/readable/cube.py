@@ -16,12 +16,34 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class CubePruning:
-    """Starts at each grid's best corner. Popping a point pushes its neighbours."""
+    """Starts at each grid's best corner. Popping a point pushes its neighbours.
+
+    Parameters
+    ----------
+    beam : int or None
+        The most pops in a cell.
+    score_on : {"push", "pop"}
+        With "pop", the queue is ordered without the model's correction.
+    """
 
     beam: int | None = 300
     score_on: Literal["push", "pop"] = "push"
 
     def fill(self, grids: Sequence[Grid], scorer: Scorer) -> Iterator[Hypothesis]:
+        """Fills one cell.
+
+        Parameters
+        ----------
+        grids : sequence of Grid
+            The cell's rules, with their children's beams.
+        scorer : Scorer
+            It serves only this call.
+
+        Yields
+        ------
+        Hypothesis
+            In the order of their pops.
+        """
         agenda = SortedKeyList(key=lambda scored: scored[0])
         seen: set[Point] = set()
 
@@ -39,6 +61,22 @@ class CubePruning:
                 push(neighbour)
 
     def priority(self, rule: Rule, children: list[Hypothesis], scorer: Scorer) -> float:
+        """Ranks a point of a grid.
+
+        Parameters
+        ----------
+        rule : Rule
+            Its rule.
+        children : list of Hypothesis
+            One from each child.
+        scorer : Scorer
+            It serves only this call.
+
+        Returns
+        -------
+        float
+            Its place in the queue, where higher is earlier.
+        """
         if self.score_on == "push":
             return scorer.combine(rule, children).score
         return rule.score + sum(child.score for child in children)

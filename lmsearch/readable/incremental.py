@@ -31,11 +31,31 @@ class PartialEdge(NamedTuple):
 
 @dataclass(frozen=True)
 class Incremental:
-    """Pops the best partial edge, which joins the beam if it is complete, and is split if not."""
+    """Pops the best partial edge, which joins the beam if it is complete, and is split if not.
+
+    Parameters
+    ----------
+    beam : int or None
+        The most pops in a cell.
+    """
 
     beam: int | None = 300
 
     def fill(self, grids: Sequence[Grid], scorer: Scorer) -> Iterator[Hypothesis]:
+        """Fills one cell.
+
+        Parameters
+        ----------
+        grids : sequence of Grid
+            The cell's rules, with their children's beams.
+        scorer : Scorer
+            It serves only this call.
+
+        Yields
+        ------
+        Hypothesis
+            In the order of their pops.
+        """
         agenda = SortedKeyList(key=lambda scored: scored[0])
         for grid in grids:
             roots = tuple(Gap(tree_of(beam, scorer)) for beam in grid.children)

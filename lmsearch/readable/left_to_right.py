@@ -14,11 +14,26 @@ from lmsearch.seams import Driver, Grid, Hypothesis, Scorer
 
 @dataclass(frozen=True)
 class LeftToRight:
-    """Finds the best derivation alone. If its width loses them all, it starts again, wider."""
+    """Finds the best derivation alone. If its width loses them all, it starts again, wider.
+
+    Parameters
+    ----------
+    beam : int or None
+        It sets the width, as in the compiled search.
+    """
 
     beam: int | None = 1500
 
     def search(self, forest: ls.Forest, driver: Driver) -> None:
+        """Fills the cells of the best derivation that it finds.
+
+        Parameters
+        ----------
+        forest : Forest
+            The one being searched.
+        driver : Driver
+            It fills cells.
+        """
         estimates = Estimates(forest, driver)
         if estimates.inside[forest.root] == -math.inf:
             return

@@ -9,7 +9,15 @@ END = None  # Follows the last word of a right state.
 
 
 class StateTree:
-    """Some hypotheses, best first. `StateTree(beam)` is the root, which reveals nothing."""
+    """A node of the tree that incremental search makes of a beam.
+
+    Parameters
+    ----------
+    members : sequence of Hypothesis
+        Those below it, best first.
+    is_root : bool
+        The root reveals nothing.
+    """
 
     def __init__(self, members: Sequence[Hypothesis], *, is_root: bool = True) -> None:
         self.members = members

@@ -1,7 +1,7 @@
-"""What a file from `lmsearch extract` needs to be used rightly, as its first line tells.
+"""What a file of extracted rules needs to be used rightly, as its first line tells.
 
-cdec's format has no comments. The rules are known by a feature that only they have, and an unusual
-span limit is noted in a rule that translates nothing.
+cdec's format has no comments. The rules are known by a feature that our extractor and cdec's always
+give, and both have the same span limit. Another is noted in a rule that matches no text.
 """
 
 import re
@@ -10,7 +10,7 @@ from lmsearch._fast.core import Lines
 
 EXTRACTED_MAX_SPAN = 15
 
-_OWN_FEATURE = re.compile(r"\sUnalignedF=")
+_TELLING_FEATURE = re.compile(r"\sSampleCountF=")
 _SPAN_NOTE = re.compile(r"\s*\[X\]\s+\|\|\|\s+lmsearch:max-span=([1-9][0-9]{0,8})\s")
 
 
@@ -20,7 +20,7 @@ def span_note(max_span: int) -> str:
 
 
 def is_extracted(lines: Lines) -> bool:
-    return _OWN_FEATURE.search(lines.peek() or "") is not None
+    return _TELLING_FEATURE.search(lines.peek() or "") is not None
 
 
 def read_max_span(lines: Lines) -> int:

@@ -73,11 +73,29 @@ class Grammar:
         pass_through: bool = True,
         threads: int = 1,
     ) -> "Grammar":
-        """Reads one file of rules or several, in a decoder's format and with its conventions.
+        """Reads a file of rules.
 
-        `glue` is a file, or True for that decoder's usual rules. `pass_through` lets a word be a
-        `default_label` constituent that translates as itself. `goal` is a sentence's label. With
-        two `threads` or more, one decompresses while another reads the rules.
+        Parameters
+        ----------
+        path : path or iterable of paths
+            Several make one grammar.
+        format : {"cdec", "joshua", "moses"}
+            Whose files and conventions these are.
+        glue : bool or path
+            A file of glue rules, True for that decoder's usual ones, or False for none.
+        goal : str, optional
+            A sentence's label. By default it is the glue's.
+        default_label : str, optional
+            The label of a word that is passed through.
+        pass_through : bool
+            Whether a word may translate as itself.
+        threads : int
+            With two or more, one decompresses while another reads the rules.
+
+        Returns
+        -------
+        Grammar
+            With its glue.
         """
         options, paths = _options(format, glue, goal, default_label, pass_through), _listed(path)
         ahead = at_least(1, threads, "threads") > 1
@@ -98,12 +116,44 @@ class Grammar:
         default_label: str | None = None,
         pass_through: bool = True,
     ) -> "Grammar":
-        """Like `load`, for rules in memory: the text of a file, or its lines."""
+        """Reads rules in memory.
+
+        Parameters
+        ----------
+        rules : str or iterable of str
+            The text of a file, or its lines.
+        format : {"cdec", "joshua", "moses"}
+            Whose files and conventions these are.
+        glue : bool or path
+            A file of glue rules, True for that decoder's usual ones, or False for none.
+        goal : str, optional
+            A sentence's label. By default it is the glue's.
+        default_label : str, optional
+            The label of a word that is passed through.
+        pass_through : bool
+            Whether a word may translate as itself.
+
+        Returns
+        -------
+        Grammar
+            With its glue.
+        """
         options = _options(format, glue, goal, default_label, pass_through)
         return cls._of(read_grammar([nullcontext(_lines_of(rules))], options), options)
 
     def with_rules(self, path: Paths) -> "Grammar":
-        """A grammar that also has the rules of more files, such as those for one sentence."""
+        """Adds rules, such as those for one sentence.
+
+        Parameters
+        ----------
+        path : path, str or iterable
+            A file or several. Text that holds `|||` is the rules themselves, as for `from_rules`.
+
+        Returns
+        -------
+        Grammar
+            It shares the rules of this one, which is unchanged.
+        """
         given = _listed(path)
         is_text = any(isinstance(item, str) and "|||" in item for item in given)
         files = [nullcontext(_lines_of(given))] if is_text else map(read_lines, given)
@@ -117,11 +167,25 @@ class Grammar:
         tree: Tree | str | None = None,
         constraint: Constraint | None = None,
     ) -> Forest:
-        """All translations of a sentence or a lattice. With no parse, the root has no edges.
+        """Builds the forest of all translations.
 
-        `max_span` is the most source words that a rule other than glue may cover. With the
-        sentence's `tree`, a rule over a constituent gets the feature `TreeMatch`, and one that
-        crosses a constituent is barred (`"hard"`, the default) or gets `TreeCross` (`"soft"`).
+        Parameters
+        ----------
+        sentence : str, iterable of str or Lattice
+            The input.
+        max_span : int, "auto" or None
+            The most source words that a rule other than glue may cover. "auto" is the limit of
+            rules from `lmsearch extract`, and otherwise 10. None is no limit.
+        tree : Tree or str, optional
+            The sentence's. A rule over a constituent gets the feature `TreeMatch`.
+        constraint : {"hard", "soft"}, optional
+            A rule that crosses a constituent is barred, or gets `TreeCross`. By default it is
+            barred, unless the rules have source labels.
+
+        Returns
+        -------
+        Forest
+            With no parse, its root has no edges.
         """
         if constraint is not None:
             one_of(get_args(Constraint), constraint, "the constraint")

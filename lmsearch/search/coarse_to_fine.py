@@ -40,11 +40,18 @@ class Plan(NamedTuple):
 
 @dataclass(frozen=True)
 class CoarseToFine(BeamSearch):
-    """Bottom-up search of a pruned forest. `beam` is the most pops for a span, over its labels.
+    """Bottom-up search of a pruned forest.
 
     A first pass estimates each edge from its own words and its children's ends. Edges far behind
-    the best derivation are dropped, and the further behind a cell lies, the fewer pops it gets. A
-    wider beam also keeps more edges. `search` makes the cell strategy from a beam.
+    the best derivation are dropped, and the further behind a cell lies, the fewer pops it gets.
+
+    Parameters
+    ----------
+    beam : int or None
+        The most pops for a span, over its labels. A wider beam also keeps more edges. None is
+        exact.
+    search : callable
+        It makes the cell strategy from a beam.
     """
 
     beam: int | None = DEFAULT_SPAN_BEAM

@@ -50,18 +50,28 @@ def decode(
     Parameters
     ----------
     forest : Forest
-    lm : LanguageModel, MappedModel, mapping or None
-        A model, models by the names of their features, or none.
+        The sentences to choose from.
+    lm : LanguageModel, MappedModel, mapping, callable or None
+        A model, models by the names of their features, or none. A function of `forest.source` may
+        stand for all the models, or for one in the mapping.
     weights : mapping of str to float
+        By feature. A missing weight is 0.
     search : search, optional
         `Auto()` by default.
     kbest : int
         How many distinct strings the result must hold, if the forest has them. Give it for lists,
         posteriors and minimum Bayes risk, since a search for the best alone keeps few.
-    features : iterable of stateful features
+    features : iterable of stateful features, or callable
+        Each is a `seams.Feature`. A function of `forest.source` may stand for all of them, or for
+        one.
     minimize, recombine : bool
         False switches off state minimization or recombination, which changes what a beam holds but
         no derivation's score.
+
+    Returns
+    -------
+    Result
+        All that was searched.
     """
     task = task_for(forest, lm, weights, features, minimize, recombine, kbest)
     result, complaints = run_checked(search, task)
@@ -113,7 +123,22 @@ def _scored_afresh(task: Task, names: Iterable[str]) -> Task:
 class Chart:
     """Search for a decoder that does its own parsing, and hands over one cell at a time.
 
-    The options are those of `decode` and of `Forest`. The search must be a cell strategy.
+    Parameters
+    ----------
+    lm : LanguageModel, MappedModel, mapping or None
+        An n-gram model, such models by the names of their features, or none.
+    weights : mapping of str to float
+        By feature. A missing weight is 0.
+    search : cell strategy, optional
+        `Incremental()` by default.
+    features : iterable of stateful features
+        Each is a `seams.Feature`.
+    minimize, recombine : bool
+        As for `decode`.
+    count_markers : bool, optional
+        Whether the word penalty counts `<s>` and `</s>`. By default it does as that decoder.
+    conventions : {"cdec", "joshua", "moses"}
+        Whose names and scales the computed features have.
     """
 
     def __init__(
@@ -145,7 +170,24 @@ class Chart:
         span: Span | None = None,
         beam: int | None = None,
     ) -> Cell:
-        """Makes a cell from competing edges, and searches it: with `beam`, or the search's own."""
+        """Makes a cell, and searches it.
+
+        Parameters
+        ----------
+        edges : iterable of Edge or applied Bundle
+            The competing ways to build the cell.
+        label : str, optional
+            The cell's category, such as `NP`.
+        span : tuple of int, optional
+            The start and stop of the source words that it covers.
+        beam : int, optional
+            For this cell, in place of the search's own.
+
+        Returns
+        -------
+        Cell
+            For later edges to hold.
+        """
         return self.fill_many([edges], labels=[label], spans=[span], beam=beam)[0]
 
     def fill_many(
@@ -156,7 +198,22 @@ class Chart:
         spans: Iterable[Span | None] | None = None,
         beam: int | None = None,
     ) -> list[Cell]:
-        """`fill` for each of some cells that are not each other's children, in one call."""
+        """`fill` for each of some cells that are not each other's children, in one call.
+
+        Parameters
+        ----------
+        cells : iterable of iterables
+            Each cell's edges.
+        labels, spans : iterable, optional
+            One for each cell.
+        beam : int, optional
+            For these cells, in place of the search's own.
+
+        Returns
+        -------
+        list of Cell
+            In the same order.
+        """
         given = [listed(edges, "edges") for edges in cells]  # A generator may itself fill cells.
         notes = [list(repeat(None, len(given)) if n is None else n) for n in (labels, spans)]
         if any(len(column) != len(given) for column in notes):
@@ -168,18 +225,51 @@ class Chart:
         return made
 
     def hypotheses(self, cell: Cell) -> tuple[Hypothesis, ...]:
-        """A cell's beam, best first: each hypothesis's score and state."""
+        """A cell's beam.
+
+        Parameters
+        ----------
+        cell : Cell
+            One of this chart.
+
+        Returns
+        -------
+        tuple of Hypothesis
+            Best first, each with its score and state.
+        """
         with self._session.turn():
             return self._session.beams.of(index_in(self._graph, cell))
 
     def derivations(self, cell: Cell) -> list[Derivation]:
-        """The best derivation of each of `hypotheses`, with no marker added."""
+        """The best derivation of each of a cell's hypotheses.
+
+        Parameters
+        ----------
+        cell : Cell
+            One of this chart.
+
+        Returns
+        -------
+        list of Derivation
+            Best first, with no marker added.
+        """
         with self._session.turn():
             numbers = self._session.space.hypotheses(index_in(self._graph, cell))
         return [next(self._session.derivations(number, False)) for number in numbers]
 
     def finish(self, root: Cell) -> Result:
-        """Takes a cell's hypotheses as whole sentences. The chart can still be filled further."""
+        """Takes a cell's hypotheses as whole sentences. The chart can still be filled further.
+
+        Parameters
+        ----------
+        root : Cell
+            One of this chart.
+
+        Returns
+        -------
+        Result
+            With any missing `<s>` and `</s>` scored.
+        """
         session, tables = self._session, [self._graph.table]
         result = result_at(session, index_in(self._graph, root))
         result.search = as_given(self._search)

@@ -41,8 +41,11 @@ def limits_of(task: Task, beam: int | None) -> StepLimits:
 class LeftToRight(BeamSearch):
     """Builds the output a word at a time, so that the model always has its whole context.
 
-    `beam` is the most items that one step keeps. A wider beam also keeps items that lie further
-    behind the best. Neural models score a fortieth as many words. It needs the whole forest.
+    Parameters
+    ----------
+    beam : int or None
+        The most items that one step keeps. A wider beam also keeps items that lie further behind
+        the best. Neural models score a fortieth as many words. None is exact.
     """
 
     beam: int | None = DEFAULT_STEP_BEAM

@@ -21,13 +21,23 @@ MAX_KBEST = 1_000_000
 
 @dataclass(frozen=True)
 class Stats:
-    """The work that a search did."""
+    """The work that a search did.
+
+    Parameters
+    ----------
+    pops : int
+        Hypotheses that entered a beam, recombined ones included.
+    recombinations : int
+        Those that merged with another.
+    queries : int
+        N-grams looked up in the model. A search asks for each only once.
+    seconds : float
+        Of search alone.
+    """
 
     pops: int
-    """Hypotheses that entered a beam, recombined ones included."""
     recombinations: int
     queries: int
-    """N-grams looked up in the model. A search asks for each only once."""
     seconds: float
 
 
@@ -35,15 +45,22 @@ class Result:
     """The searched forest, which reading never changes.
 
     It holds the search's memory; the derivations from it do not.
+
+    Attributes
+    ----------
+    search : search
+        The one that ran, with its settings.
+    exact : bool
+        True only if nothing was pruned, so that `best` is the optimum.
+    stats : Stats
+        The work that it took.
     """
 
     def __init__(self, session: Session, goal: int | None) -> None:
         self._session, self._goal = session, goal
         self.search: Any = None
-        """The search that ran, with its settings."""
         space = session.space
         self.exact: bool = not space.has_pruned
-        """True only if nothing was pruned, so that `best` is the optimum."""
         self.stats = Stats(
             space.beams.pops, space.beams.recombinations, space.scorer.queries, session.seconds
         )
@@ -63,29 +80,64 @@ class Result:
         return next(self.derivations(), None)
 
     def derivations(self, *, unique: bool = False) -> Iterator[Derivation]:
-        """Derivations, best first, each found when it is asked for.
+        """Finds derivations as they are asked for.
 
-        With `unique`, only the best derivation of each string.
+        Parameters
+        ----------
+        unique : bool
+            Whether to give only the best derivation of each string.
+
+        Returns
+        -------
+        iterator of Derivation
+            Best first.
         """
         return iter(()) if self._goal is None else self._session.derivations(self._goal, unique)
 
     def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
-        """The first `k` of `derivations`, or all if there are fewer.
+        """Lists the best derivations.
 
-        A search keeps few strings unless `decode` is given `kbest`.
+        Parameters
+        ----------
+        k : int
+            How many. A search keeps few strings unless `decode` is given `kbest`.
+        unique : bool
+            Whether to give only the best derivation of each string.
+
+        Returns
+        -------
+        list of Derivation
+            The first `k` of `derivations`, or all if there are fewer.
         """
         return list(islice(self.derivations(unique=unique), check_list_size(k)))
 
     def to_forest(self) -> Forest:
-        """All that was searched, with every feature on its edges. Decode it with no model."""
+        """Makes a forest of all that was searched.
+
+        Returns
+        -------
+        Forest
+            Every feature is on its edges, so it needs no model.
+        """
         forest = rescored_forest(self._session, self._goal)
         forest.source = self._session.source
         return forest
 
     def mbr(self, k: int = 100, *, scale: float = 1.0) -> Derivation | None:
-        """Of the `k` best strings, the one that agrees most with the rest of what was searched.
+        """Chooses by minimum Bayes risk.
 
-        Its BLEU is highest against the expected n-gram counts, under `Posteriors` of this scale.
+        Parameters
+        ----------
+        k : int
+            How many of the best strings are candidates.
+        scale : float
+            As for `Posteriors`.
+
+        Returns
+        -------
+        Derivation or None
+            The one whose BLEU is highest against the expected n-gram counts of all that was
+            searched.
         """
         candidates, forest = self.kbest(at_least(1, k, "k"), unique=True), self.to_forest()
         posteriors = Posteriors(forest, self._session.scoring.weights, scale)

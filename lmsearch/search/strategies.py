@@ -13,7 +13,13 @@ DEFAULT_BEAM = 300
 
 @dataclass(frozen=True)
 class Incremental(BeamSearch, BottomUp):
-    """Incremental search: refines groups of hypotheses a boundary word at a time."""
+    """Incremental search: refines groups of hypotheses a boundary word at a time.
+
+    Parameters
+    ----------
+    beam : int or None
+        The most pops in a cell. None is exact.
+    """
 
     beam: int | None = DEFAULT_BEAM
 
@@ -23,7 +29,15 @@ class Incremental(BeamSearch, BottomUp):
 
 @dataclass(frozen=True)
 class CubePruning(BeamSearch, BottomUp):
-    """Cube pruning. With `score_on="pop"`, its queue is ordered without the model's correction."""
+    """Cube pruning: takes the best points of each bundle's grid of rules and hypotheses.
+
+    Parameters
+    ----------
+    beam : int or None
+        The most pops in a cell. None is exact.
+    score_on : {"push", "pop"}
+        With "pop", the queue is ordered without the model's correction.
+    """
 
     beam: int | None = DEFAULT_BEAM
     score_on: Literal["push", "pop"] = "push"

@@ -27,10 +27,22 @@ def check_backend(
     normalized: bool = False,
     seed: int = 0,
 ) -> None:
-    """Checks that a backend keeps its contract, on `text` or on sentences drawn from it.
+    """Checks that a backend keeps its contract.
 
-    With `reference`, its sentence scores must equal that model's. With `normalized`, its
-    distributions must sum to 1. It raises `AssertionError` with the shortest counterexample found.
+    It raises `AssertionError` with the shortest counterexample found.
+
+    Parameters
+    ----------
+    backend : BlackBoxBackend, NgramBackend or NeuralBackend
+        Yours.
+    text : iterable of sentences, optional
+        By default sentences are drawn from the model.
+    reference : model, optional
+        One whose sentence scores it must equal.
+    normalized : bool
+        Whether its distributions must sum to 1.
+    seed : int
+        The same seed gives the same outcome.
     """
     lm, chance = LanguageModel(backend), random.Random(seed)
     if neural := neural_of(lm):

@@ -21,9 +21,14 @@ SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 
 @dataclass(frozen=True)
 class TinyModel:
-    """A backoff model as a dictionary from n-grams to (log probability, backoff).
+    """A backoff model that is scored the slow way. It is also a black-box backend.
 
-    It is also a black-box backend.
+    Parameters
+    ----------
+    order : int
+        The longest n-gram.
+    entries : mapping
+        For each tuple of words, its log10 probability and its backoff.
     """
 
     order: int
@@ -31,13 +36,27 @@ class TinyModel:
 
     @property
     def vocabulary(self) -> list[str]:
+        """The words of its unigrams."""
         return [ngram[0] for ngram in self.entries if len(ngram) == 1]
 
     def __contains__(self, word: str) -> bool:
         return (word,) in self.entries and word not in SPECIAL_WORDS
 
     def logprob(self, context: Ngram, word: str) -> float:
-        """The definition of a backoff model."""
+        """Scores one word, by the definition of a backoff model.
+
+        Parameters
+        ----------
+        context : tuple of str
+            The words so far.
+        word : str
+            The next word.
+
+        Returns
+        -------
+        float
+            Its log10 probability.
+        """
         ngram = tuple(w if (w,) in self.entries else "<unk>" for w in (*context, word))
         ngram = ngram[-self.order :]
         backoffs = 0.0
@@ -47,13 +66,34 @@ class TinyModel:
         return backoffs + self.entries[ngram][0]
 
     def score(self, sentence: Sentence, *, bos: bool = True, eos: bool = True) -> float:
-        """As `LanguageModel.score`, a word at a time."""
+        """Scores a sentence, a word at a time.
+
+        Parameters
+        ----------
+        sentence : str or iterable of str
+            Words between spaces, or the words themselves.
+        bos : bool
+            Whether the words follow `<s>`.
+        eos : bool
+            Whether `</s>` follows them.
+
+        Returns
+        -------
+        float
+            Its log10 probability.
+        """
         words = [word if word in self else "<unk>" for word in words_of(sentence)]
         tokens = ("<s>",) * bos + tuple(words) + ("</s>",) * eos
         return sum(self.logprob(tokens[:i], tokens[i]) for i in range(bos, len(tokens)))
 
     def arpa(self) -> str:
-        """The model as the text of an ARPA file."""
+        """Writes the model out.
+
+        Returns
+        -------
+        str
+            The text of an ARPA file.
+        """
         lengths = range(1, self.order + 1)
         sections = {n: [ngram for ngram in self.entries if len(ngram) == n] for n in lengths}
         lines = ["\\data\\", *(f"ngram {n}={len(ngrams)}" for n, ngrams in sections.items())]
@@ -65,7 +105,20 @@ class TinyModel:
         return "\n".join([*lines, "", "\\end\\", ""])
 
     def load(self, rest: RestKind = "plain", store: StoreKind = "probing") -> LanguageModel:
-        """The model in a compiled store. Its lower-order rest costs are made up."""
+        """Puts the model in a compiled store.
+
+        Parameters
+        ----------
+        rest : {"plain", "lower", "pessimistic", "upper"}
+            The kind of rest costs. Those of lower orders are made up.
+        store : {"probing", "trie"}
+            The kind of store.
+
+        Returns
+        -------
+        LanguageModel
+            With the same scores.
+        """
         lower = range(1, self.order) if rest == "lower" else ()
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"{order}.arpa") for order in (*lower, self.order)]
@@ -92,10 +145,24 @@ def models(
     pruned: bool = True,
     odd: bool = True,
 ) -> TinyModel:
-    """Models over `words`, which shrink towards low orders, few n-grams and round numbers.
+    """Models, which shrink towards low orders, few n-grams and round numbers.
 
-    `pruned` lets an n-gram lack its prefix or suffix. `odd` allows positive backoffs, backoffs on
-    n-grams that nothing continues, and `<unk>` inside n-grams. Nothing need sum to one.
+    Parameters
+    ----------
+    words : sequence of str
+        Their vocabulary.
+    min_order, max_order : int
+        The lowest and the highest order.
+    pruned : bool
+        Whether an n-gram may lack its prefix or suffix.
+    odd : bool
+        Whether to allow positive backoffs, backoffs on n-grams that nothing continues, and `<unk>`
+        inside n-grams.
+
+    Returns
+    -------
+    strategy
+        Of `TinyModel`. Nothing need sum to one.
     """
     order = draw(st.integers(min_order, max_order))
     inner = st.sampled_from([*words, "<unk>"] if odd else list(words))

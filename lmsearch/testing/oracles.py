@@ -36,9 +36,23 @@ class _Partial:
 def brute_force(
     forest: Forest, lm: SentenceModels, weights: Mapping[str, float], *, unique: bool = False
 ) -> list[Derivation]:
-    """Every derivation of a forest, best first, each scored as a whole sentence.
+    """Lists every derivation of a forest, each scored as a whole sentence.
 
-    With `unique`, only the best derivation of each string.
+    Parameters
+    ----------
+    forest : Forest
+        Of at most a million derivations.
+    lm : model, mapping or None
+        Anything with a `score` of sentences, or such models by the names of their features.
+    weights : mapping of str to float
+        By feature. A missing weight is 0.
+    unique : bool
+        Whether to give only the best derivation of each string.
+
+    Returns
+    -------
+    list of Derivation
+        Best first.
     """
     if not isinstance(forest, Forest):
         raise TypeError(
@@ -70,9 +84,25 @@ def rescore(
     count_markers: bool | None = None,
     conventions: ConventionsName = "cdec",
 ) -> float:
-    """A sentence's weighted features, with the computed ones worked out afresh from its words.
+    """Scores a derivation, with the computed features worked out afresh from its words.
 
-    It should equal `derivation.score`, less any `score` that its edges had.
+    Parameters
+    ----------
+    derivation : Derivation
+        Of a whole sentence.
+    lm : model, mapping or None
+        As for `brute_force`.
+    weights : mapping of str to float
+        By feature. A missing weight is 0.
+    count_markers : bool, optional
+        Whether the word penalty counts `<s>` and `</s>`. By default it does as that decoder.
+    conventions : {"cdec", "joshua", "moses"}
+        Whose names and scales the computed features have.
+
+    Returns
+    -------
+    float
+        It should equal `derivation.score`, less any `score` that its edges had.
     """
     computed = _computed(derivation.words, lm, conventions_of(conventions, count_markers))
     return Weights(weights).dot({**derivation.features, **computed})

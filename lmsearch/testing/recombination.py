@@ -33,13 +33,24 @@ def check_recombination(
     seed: int = 0,
     left_to_right: bool = False,
 ) -> None:
-    """Checks that fragments with equal `state_of` get equal corrections in every context.
+    """Checks that fragments with equal states get equal corrections in every context.
 
-    It cuts fragments from `text`, or from sentences drawn from the model, and varies them by a
-    word. It raises `AssertionError` with the smallest counterexample that it can find.
+    It raises `AssertionError` with the smallest counterexample that it can find.
 
-    With `left_to_right`, as in a phrase-based decoder, the words start a sentence, and only words
-    after them are tried.
+    Parameters
+    ----------
+    lm : LanguageModel, BlackBoxBackend or NgramBackend
+        The model.
+    state_of : callable
+        It maps a tuple of words to anything hashable.
+    text : iterable of sentences, optional
+        Fragments are cut from it, and varied by a word. By default sentences are drawn from the
+        model.
+    seed : int
+        The same seed gives the same outcome.
+    left_to_right : bool
+        As in a phrase-based decoder: the words start a sentence, and only words after them are
+        tried.
     """
     model = lm if isinstance(lm, LanguageModel) else LanguageModel(lm)
     chance = random.Random(seed)

@@ -44,9 +44,19 @@ def check_search(
 ) -> None:
     """Checks a strategy against brute force, on random models and forests.
 
-    `make_search` takes a beam, as `ls.Incremental` does. With any beam it must find a derivation,
-    list none twice and give the same result every time. If `exact`, it must also list every
-    derivation with `beam=None`, and find the best with any beam when the model has no weight.
+    With any beam it must find a derivation, list none twice and give the same result every time.
+
+    Parameters
+    ----------
+    make_search : callable
+        It takes a beam, as `Incremental` does.
+    exact : bool
+        Whether it must also list every derivation with `beam=None`, and find the best with any beam
+        when the model has no weight.
+    examples : int
+        How many cases to try.
+    seed : int
+        The same seed gives the same outcome.
     """
     if not callable(make_search):
         raise TypeError("check_search takes a class or function that makes a search from a beam")

@@ -25,15 +25,36 @@ _EDGE_FEATURES = st.dictionaries(st.sampled_from(FEATURES), _EDGE_VALUES, max_si
 def fragments(
     words: Sequence[str] = WORDS_AND_UNKNOWN, *, min_size: int = 0, max_size: int = 8
 ) -> st.SearchStrategy[tuple[str, ...]]:
-    """Tuples of words, which shrink towards the empty one. No default model knows `z`."""
+    """Tuples of words, which shrink towards the empty one. No default model knows `z`.
+
+    Parameters
+    ----------
+    words : sequence of str
+        Those to draw from.
+    min_size, max_size : int
+        The fewest and the most words.
+
+    Returns
+    -------
+    strategy
+        Of tuples.
+    """
     return st.lists(st.sampled_from(words), min_size=min_size, max_size=max_size).map(tuple)
 
 
 @st.composite
 def bracketings(draw: st.DrawFn, words: Sequence[Token]) -> Bracketing:
-    """Ways to cut up `words`: a tuple is a piece, which may be empty, and a list joins its parts.
+    """Ways to cut up some words, which shrink towards one piece.
 
-    They shrink towards one piece.
+    Parameters
+    ----------
+    words : sequence
+        Words and markers.
+
+    Returns
+    -------
+    strategy
+        A tuple is a piece, which may be empty, and a list joins its parts.
     """
     if not words or not draw(st.integers(0, len(words))):
         return tuple(words)
@@ -43,7 +64,18 @@ def bracketings(draw: st.DrawFn, words: Sequence[Token]) -> Bracketing:
 
 
 def weights(features: Sequence[str] = FEATURES) -> st.SearchStrategy[dict[str, float]]:
-    """Weights for `features` and the computed ones. They shrink towards the model alone."""
+    """Weights, which shrink towards the model alone.
+
+    Parameters
+    ----------
+    features : sequence of str
+        Those to weigh besides the computed ones.
+
+    Returns
+    -------
+    strategy
+        Of dictionaries.
+    """
     quarters = st.integers(-8, 8).map(lambda n: n / 4)
     optional = dict.fromkeys([*features, "LanguageModel_OOV", "WordPenalty"], quarters)
     model = st.sampled_from([1.0, 0.5, 2.0, 0.0, -0.5])
@@ -70,6 +102,18 @@ def forests(
 
     They have bundles, any arity up to 3, empty edges and cells, reused cells, and sentence markers
     on some derivations. Each edge's payload is a number of its own.
+
+    Parameters
+    ----------
+    words : sequence of str
+        Those that edges may have.
+    max_cells, max_derivations : int
+        The most in a forest.
+
+    Returns
+    -------
+    strategy
+        Of `Forest`.
     """
     forest = Forest(count_markers=draw(st.booleans()))
     contents_of(forest).has_all_features = False  # Or a weight that it has no use for would warn.

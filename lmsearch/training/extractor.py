@@ -40,8 +40,20 @@ PICKLE_VERSION = 1
 class Extractor:
     """An indexed bitext, which gives the rules for any sentence. Threads can share one.
 
-    Without a file of `alignments`, eflomal aligns it. The rules are hierarchical or, with a
-    `parser`, tree-to-string. Pairs with an empty side or over `max_length` words are skipped.
+    Parameters
+    ----------
+    source : path
+        One tokenised sentence a line.
+    target : path or None
+        Their translations. With None, each follows `|||` or a tab on its line of `source`.
+    alignments : path, optional
+        A line of links, such as `0-0 1-2`, for each pair. By default eflomal makes them.
+    parser : Parser, optional
+        With one the rules are tree-to-string, and otherwise hierarchical.
+    limits : Limits, optional
+        How large a rule may be.
+    max_length : int
+        Pairs with more words in a side, or with an empty side, are skipped.
     """
 
     _file: MappedFile | None = None  # Of a system's index.
@@ -69,9 +81,19 @@ class Extractor:
         self._start(state["index"], state["limits"], state["parser"])
 
     def parse(self, sentence: Sentence, *, tree: Tree | str | None = None) -> Forest:
-        """All translations of a sentence.
+        """Builds the forest of all translations.
 
-        Tree-to-string rules use `tree` in place of the parser's. Others may not cross it.
+        Parameters
+        ----------
+        sentence : str or iterable of str
+            Words between spaces, or the words themselves.
+        tree : Tree or str, optional
+            Tree-to-string rules use it in place of the parser's. Others may not cross it.
+
+        Returns
+        -------
+        Forest
+            From the rules that the bitext has for it.
         """
         return self.parse_batch([sentence], trees=[tree], threads=1)[0]
 
@@ -82,17 +104,43 @@ class Extractor:
         trees: Trees | None = None,
         threads: int | None = None,
     ) -> list[Forest]:
-        """`parse` for each sentence, in less time and memory."""
+        """Parses many sentences, in less time and memory than one by one.
+
+        Parameters
+        ----------
+        sentences : iterable of sentences
+            Each is a string, or its words.
+        trees : iterable of Tree, str or None, optional
+            One for each sentence, in place of the parser's.
+        threads : int, optional
+            By default one for each core, up to 8.
+
+        Returns
+        -------
+        list of Forest
+            In the same order.
+        """
         return Translator(self, None, {}).parse_batch(sentences, trees=trees, threads=threads)
 
     def source_trees(self, sentences: Iterable[Sentence]) -> list[Tree | None]:
-        """The binary trees that tree-to-string rules match. An empty sentence has None."""
+        """Parses sentences into the binary trees that tree-to-string rules match.
+
+        Parameters
+        ----------
+        sentences : iterable of sentences
+            Each is a string, or its words.
+
+        Returns
+        -------
+        list of Tree or None
+            None for an empty sentence.
+        """
         if self._index.treebank is None:
             raise InputError("hierarchical rules have no source trees; give a parser")
         return [tree and binary_tree(tree) for _, tree, *_ in self._readings(sentences, None)]
 
     def align(self, sources: Iterable[Sentence], targets: Iterable[Sentence]) -> list[Alignment]:
-        """Align the words of new pairs, by eflomal with the bitext's links as its priors.
+        """Aligns the words of new pairs, by eflomal with the bitext's links as its priors.
 
         Parameters
         ----------
@@ -120,7 +168,19 @@ class Extractor:
         trees: Trees | None = None,
         threads: int | None = None,
     ) -> None:
-        """Writes the rules that some sentences need, each once, in cdec's format."""
+        """Writes the rules that some sentences need, each once, in cdec's format.
+
+        Parameters
+        ----------
+        path : path
+            A suffix such as `.gz` compresses it.
+        sentences : iterable of sentences
+            Each is a string, or its words.
+        trees : iterable of Tree, str or None, optional
+            One for each sentence, in place of the parser's.
+        threads : int, optional
+            By default one for each core, up to 8.
+        """
         workers, left_out = workers_for(thread_count(threads)), 0
         with write_atomically(path) as stream, self._reading():
             stream.write(self._rules.heading())

@@ -12,15 +12,24 @@ MAX_SAMPLES = 10**9
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """The defaults are cdec's."""
+    """How large an extracted rule may be. The defaults are cdec's.
+
+    Parameters
+    ----------
+    max_span : int
+        The words that a hierarchical rule covers in a language, and any target side's length.
+    max_symbols : int
+        The words and gaps of a source side.
+    max_gaps : int
+        Its gaps.
+    samples : int
+        The occurrences of a source side that are looked at.
+    """
 
     max_span: int = EXTRACTED_MAX_SPAN
-    """The words that a hierarchical rule covers in a language, and any target side's length."""
     max_symbols: int = 5
-    """The words and gaps of a source side."""
     max_gaps: int = 2
     samples: int = 300
-    """The occurrences of a source side that are looked at."""
 
     def __post_init__(self) -> None:
         bounds = {

@@ -71,9 +71,49 @@ def train(
 ) -> System:
     """Aligns, indexes, estimates and tunes. The same call goes on after a kill.
 
-    `dev_target` is a file of references, or several. Without `lm`, a model of `order` is estimated
-    from `target`. With a `parser`'s folder the rules are tree-to-string. A system that is already
-    in `folder` stays whole until the new one is.
+    Parameters
+    ----------
+    source : path
+        One tokenised sentence a line.
+    target : path or None
+        Their translations. With None, each follows `|||` or a tab on its line of `source`.
+    dev_source : path
+        The sentences to tune on.
+    dev_target : path, iterable of paths or None
+        Their references. With None, they follow `|||` or a tab on each line of `dev_source`.
+    folder : path
+        A system that is already there stays whole until the new one is.
+    alignments : path, optional
+        A line of links, such as `0-0 1-2`, for each pair. By default eflomal makes them.
+    lm : path, LanguageModel, MappedModel or mapping, optional
+        N-gram models, which are copied in. By default one is estimated from the target side.
+    order : int, optional
+        Of that estimate, and 5 by default.
+    parser : path, optional
+        A parser's folder, for tree-to-string rules.
+    device : str, optional
+        "cpu", "cuda" or "cuda:N". By default CUDA, if there is one.
+    limits : Limits, optional
+        How large a rule may be.
+    max_length : int
+        Pairs with more words in a side, or with an empty side, are skipped.
+    iterations : int
+        Of tuning.
+    seed : int
+        Of tuning.
+    threads : int, optional
+        By default one for each core, up to 8.
+    save_alignments : path, optional
+        Where to write a line of links for each pair. One that is skipped gets a blank line.
+    temp_dir : path, optional
+        The folder for temporary files. By default it is the system's.
+    progress : bool
+        Whether to report on standard error.
+
+    Returns
+    -------
+    System
+        As it is saved in `folder`.
     """
     _check_options(lm, order, parser, device)
     at_least(0, iterations, "iterations"), at_least(0, seed, "the seed")

@@ -33,7 +33,7 @@ class System(LoadedTranslator):
 
     @classmethod
     def load(cls, folder: StrPath, *, device: str | None = None) -> "System":
-        """Map a system's files.
+        """Maps a system's files.
 
         Parameters
         ----------

@@ -84,7 +84,7 @@ def tune(
     checkpoint: StrPath | None = None,
     progress: bool = False,
 ) -> Tuning:
-    """Find the weights that do best on a dev set, by batch MIRA.
+    """Finds the weights that do best on a dev set, by batch MIRA.
 
     Parameters
     ----------

@@ -41,6 +41,6 @@ class LoadedTranslator(Translator):
     @classmethod
     def _of(cls: type[Same], origin: dict[str, Any], digest: str, *arguments: Any) -> Same:
         loaded = cls.__new__(cls)
-        Translator.__init__(loaded, *arguments)
+        loaded._start(*arguments)
         loaded._origin, loaded._digest, loaded._as_loaded = origin, digest, loaded._arguments()
         return loaded

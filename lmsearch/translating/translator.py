@@ -79,15 +79,8 @@ class Translator:
         parser: SourceParser | None = None,
         features: GivenFeatures = (),
     ) -> None:
-        self._frontend = frontend = frontend_of(grammar)
-        span_of(max_span)
-        if constraint is not None:
-            one_of(get_args(Constraint), constraint, "the constraint")
-        self.grammar, self.lm, self.max_span, self.constraint = grammar, lm, max_span, constraint
-        self.parser, self.features = parser or frontend.parser, reusable(features)
-        self.weights = _without(weights, [name for name in frontend.absent if name in weights])
-        if not is_per_sentence(lm):
-            check_word_maps(self.models, self._may_give)
+        self._start(grammar, lm, weights, max_span, constraint, parser, features)
+        self._check_word_maps([])
 
     def __repr__(self) -> str:
         return f"<Translator with {self.grammar!r}>"
@@ -97,7 +90,7 @@ class Translator:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state, PICKLE_VERSION, "translator")
-        Translator.__init__(self, **state["arguments"])
+        self._start(**state["arguments"])
 
     @property
     def models(self) -> Any:
@@ -108,7 +101,7 @@ class Translator:
         )
 
     def replace(self: Same, **changes: Any) -> Same:
-        """Make a translator that shares all but some arguments with this one.
+        """Makes a translator that shares all but some arguments with this one.
 
         Parameters
         ----------
@@ -122,11 +115,14 @@ class Translator:
         """
         changed = object.__new__(type(self))
         vars(changed).update(vars(self))
-        Translator.__init__(changed, **self._arguments() | changes)
+        for unknown in changes.keys() - ARGUMENTS:
+            raise TypeError(f"a translator has no argument {unknown}")
+        changed._start(**self._arguments() | changes)
+        changed._check_word_maps(list(self._named_models.values()))
         return changed
 
     def parse(self, sentence: Source, *, tree: Tree | str | None = None) -> Forest:
-        """Build the forest of an input's translations.
+        """Builds the forest of an input's translations.
 
         Parameters
         ----------
@@ -149,7 +145,7 @@ class Translator:
         trees: Iterable[Tree | str | None] | None = None,
         threads: int | None = None,
     ) -> list[Forest]:
-        """Parse many inputs. With a parser or an extractor, that is quicker than one by one.
+        """Parses many inputs. With a parser or an extractor, that is quicker than one by one.
 
         Parameters
         ----------
@@ -181,7 +177,7 @@ class Translator:
         tree: Tree | str | None = None,
         kbest: int = 1,
     ) -> Result:
-        """Parse an input, and search its forest.
+        """Parses an input, and searches its forest.
 
         Parameters
         ----------
@@ -206,7 +202,7 @@ class Translator:
         return result
 
     def show(self, derivation: Derivation) -> Derivation:
-        """Spell a derivation from `decode` as the grammar's decoder would print it.
+        """Spells a derivation from `decode` as the grammar's decoder would print it.
 
         Joshua's escapes are undone, and features that a configuration lacks are left out.
 
@@ -226,6 +222,32 @@ class Translator:
             words=tuple(map(frontend.printed, derivation.words)),
             features={name: features[name] for name in features if name not in frontend.absent},
         )
+
+    def _start(
+        self,
+        grammar: Any,
+        lm: GivenModels,
+        weights: Mapping[str, float],
+        max_span: MaxSpan = "auto",
+        constraint: Constraint | None = None,
+        parser: SourceParser | None = None,
+        features: GivenFeatures = (),
+    ) -> None:
+        self._frontend = frontend = frontend_of(grammar)
+        span_of(max_span)
+        if constraint is not None:
+            one_of(get_args(Constraint), constraint, "the constraint")
+        self.grammar, self.lm, self.max_span, self.constraint = grammar, lm, max_span, constraint
+        self.parser, self.features = parser or frontend.parser, reusable(features)
+        self.weights = _without(weights, [name for name in frontend.absent if name in weights])
+
+    @property
+    def _named_models(self) -> dict[str, Any]:
+        return {} if is_per_sentence(self.lm) else dict(self.models)
+
+    def _check_word_maps(self, checked: list[object]) -> None:
+        models = self._named_models
+        check_word_maps({n: models[n] for n in models if models[n] not in checked}, self._may_give)
 
     def _arguments(self) -> dict[str, Any]:
         arguments = {name: getattr(self, name) for name in ARGUMENTS}

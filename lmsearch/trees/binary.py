@@ -17,6 +17,16 @@ def binarize(tree: Tree) -> Tree:
     """Splits each node into its first child and the rest, which is labelled `@`.
 
     A unary chain becomes one bracket, labelled like `S+VP`.
+
+    Parameters
+    ----------
+    tree : Tree
+        Any tree.
+
+    Returns
+    -------
+    Tree
+        `unbinarize` gives the original back.
     """
     labels = chains_of(tree.brackets)
     longest = list(range(1, len(tree.words) + 1))  # By start: the widest stop seen so far.
@@ -31,7 +41,18 @@ def binarize(tree: Tree) -> Tree:
 
 
 def unbinarize(tree: Tree) -> Tree:
-    """Undoes `binarize`. A root labelled `@` over several words becomes an unlabelled bracket."""
+    """Undoes `binarize`.
+
+    Parameters
+    ----------
+    tree : Tree
+        With its labels.
+
+    Returns
+    -------
+    Tree
+        A root labelled `@` over several words becomes an unlabelled bracket.
+    """
     brackets = [(part, a, b) for label, a, b in tree.brackets for part in split_chain(label)]
     if len(tree.words) > 1 and (not brackets or brackets[0][1:] != (0, len(tree.words))):
         brackets.insert(0, ("", 0, len(tree.words)))

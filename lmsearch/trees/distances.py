@@ -13,20 +13,40 @@ from lmsearch.trees.tree import Tree
 
 @dataclass(frozen=True)
 class Distances:
-    """A tree of n words as sequences. Labels are those of `binarize`, with `@` for none."""
+    """A tree of n words as sequences. Labels are those of `binarize`, with `@` for none.
+
+    Parameters
+    ----------
+    words, tags : sequence of str
+        n of each.
+    distances : sequence of float
+        One for each of the n - 1 split points.
+    labels : sequence of str
+        That of each split point's node.
+    word_labels : sequence of str
+        That of any bracket over each word alone.
+    """
 
     words: Sequence[str]
     tags: Sequence[str]
     distances: Sequence[float]
-    """For each of the n - 1 split points between words. The largest splits the sentence first."""
     labels: Sequence[str]
-    """For each split point, that of the node that splits there."""
     word_labels: Sequence[str]
-    """For each word, that of the node over it alone."""
 
 
 def to_distances(tree: Tree) -> Distances:
-    """A split point's distance is the height of its node in the binarised tree."""
+    """Turns a tree into sequences.
+
+    Parameters
+    ----------
+    tree : Tree
+        Any tree.
+
+    Returns
+    -------
+    Distances
+        A split point's distance is the height of its node in the binarised tree.
+    """
     size = len(tree.words)
     heights, labels, word_labels = [0] * (size - 1), [EMPTY] * (size - 1), [EMPTY] * size
     tallest = [(start + 1, 0) for start in range(size)]  # By start: a stop and a height.
@@ -42,7 +62,18 @@ def to_distances(tree: Tree) -> Distances:
 
 
 def from_distances(parts: Distances) -> Tree:
-    """Any real distances give a tree. Only their order matters, and ties split from the left."""
+    """Builds a tree, by splitting at the largest distance first.
+
+    Parameters
+    ----------
+    parts : Distances
+        Any real distances will do. Only their order matters, and ties split from the left.
+
+    Returns
+    -------
+    Tree
+        Without the nodes that `binarize` adds.
+    """
     size, heights = len(parts.words), np.array([parts.distances], np.float64)
     if heights.shape != (1, size - 1) or (len(parts.labels), len(parts.word_labels)) != (
         size - 1,

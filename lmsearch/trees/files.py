@@ -13,10 +13,20 @@ Dialect = Literal["penn", "historical"]
 
 
 def read_trees(path: StrPath, *, dialect: Dialect = "penn") -> list[Tree]:
-    """The trees of a Penn bracket file, as they are written.
+    """Reads a file of Penn brackets.
 
-    `dialect="historical"` is for the Penn historical corpora and IcePaHC: it cuts the lemmas from
-    words, and gives empty elements, ID nodes and CODE nodes the tag `-NONE-`.
+    Parameters
+    ----------
+    path : path
+        One tree a line, or each spread over many.
+    dialect : {"penn", "historical"}
+        The latter is for the Penn historical corpora and IcePaHC. It cuts the lemmas from words,
+        and gives empty elements, ID nodes and CODE nodes the tag `-NONE-`.
+
+    Returns
+    -------
+    list of Tree
+        As they are written.
     """
     one_of(get_args(Dialect), dialect, "the dialect")
     return [tree for _, tree in numbered_trees(path, dialect)]
@@ -38,6 +48,14 @@ def numbered_parses(path: StrPath) -> Iterator[tuple[int, Tree | None]]:
 
 
 def write_trees(path: StrPath, trees: Iterable[Tree]) -> None:
-    """Writes one tree a line."""
+    """Writes one tree a line.
+
+    Parameters
+    ----------
+    path : path
+        A suffix such as `.gz` compresses it.
+    trees : iterable of Tree
+        Each is written in Penn brackets.
+    """
     with write_atomically(path) as stream:
         stream.writelines(f"{tree}\n".encode() for tree in trees)

@@ -19,11 +19,24 @@ GOLD_WRAPPERS = (*WRAPPERS, "S1", "VROOT")  # Any other gold root, such as S, is
 
 @dataclass(frozen=True)
 class BracketScore:
-    """Counts pooled over sentences, and the percentages that they give."""
+    """Counts pooled over sentences, and the percentages that they give.
+
+    Parameters
+    ----------
+    sentences : int
+        Those scored.
+    exact : int
+        Those whose brackets are all right.
+    matched, gold, test : int
+        The brackets in both trees, in the gold ones and in the others.
+    words : int
+        Those scored.
+    correct_tags : int
+        Those with the gold tag.
+    """
 
     sentences: int = 0
     exact: int = 0
-    """Sentences whose brackets all match."""
     matched: int = 0
     gold: int = 0
     test: int = 0
@@ -35,14 +48,17 @@ class BracketScore:
 
     @property
     def precision(self) -> float:
+        """The percentage of the test brackets that are right."""
         return percent(self.matched, self.test)
 
     @property
     def recall(self) -> float:
+        """The percentage of the gold brackets that were found."""
         return percent(self.matched, self.gold)
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
         return percent(2 * self.matched, self.gold + self.test)
 
     def __str__(self) -> str:
@@ -59,11 +75,24 @@ def percent(part: int, whole: int) -> float:
 
 
 def evaluate(gold: Trees, test: Parses, *, dialect: Dialect = "penn") -> BracketScore:
-    """Scores trees, or files of them, against the gold trees of the same sentences.
+    """Scores trees against the gold trees of the same sentences.
 
     Wrappers, empty elements, function tags and what the gold tags call punctuation are left out,
-    and PRT equals ADVP. A root is a wrapper if no gold phrase has its label. A failed parse, which
-    is None or a tree like `(())` in a file, misses everything. `dialect` is that of the gold file.
+    and PRT equals ADVP. A root is a wrapper if no gold phrase has its label.
+
+    Parameters
+    ----------
+    gold : path or iterable of Tree
+        The right trees.
+    test : path or iterable of Tree or None
+        A failed parse, which is None or a tree like `(())` in a file, misses everything.
+    dialect : {"penn", "historical"}
+        That of the gold file.
+
+    Returns
+    -------
+    BracketScore
+        Pooled over the sentences.
     """
     pairs = list(paired(gold, test, dialect))
     if not pairs:

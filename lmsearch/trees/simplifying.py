@@ -14,7 +14,18 @@ _HISTORICAL_EMPTY = re.compile(r"0|\*(\w+\*)?(-\w+)?")
 
 
 def simplify(tree: Tree) -> Tree | None:
-    """The tree less its empty elements and function tags, or None if no word is left."""
+    """Drops empty elements and function tags.
+
+    Parameters
+    ----------
+    tree : Tree
+        Any tree.
+
+    Returns
+    -------
+    Tree or None
+        None if no word is left.
+    """
     if (pruned := without_empty_elements(tree)) is None:
         return None
     brackets = [(category(label), start, stop) for label, start, stop in pruned.brackets]

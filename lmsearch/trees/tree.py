@@ -17,7 +17,15 @@ _LABEL = re.compile(r"[^()\s]*")
 
 
 class Bracket(NamedTuple):
-    """A constituent over `words[start:stop]`. A word's tag is not one."""
+    """A constituent over `words[start:stop]`. A word's tag is not one.
+
+    Parameters
+    ----------
+    label : str
+        Its category.
+    start, stop : int
+        Positions of words.
+    """
 
     label: str
     start: int
@@ -33,6 +41,15 @@ class Tree:
     """Words, their tags, and the brackets over them, parents before their children.
 
     It is flat, so nothing done with it recurses. It prints as one line of Penn brackets.
+
+    Parameters
+    ----------
+    words : iterable of str
+        At least one.
+    tags : iterable of str
+        One for each word.
+    brackets : iterable of tuple
+        Each is `(label, start, stop)`. None may cross another.
     """
 
     words: tuple[str, ...]
@@ -49,7 +66,18 @@ class Tree:
 
     @classmethod
     def parse(cls, text: str) -> "Tree":
-        """Reads one tree in Penn brackets."""
+        """Reads one tree.
+
+        Parameters
+        ----------
+        text : str
+            Penn brackets.
+
+        Returns
+        -------
+        Tree
+            As it is written.
+        """
         found = list(scan_trees(Lines([text.encode()], "the tree")))
         if len(found) != 1:
             raise InputError(f"expected one tree, not {len(found)}")

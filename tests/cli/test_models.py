@@ -95,7 +95,8 @@ def test_each_warning_comes_once(run, toy_arpa):
         ("--feature Long", "expected the feature as MODULE:CLASS"),
     ],
 )
-def test_bad_options(run, options, message):
+def test_bad_options(run, write, options, message):
+    write("", "a"), write("", "b")
     assert re.search(message, run(*options.split(), status=1).stderr)
 
 

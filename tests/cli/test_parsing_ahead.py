@@ -17,6 +17,10 @@ class Parser:
         return [Tree.parse(f"(S (W {words[0]}))") if words else None for words in batch]
 
 
+def parsed_by(jobs, parser):
+    return with_parses(jobs, ls.Translator(ls.Grammar.from_rules([]), None, {}, parser=parser))
+
+
 def job(text, is_next_ready=True, **fields):
     return Job("0", "here", text, is_next_ready=is_next_ready, **fields)
 
@@ -24,19 +28,19 @@ def job(text, is_next_ready=True, **fields):
 def test_lines_that_have_arrived_are_parsed_together():
     parser, words = Parser(), [f"w{number}" for number in range(PARSED_AHEAD + 2)]
     jobs = [job(word, word != words[-1]) for word in words]
-    assert [done.tree.words for done in with_parses(jobs, parser)] == [(word,) for word in words]
+    assert [done.tree.words for done in parsed_by(jobs, parser)] == [(word,) for word in words]
     assert list(map(len, parser.batches)) == [PARSED_AHEAD, 2]
 
 
 def test_no_line_is_awaited_while_one_is_unanswered():
     jobs = iter([job("a", False), job("b", False)])
-    assert next(with_parses(jobs, Parser())).source == "a"
+    assert next(parsed_by(jobs, Parser())).source == "a"
     assert next(jobs).source == "b"
 
 
 def test_a_given_tree_stays():
     given = Tree.parse("(NP (N a))")
-    assert next(with_parses([job("a", False, tree=given)], Parser())).tree == given
+    assert next(parsed_by([job("a", False, tree=given)], Parser())).tree == given
 
 
 def test_an_error_comes_after_the_jobs_before_it():
@@ -44,7 +48,7 @@ def test_an_error_comes_after_the_jobs_before_it():
         yield job("a")
         raise ls.InputError("a bad line")
 
-    parsed = with_parses(jobs(), Parser())
+    parsed = parsed_by(jobs(), Parser())
     assert next(parsed).tree.words == ("a",)
     with pytest.raises(ls.InputError, match="a bad line"):
         next(parsed)

@@ -55,10 +55,8 @@ def test_a_system_that_has_moved_translates(command, stored, tmp_path, toy_arpa,
     ("options", "message"),
     [
         ("--grammar rules", "--grammar is unused"),
-        ("--max-span none", "--max-span is unused"),
-        ("--no-glue", "--glue is unused"),
+        ("--no-glue", "--no-glue is unused"),
         ("--lattices a.plf", "--lattices is unused"),
-        ("--lm a.lms", "the system has a model named LanguageModel"),
     ],
 )
 def test_what_a_system_has_no_use_for_is_refused(command, stored, options, message):

@@ -72,12 +72,12 @@ def test_a_list_needs_the_flag_and_a_bad_line_has_a_place(command, samples, writ
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--max-span", 5], "--max-span is unused"),
-        (["--system", "."], "not both"),
-        (["--format", "joshua"], "is moses's, and not joshua's"),
+        (["--goal", "S"], "--config has its own rules, so --goal is unused"),
+        (["--system", "."], "--system has its own rules, so --config is unused"),
+        (["--format", "joshua"], "--config has moses's conventions, but --format says joshua"),
     ],
 )
-def test_options_that_it_would_override_are_refused(command, options, cause):
+def test_options_that_contradict_it_are_refused(command, options, cause):
     assert cause in command("decode", "--config", "moses.ini", *options, status=1).stderr
 
 

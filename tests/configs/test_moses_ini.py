@@ -265,3 +265,8 @@ def test_srilm_has_an_order_and_a_floor(moses):
         with pytest.warns(ls.DataWarning, match="<unk> is missing"):
             config = moses(changes={"KENLM": "SRILM", "order=3": f"order={order}"}, lm=arpa)
         assert config.translate("chat Anna").best.features["SRILM0"] == approx(expected)
+
+
+def test_weights_in_the_configuration_win_over_its_file(moses):
+    config = moses("[weight-file]\nfiled\n", filed="WordPenalty0 7\n")
+    assert config.weights == moses().weights

@@ -106,7 +106,9 @@ def test_a_key_is_told_from_a_state(write, scores, text, keys):
 def test_word_ids_are_looked_up(write, scores, arcs):
     path, symbols = write(f"a=b\n{arcs}\n2\n"), write("<eps> 0\nno 4\nit 9\n", "words.txt")
     assert scores(ls.Lattice.load(path, format="kaldi", symbols=symbols)) == {"it": 0}
-    assert scores(ls.Lattice.load(path, format="kaldi")) == {"9": 0}
+    assert scores(ls.Lattice.load(path, format="kaldi", symbols=False)) == {"9": 0}
+    with pytest.raises(ls.FormatError, match=r"its labels are ids.*--symbols"):
+        ls.Lattice.load(path, format="kaldi")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import lmsearch as ls
-from lmsearch.backends import Dictionary, KenLM
+from lmsearch.backends import Dictionary
 from lmsearch.seams import NgramEntry
 from lmsearch.testing import brute_force, forests, fragments, models, weights
 
@@ -45,16 +45,6 @@ def test_a_black_box_keeps_full_state_and_an_ngram_backend_minimizes(model, word
     compiled = model.load().fragment(words).state
     assert minimized.left == compiled.left
     assert len(minimized.right) <= len(compiled.right)
-
-
-def test_the_kenlm_adapter_scores_and_searches_as_our_own_store(toy, toy_arpa, toy_lm):
-    kenlm = pytest.importorskip("kenlm")
-    forest = ls.Grammar.load(toy / "toy.scfg").parse("Le garçon a vu l'homme zzz")
-    weights = ls.Weights.load(toy / "toy.weights")
-    expected = ls.decode(forest, toy_lm, weights, ls.Exhaustive()).best
-    for source in (toy_arpa, kenlm.Model(str(toy_arpa))):
-        found = ls.decode(forest, ls.LanguageModel(KenLM(source)), weights).best
-        assert (found.text, found.score) == (expected.text, approx(expected.score, abs=1e-4))
 
 
 def test_a_model_over_a_backend_pickles_but_is_not_saved(tmp_path):

@@ -67,9 +67,9 @@ def test_convert_goes_to_any_store_and_back(command, toy_arpa, toy_lm, tmp_path)
     assert trie.stat().st_size < probing.stat().st_size
     assert ls.load(trie).rest == "upper"
     assert read_entries(back) == read_entries(toy_arpa)
-    command("convert", trie, trie, "--rest", "pessimistic")
-    assert ls.load(trie).score(SENTENCES[0]) == approx(toy_lm.score(SENTENCES[0]))
-    assert "cannot be listed" in command("convert", trie, back, status=1).stderr
+    command("convert", trie, probing, "--rest", "pessimistic")
+    assert ls.load(probing).score(SENTENCES[0]) == approx(toy_lm.score(SENTENCES[0]))
+    assert "cannot be listed" in command("convert", probing, back, status=1).stderr
     assert "--lower" in command("convert", back, trie, "--rest", "lower", status=1).stderr
 
 

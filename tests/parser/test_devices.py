@@ -13,8 +13,9 @@ torch = pytest.importorskip("torch")
 
 from fake_cuda import pretend  # noqa: E402
 
-from lmsearch.parser import Parser, Settings, train, trainer  # noqa: E402
+from lmsearch.parser import Parser, Settings, train  # noqa: E402
 from lmsearch.parser.layers import BiLSTM  # noqa: E402
+from lmsearch.parser.learning import trainer  # noqa: E402
 
 torch.set_num_threads(1)
 

@@ -14,9 +14,10 @@ from lmsearch.trees import evaluate, read_trees, simplify
 
 torch = pytest.importorskip("torch")
 
-from lmsearch.parser import Parser, Settings, train, trainer  # noqa: E402
+from lmsearch.parser import Parser, Settings, train  # noqa: E402
 from lmsearch.parser.batches import make_batch  # noqa: E402
 from lmsearch.parser.layers import BiLSTM  # noqa: E402
+from lmsearch.parser.learning import trainer  # noqa: E402
 from lmsearch.parser.lexicon import Lexicon  # noqa: E402
 from lmsearch.parser.split_network import rank_loss  # noqa: E402
 

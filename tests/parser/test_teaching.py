@@ -9,7 +9,8 @@ from lmsearch.trees import evaluate, read_trees
 
 torch = pytest.importorskip("torch")
 
-from lmsearch.parser import Parser, Settings, train, trainer  # noqa: E402
+from lmsearch.parser import Parser, Settings, train  # noqa: E402
+from lmsearch.parser.learning import trainer  # noqa: E402
 
 torch.set_num_threads(1)
 

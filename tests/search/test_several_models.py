@@ -159,18 +159,19 @@ def test_names_and_scales_follow_the_conventions(toy_lm):
     )
 
 
-def test_compare_tells_one_set_of_models_from_alternatives(toy_lm, fussy):
+def test_compare_takes_a_set_of_models_or_alternatives(toy_lm, fussy):
     forest = ls.Forest()
     forest.add([ls.Edge("an lawyer"), ls.Edge("an avocado")])
     both, chosen = {"LanguageModel": toy_lm, "B": fussy}, {"LanguageModel": 1, "B": 1}
 
-    def rows(lm):
-        found = ls.compare([forest], lm, chosen, [ls.Incremental], [5]).rows
+    def rows(lm, **options):
+        found = ls.compare([forest], lm, chosen, [ls.Incremental], [5], **options).rows
         return {row.model: row.mean_score for row in found}
 
     together, alone = (ls.decode(forest, lm, chosen).best.score for lm in (both, toy_lm))
     assert rows(both) == {"LanguageModel + B": together}
-    assert rows({"both": both, "one": toy_lm}) == {"both": together, "one": alone}
+    assert rows(None, alternatives={"a": both, "b": toy_lm}) == {"a": together, "b": alone}
+    assert rows(toy_lm, alternatives={"a": both}) == {"plain": alone, "a": together}
 
 
 @pytest.mark.parametrize("name", ["WordPenalty", "A_OOV"])

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 import lmsearch as ls
 from lmsearch import readable
-from lmsearch.backends import Dictionary, KenLM
+from lmsearch.backends import Dictionary
 from lmsearch.readable.cube import Point, neighbours, parts_of
 from lmsearch.readable.incremental import Gap, PartialEdge, scored, split, tree_of
 from lmsearch.testing import check_backend, check_recombination, check_search, models
@@ -166,12 +166,11 @@ def test_sound_backends_and_states_pass(model):
         check_recombination(lm, lambda words, lm=lm: minimized(lm, words))
 
 
-def test_the_shipped_backends_and_full_state_pass_on_a_real_model(entries, toy, toy_arpa, toy_lm):
+def test_the_shipped_backends_and_full_state_pass_on_a_real_model(entries, toy, toy_lm):
     check_backend(Dictionary(entries), reference=toy_lm, normalized=True)
     check_recombination(toy_lm, lambda words: (words[:2], words[-2:]))
-    pytest.importorskip("kenlm")
     text = (toy / "toy.en").read_text(encoding="utf-8").splitlines()
-    check_backend(KenLM(toy_arpa), text=text, reference=toy_lm)
+    check_backend(Dictionary(entries), text=text, reference=toy_lm)
 
 
 def test_an_unhashable_state_is_named(toy_lm):

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lmsearch.training.parallel import read_dev_set, read_pairs
 
 import lmsearch as ls
 from lmsearch._fast.training import NO_WORD, SORTED_WORDS, sort_suffixes
 from lmsearch.training import Extractor
 from lmsearch.training.alignment import grow_diag_final_and, links_of
+from lmsearch.training.bitexts import read_pairs
+from lmsearch.training.references import read_dev_set
 
 SOURCE, TARGET, LINKS = "a b\nc\n", "x y\nz\n", "0-0 1-1\n0-0\n"
 links = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=12)
@@ -115,7 +116,9 @@ def test_eflomal_finds_most_of_the_toy_links(toy_bitext, write):
     pairs = read_pairs(
         write(source * 20, "s"), write(target * 20, "t"), write(alignments * 20), 100
     )
-    found, true = ({*map(tuple, some.tolist())} for some in (links_of(*pairs[:2]), pairs.links))
+    found, true = (
+        {*map(tuple, some.tolist())} for some in (links_of(*pairs[:2]), pairs.links, None)
+    )
     assert len(found & true) > 0.75 * max(len(found), len(true))
 
 

@@ -16,6 +16,7 @@ from pytest import approx
 
 import lmsearch as ls
 from lmsearch.training import Extractor, Limits
+from lmsearch.training.bitexts import CONVINCING_PAIRS
 from lmsearch.training.treebank import binary_tree
 
 AWKWARD = ["[X]", "|||", "<s>", "[X,1]", "(", "<unk>", "a\u00a0b"]
@@ -24,7 +25,8 @@ WEIGHTS = {"LanguageModel": 1, "EgivenFCoherent": -1, "CountEF": 0.3, "PassThrou
 
 def rules_of(extractor, sentences, folder, **options):
     extractor.save_rules(folder / "rules", sentences, **options)
-    return read_rules((folder / "rules").read_text("utf-8").splitlines())
+    lines = (folder / "rules").read_text("utf-8").splitlines()
+    return read_rules(line for line in lines if "lmsearch:max-span" not in line)
 
 
 def assert_same(found, expected):
@@ -144,7 +146,7 @@ def test_where_cdec_did_not_sample_it_has_the_same_rules_and_values(data, tmp_pa
 class TestBothKinds:
     def test_any_token_is_a_word(self, parser, tmp_path, tiny_lm):
         links = [(n, n) for n in range(len(AWKWARD))]
-        paths = save([(AWKWARD, AWKWARD[::-1], links)], tmp_path)
+        paths = save([(AWKWARD, AWKWARD[::-1], links)] * CONVINCING_PAIRS, tmp_path)
         extractor = Extractor(*paths, parser=parser)
         best = ls.decode(extractor.parse(AWKWARD), tiny_lm, WEIGHTS | {"PassThrough": -999}).best
         assert (best.words, best.alignment) == (tuple(AWKWARD[::-1]), tuple(links))

@@ -7,11 +7,13 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import pytest
 
 import lmsearch as ls
-from lmsearch.training import System, pipeline, train, tuning
+from lmsearch._util.files import read_lines
+from lmsearch.training import Extractor, Limits, System, pipeline, train, tuning
 
 SENTENCE, TRANSLATION = "la femme lit un livre rouge", "the woman reads a red book"
 
@@ -215,28 +217,142 @@ def test_extract_and_tune_are_the_steps_of_train(command, bitext_flags, toy_dev,
     command("extract", toy_dev[0], *bitext_flags, "-o", rules)
     [lm] = trained.glob("*/*.lms")
     flags = "--references", toy_dev[1], "--lm", lm, "--weights", start, "--iterations", 2
-    done = command("tune", toy_dev[0], *flags, "--grammar", rules, "--max-span", 15, "-o", tuned)
+    done = command("tune", toy_dev[0], *flags, "--grammar", rules, "-o", tuned)
     assert "iteration 2/2: dev BLEU" in done.stderr
     assert dict(ls.Weights.load(tuned)) == pytest.approx(dict(System.load(trained).weights))
     assert ls.Weights.load(tuned) != ls.Weights.load(start)
     assert sorted(tmp_path.iterdir()) == [rules, start, tuned]
 
     marked = command("extract", toy_dev[0], *bitext_flags, "--sentence-grammars", tmp_path / "g")
-    again = command("tune", "--sentence-grammars", "--max-span", 15, *flags, stdin=marked.stdout)
+    again = command("tune", "--sentence-grammars", *flags, stdin=marked.stdout)
     assert again.stdout == tuned.read_text()
 
     done = command("tune", *flags, "--grammar", rules, stdin="le chat\n", status=1)
-    assert "toy.dev.en, line 2: the input ends before this line" in done.stderr
+    assert "toy.dev.en, line 2: standard input has no such line" in done.stderr
 
 
-def test_extracted_tree_rules_go_with_the_saved_trees(
+def test_extracted_tree_rules_go_with_the_parser_or_its_saved_trees(
     command, bitext_flags, stored, write, toy_arpa
 ):
     pytest.importorskip("torch")
     flags = "extract", *bitext_flags, "--parser", stored / "v1-spans.parser", "--device", "cpu"
-    assert "give --save-trees" in command(*flags, status=1).stderr
     trees, text = write("", "trees"), "le chat dort\n\n"
     rules = write(command(*flags, "--save-trees", trees, stdin=text).stdout, "rules")
     weights = write("LanguageModel 1\nEgivenFCoherent -1\nPassThrough -9\n", "weights")
-    flags = "--grammar", rules, "--trees", trees, "--lm", toy_arpa, "--weights", weights
-    assert command("decode", *flags, stdin=text).stdout == "the cat sleeps\n\n"
+    decode = "decode", "--grammar", rules, "--lm", toy_arpa, "--weights", weights, "--kbest", 1
+    saved = command(*decode, "--trees", trees, stdin=text).stdout
+    assert saved.startswith("0 ||| the cat sleeps |||")
+    assert command(*decode, *flags[-4:], stdin=text).stdout == saved
+
+
+def test_training_again_removes_only_its_own_files(toy_train, copy):
+    [parts] = copy.glob("parts-*")
+    mine = [copy / "parts-20240131/a", parts / "notes", copy / "unfinished-training/b"]
+    for path in mine:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    toy_train(copy)
+    names = {path.name for path in contents(copy).keys() - mine}
+    assert set(mine) < contents(copy).keys()
+    assert (names, len(contents(copy))) == ({"system.json", "bitext.index", "model0.lms"}, 6)
+
+
+def test_a_second_run_into_a_folder_is_refused_at_once(
+    command, train_flags, toy_train, copy, monkeypatch
+):
+    def second_run(*_):
+        before = contents(copy)
+        assert "another run is writing to" in command(*train_flags, "-o", copy, status=1).stderr
+        assert contents(copy) == before
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tuning, "_fit", second_run)
+    with pytest.raises(KeyboardInterrupt):
+        toy_train(copy)
+
+
+def test_a_pickle_does_not_follow_a_folder_that_is_trained_again(toy_train, copy):
+    pickled = pickle.dumps(System.load(copy))
+    toy_train(copy, order=2)
+    with pytest.raises(ls.InputError, match="has changed since it was pickled"):
+        pickle.loads(pickled)
+
+
+def test_a_second_extraction_leaves_the_first_ones_grammars(
+    command, bitext_flags, toy_arpa, write, tmp_path
+):
+    flags = "extract", *bitext_flags, "--sentence-grammars", tmp_path / "grammars"
+    marked = "".join(command(*flags, stdin=text).stdout for text in ("chat\n", "femme\n"))
+    flags = (
+        "decode",
+        "--sentence-grammars",
+        "--weights",
+        write("PassThrough -9\nEgivenFCoherent -1"),
+    )
+    assert command(*flags, stdin=marked).stdout == "cat\nwoman\n"
+
+
+@pytest.mark.parametrize("span", [3, 15, 20])
+def test_extracted_rules_carry_their_span_limit(toy_bitext, tmp_path, span):
+    extractor, sentence = Extractor(*toy_bitext, limits=Limits(max_span=span)), f"{SENTENCE} " * 4
+    extractor.save_rules(tmp_path / "rules", [sentence])
+    loaded, added = (
+        ls.Grammar.load(tmp_path / "rules"),
+        ls.Grammar.load([]).with_rules(tmp_path / "rules"),
+    )
+    edges = [grammar.parse(sentence).edge_count for grammar in (extractor, loaded, added)]
+    assert edges == [loaded.parse(sentence, span).edge_count] * 3
+
+
+def test_a_span_limit_wins_over_a_systems(trained, tmp_path):
+    system, sentence = System.load(trained), f"{SENTENCE} " * 4
+    edges = [system.replace(max_span=span).parse(sentence).edge_count for span in (10, 15, 20)]
+    assert edges[0] < edges[1] == system.parse(sentence).edge_count < edges[2]
+
+
+def test_a_map_of_the_source_language_is_refused(toy_train, toy_lm, tmp_path):
+    with pytest.raises(ls.InputError, match="map of C shares no word with the target language"):
+        toy_train(tmp_path / "system", lm={"C": ls.MappedModel(toy_lm, {"chat": "cat"})})
+
+
+def test_alignments_are_saved_line_for_line(toy_bitext, toy_dev, write, tmp_path):
+    source, target, links = (
+        write("\n" + path.read_text("utf-8"), path.name) for path in toy_bitext
+    )
+    options = {"alignments": links, "iterations": 0, "save_alignments": tmp_path / "saved"}
+    with pytest.warns(ls.DataWarning, match="skipped 1 of"):
+        train(source, target, *toy_dev, tmp_path / "system", **options)
+    found, given = (
+        [set(x.split()) for x in p.read_text().splitlines()] for p in (tmp_path / "saved", links)
+    )
+    assert found == given
+
+
+def test_a_system_aligns_new_text(command, trained):
+    pytest.importorskip("eflomal")
+    text = f"{SENTENCE} ||| {TRANSLATION}\n\nchat noir ||| black cat\n"
+    done = command("align", "--system", trained, "--source", "-", stdin=text)
+    first, blank, _ = done.stdout.splitlines()
+    assert {"1-1", "2-2", "4-5", "5-4"} <= set(first.split())
+    assert not blank
+
+
+def test_training_on_real_text_beats_its_first_weights(data, write, tmp_path):
+    def head(name, count):
+        with read_lines(data / "multi30k" / name) as lines:
+            return write("".join(f"{line}\n" for line in islice(lines, count)), name[:9])
+
+    source, target, links = (head(f"train.{side}.xz", 3000) for side in ("en", "de", "align"))
+    dev = head("val.en", 100), head("val.de", 100)
+    system = train(source, target, *dev, tmp_path / "system", alignments=links, iterations=2)
+    test = [head(f"test2016.{side}", 100).read_text("utf-8").splitlines() for side in ("en", "de")]
+
+    def bleu(weights):
+        forests = system.parse_batch(test[0])
+        return (
+            ls.compare(forests, system.models, weights, [ls.Auto], [300], references=test[1])
+            .rows[0]
+            .bleu
+        )
+
+    assert bleu(system.weights) > max(20, bleu({"LanguageModel": 1, **pipeline.FIRST_WEIGHTS}))

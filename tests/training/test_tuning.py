@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import lmsearch as ls
-from lmsearch._fast.training import Mira, Pool, References, pool_bleu
+from lmsearch._fast.training import Mira, Pool, References, pool_quality
 from lmsearch.training import tune, tuning
 
 NAMES = ["F", "G", "word=a"]
@@ -50,7 +50,7 @@ def dev_set(size=12):
 def test_bleu_is_sacrebleus(metric, rows):
     hypotheses, all_references = map(list, zip(*rows, strict=True))
     expected = sacre(metric, hypotheses, all_references).score
-    assert References(all_references).bleu(hypotheses) == approx(expected)
+    assert References(all_references).quality(hypotheses) == approx(expected)
 
 
 def plain_mira(metric, lists, all_references, order, most_step):
@@ -105,7 +105,7 @@ def test_mira_takes_the_plain_steps(metric, seed):
     )
     weights = ls.Weights(dict(zip(NAMES, found, strict=True)))
     best = [max(candidates, key=lambda c: weights.dot(c[1]))[0] for candidates in lists]
-    assert pool_bleu(pool, found) == approx(sacre(metric, best, all_references).score)
+    assert pool_quality(pool, found) == approx(sacre(metric, best, all_references).score)
 
 
 def test_sparse_features_are_tuned_against_several_references(tiny_lm, metric, capsys):
@@ -215,3 +215,51 @@ def test_weights_are_saved_exactly_or_not_at_all(folder, values):
         assert not all(name.isalpha() for name in values)
         values = earlier
     assert ls.Weights.load(folder / "weights") == values
+
+
+def plain_edits(one, other):
+    if not one or not other:
+        return len(one + other)
+    changed = plain_edits(one[1:], other[1:]) + (one[0] != other[0])
+    return min(changed, 1 + plain_edits(one[1:], other), 1 + plain_edits(one, other[1:]))
+
+
+@given(
+    st.lists(
+        st.tuples(st.text("abc", max_size=5), st.text("abc", min_size=1, max_size=5)), min_size=1
+    )
+)
+def test_word_error_rate_is_edits_over_reference_words(pairs):
+    texts, references = ([" ".join(side) for side in column] for column in zip(*pairs, strict=True))
+    rate = 100 * sum(plain_edits(*pair) for pair in pairs) / sum(len(pair[1]) for pair in pairs)
+    assert References([[text] for text in references], True).quality(texts) == approx(100 - rate)
+
+
+def test_lattices_are_tuned_for_word_error_rate(tiny_lm, tmp_path):
+    """Each is too short for BLEU, and the model prefers the wrong word."""
+    arcs = [(0, 1, "cat", {"Sound": -1}), (0, 1, "zzz", {"Sound": 0})]
+    forests = [ls.Lattice(arcs, 0, 1).to_forest()] * 3
+    options = {"metric": "wer", "iterations": 2, "checkpoint": tmp_path / "state"}
+    options["weights"] = {"LanguageModel": 0.1}
+    tuned = tune(forests, ["zzz"] * 3, tiny_lm, **options)
+    assert (tuned.history[0], tuned.wer, tuned.bleu) == (100, 0, 0)
+    assert tune(forests, ["zzz"] * 3, tiny_lm, **options) == tuned
+
+
+@pytest.mark.parametrize("change", ["rules", "input", "model", "search"])
+def test_a_checkpoint_knows_inputs_that_its_first_weights_hide(
+    samples, tiny_lm, toy_lm, tmp_path, change
+):
+    def run(rules="", last="le", model=tiny_lm, search=None):
+        grammar = ls.Grammar.load(samples / "cdec.rules").with_rules(
+            f"[X] ||| le ||| x ||| F={rules}0"
+        )
+        forests = map(grammar.parse, ["le chat"] * (2 * tuning.PROBES - 1) + [last])
+        models = {"LanguageModel": tiny_lm, "B": ls.MappedModel(model, {"zzz": "zzz"})}
+        options = {"search": search, "iterations": 0, "checkpoint": tmp_path / "state"}
+        return tune(forests, ["a"] * 2 * tuning.PROBES, models, {"LanguageModel": 1}, **options)
+
+    run(), run()
+    other = {"rules": {"rules": "1"}, "input": {"last": "chat"}, "model": {"model": toy_lm}}
+    with pytest.warns(ls.DataWarning, match="other data or settings"):
+        run(**other.get(change, {"search": ls.Auto(900)}))

@@ -22,7 +22,8 @@ cdef extern from *:
     }
     template <class Vector, class T>
     __attribute__((always_inline)) inline void lms_append(Vector& items, T item) {
-        items.emplace_back() = item;
+        const auto copy = item;  // Cython can make T a reference, into the array that moves.
+        items.emplace_back() = copy;
     }
     template <class T> void lms_assign(T& target, const T& source) { target = source; }
     static inline void lms_prefer_huge_pages(void* start, size_t bytes) {

@@ -11,7 +11,7 @@ from lmsearch.training.alignment import import_aligner
 from lmsearch.training.bitexts import read_pairs
 
 SUMMARY = "Align the words of new sentence pairs, with what a system has learnt from its bitext."
-EXAMPLE = "lmsearch align --system en-de --source new.en --target new.de > new.align"
+EXAMPLE = "lmsearch align --system en-de --source new.en --target new.de"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

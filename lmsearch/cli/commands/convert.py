@@ -23,8 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_temp_dir(parser)
 
 
-def run(options: argparse.Namespace) -> None:
+def complete(options: argparse.Namespace) -> None:
     check_output_name(options.output)
+
+
+def run(options: argparse.Namespace) -> None:
     chosen = StoreOptions(**store_options(options, options.output))
     scratch = Scratch(options.memory, options.temp_dir)
     convert(options.input, options.output, chosen, options.lower, scratch)

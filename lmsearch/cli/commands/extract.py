@@ -89,7 +89,7 @@ def _read_sentences(path: str) -> list[str]:
 
 
 def _unused_names(folder: Path) -> Callable[[int], Path]:
-    """`0.rules` and so on, or `0.2.rules` for a second run. An earlier run's output names its own."""
+    """`0.rules` and so on, or `0.2.rules` for a second run, whose output names those."""
     taken = {path.name.partition(".")[2] for path in folder.iterdir()}
     suffix = next(s for s in chain(["rules"], map("{}.rules".format, count(2))) if s not in taken)
     return lambda number: folder / f"{number}.{suffix}"

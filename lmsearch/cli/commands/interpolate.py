@@ -34,13 +34,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_store(parser)
 
 
-def run(options: argparse.Namespace) -> None:
+def complete(options: argparse.Namespace) -> None:
     if options.output == "-":
         raise InputError("standard output holds the weights, so the merged model needs a file")
     check_output_name(options.output or "")
-    chosen = store_options(options, options.output or ".lms")
     if options.skip_markers and options.tune is None:
         raise InputError("--skip-markers is for the text of --tune")
+
+
+def run(options: argparse.Namespace) -> None:
+    chosen = store_options(options, options.output or ".lms")
     sentences = [] if options.tune is None else _held_out(options.tune, options.skip_markers)
     models = [load(path) for path in options.models]
     if options.tune is None:

@@ -31,8 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_store(parser)
 
 
-def run(options: argparse.Namespace) -> None:
+def complete(options: argparse.Namespace) -> None:
     check_output_name(options.output)
+
+
+def run(options: argparse.Namespace) -> None:
     chosen = StoreOptions(**store_options(options, options.output))
     goal = Goal(options.threshold, options.size)
     source = ModelContent(options.input, Scratch(), verify=True)

@@ -32,10 +32,27 @@ def prune(
     store: StoreKind | None = None,
     quantize: int | None = None,
 ) -> LanguageModel:
-    """A smaller model with the same words, whose probabilities sum to 1.
+    """Shrinks a model. Give either `threshold` or `size`.
 
-    Give either `threshold`, to drop each n-gram whose loss alone would raise perplexity by less
-    than that fraction, or `size`: how many n-grams to keep, or a share such as `"10%"`.
+    Parameters
+    ----------
+    lm : LanguageModel
+        One that can list its n-grams.
+    threshold : float, optional
+        Drop each n-gram whose loss alone would raise perplexity by less than this fraction.
+    size : int or str, optional
+        How many n-grams to keep, or a share such as "10%".
+    rest : {"plain", "lower", "pessimistic", "upper"}, optional
+        The kind of rest costs.
+    store : {"probing", "trie"}, optional
+        Probing is faster, and the trie smaller.
+    quantize : int, optional
+        Round each value to 2 to 16 bits. It implies the trie.
+
+    Returns
+    -------
+    LanguageModel
+        It has the same words, and its probabilities sum to 1.
     """
     goal, source = Goal(threshold, size), file_store(store_of(lm))
     options = StoreOptions(store, quantize, rest).completed_by(source)

@@ -21,15 +21,24 @@ LARGEST_TALLIED = 4
 
 @dataclass(frozen=True)
 class OrderSummary:
-    """What estimation found at one order."""
+    """What estimation found at one order.
+
+    Parameters
+    ----------
+    order : int
+        The length of its n-grams.
+    ngrams : int
+        How many the model keeps.
+    seen : int
+        How many there were before pruning.
+    discounts : tuple of float or None
+        Kneser-Ney's, for counts of 1, 2, and 3 or more.
+    """
 
     order: int
     ngrams: int
-    """How many the model keeps."""
     seen: int
-    """How many there were before pruning."""
     discounts: Discounts | None
-    """For counts of 1, 2, and 3 or more. Witten-Bell has none."""
 
     def __str__(self) -> str:
         line = f"{self.order}-grams: {self.ngrams:>13,}"

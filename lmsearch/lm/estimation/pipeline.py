@@ -55,11 +55,51 @@ def estimate(  # type: ignore[misc]
     scheduler: str | None = None,
     progress: bool = False,
 ) -> LanguageModel | list[OrderSummary]:
-    """Estimates a model from a path, or from any iterable of sentences and `Path` objects.
+    """Estimates an n-gram model.
 
-    With no `output` it returns the model. Otherwise it writes an ARPA file, or a binary one if the
-    name ends in `.lms`, and returns each order's counts and discounts. `docs/estimation.md`
-    describes the options.
+    Parameters
+    ----------
+    text : path or iterable
+        A file of one sentence a line, or any mix of sentences and `Path` objects.
+    order : int
+        The longest n-gram.
+    output : path, optional
+        A binary model if it ends in `.lms`, and otherwise an ARPA file.
+    smoothing : {"kneser-ney", "witten-bell"}
+        The latter suits tiny or artificial text.
+    prune : sequence of int
+        For each order, drop n-grams seen at most that often. The last value repeats.
+    vocabulary : path or iterable of str, optional
+        Drop the n-grams that hold other words.
+    max_words : int, optional
+        Keep only this many of the commonest words.
+    keep_listed : bool
+        Whether to keep the words of `vocabulary` that the text lacks.
+    map_unlisted : bool
+        Whether to count the words that are not kept as `<unk>`.
+    skip_markers : bool
+        Whether to drop a literal `<s>` or `</s>`, which is otherwise an error.
+    rest : {"plain", "lower", "pessimistic", "upper"}, optional
+        The kind of rest costs.
+    store : {"probing", "trie"}, optional
+        Probing is faster, and the trie smaller.
+    quantize : int, optional
+        Round each value to 2 to 16 bits. It implies the trie.
+    memory : int or str
+        The budget, in bytes or as in "300M".
+    threads : int, optional
+        By default one for each core, up to 8.
+    temp_dir : path, optional
+        The folder for temporary files. By default it is the system's.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers share the work.
+    progress : bool
+        Whether to report on standard error.
+
+    Returns
+    -------
+    LanguageModel or list of OrderSummary
+        The model or, with `output`, each order's counts and discounts.
     """
     if at_least(1, order, "the order") > MAX_ORDER:
         raise LimitError(f"the order is above the limit of {MAX_ORDER}")

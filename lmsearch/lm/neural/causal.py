@@ -22,9 +22,16 @@ class _State:
 
 
 class Transformers:
-    """A causal model, by its hub name or folder. Only safetensors are read, and no code is run.
+    """A causal model from the `transformers` library, as a neural backend.
 
     A word scores the sum of its subword pieces, with a space before any word but the first.
+
+    Parameters
+    ----------
+    name : str or path
+        Its hub name or folder. Only safetensors are read, and no code is run.
+    device : str, optional
+        "cpu", "cuda" or "cuda:N". By default CUDA, if there is one.
     """
 
     def __init__(self, name: StrPath, *, device: str | None = None) -> None:
@@ -60,10 +67,28 @@ class Transformers:
         return self._tree.evaluated
 
     def start(self) -> Any:
+        """Begins a sentence.
+
+        Returns
+        -------
+        object
+            The state before its first word.
+        """
         return _State(self._tree.root(self._first))
 
     def extend(self, pairs: Sequence[tuple[Any, str]]) -> list[tuple[float, Any]]:
-        """One pass of the network. A word's last piece waits until its own state is extended."""
+        """One pass of the network. A word's last piece waits until its own state is extended.
+
+        Parameters
+        ----------
+        pairs : sequence of tuple
+            Each is a state and a word.
+
+        Returns
+        -------
+        list of tuple
+            Each word's log10 probability, and the state after it.
+        """
         states = list(dict.fromkeys(state for state, _ in pairs))
         grown: dict[tuple[Any, int], Any] = {}
         paths = []

@@ -15,12 +15,26 @@ class NeuralBackend(Protocol):
     """Any model that reads a sentence from left to right."""
 
     def start(self) -> Any:
-        """The state before a sentence's first word."""
+        """Begins a sentence.
+
+        Returns
+        -------
+        object
+            The state before its first word.
+        """
 
     def extend(self, pairs: Sequence[tuple[Any, str]], /) -> Iterable[tuple[float, Any]]:
-        """For each (state, word), log10 p(word | state) and the state after the word.
+        """Scores words after states. A state can be extended many times, so it must never change.
 
-        `</s>` ends the sentence. A state can be extended many times, so it must never change.
+        Parameters
+        ----------
+        pairs : sequence of tuple
+            Each is a state and a word. `</s>` ends the sentence.
+
+        Returns
+        -------
+        iterable of tuple
+            Each word's log10 probability, and the state after it.
         """
 
 

@@ -57,12 +57,35 @@ def train(
     overwrite: bool = False,
     progress: bool = False,
 ) -> Parser:
-    """Trains on trees, or a file of them, and returns the epoch's model that did best on `dev`.
+    """Trains a parser. The same call goes on from the last whole epoch after a kill.
 
-    A `teacher`, which is a parser or its folder, adds its trees of the `unlabelled` sentences.
+    Parameters
+    ----------
+    trees : path or iterable of Tree
+        To learn from.
+    dev : path or iterable of Tree
+        They choose the best epoch.
+    output : path, optional
+        A folder, which always holds the best model so far.
+    settings : Settings, optional
+        By default the `default` preset, or with a teacher `student`.
+    teacher : Parser or path, optional
+        A better parser, whose trees of `unlabelled` are learnt too.
+    unlabelled : path or iterable of sentences, optional
+        Plain text for the teacher.
+    device : str, optional
+        "cpu", "cuda" or "cuda:N". By default CUDA, if there is one.
+    mixed_precision : bool, optional
+        Whether to compute partly in bfloat16. By default only on a GPU.
+    overwrite : bool
+        Whether to replace a model from other trees or settings, which is otherwise refused.
+    progress : bool
+        Whether to report on standard error.
 
-    The folder `output` always holds the best model so far. The same call goes on from the last
-    whole epoch after a kill. A folder from another run is refused, unless `overwrite` is true.
+    Returns
+    -------
+    Parser
+        That of the epoch that did best on `dev`.
     """
     chosen = choose_device(device)
     settings = settings or Settings.preset("default" if teacher is None else "student")

@@ -46,9 +46,19 @@ class Feature(Protocol):
     def score(
         self, edge: PlacedEdge, children: tuple[Any, ...], /
     ) -> tuple[Value, Hashable] | None:
-        """A value and a state, or None to reject the hypothesis.
+        """Scores one use of an edge.
 
-        A number in `edge.target` is a gap, and `children[number]` is the state of what fills it.
+        Parameters
+        ----------
+        edge : PlacedEdge
+            A number in its `target` is a gap.
+        children : tuple
+            By that number, the state of what fills each gap.
+
+        Returns
+        -------
+        tuple or None
+            A value and a hashable state, or None to reject the hypothesis.
         """
 
 

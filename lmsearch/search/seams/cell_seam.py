@@ -18,12 +18,18 @@ Bundles = list[tuple[range, tuple[int, ...]]]  # A cell's ranges of rules, with 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Rule:
-    """An edge less its children."""
+    """An edge less its children.
+
+    Attributes
+    ----------
+    score : float
+        All that does not depend on the children: its features, and its own words' scores.
+    gaps : tuple of int
+        Which child fills each gap, in output order.
+    """
 
     score: float
-    """All that does not depend on the children: its features, and its own words' scores."""
     gaps: tuple[int, ...]
-    """Which child fills each gap, in output order."""
     _graph: Graph = field(repr=False)
     _number: int = field(repr=False)
     _position: int = field(repr=False)
@@ -38,7 +44,15 @@ class Rule:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Hypothesis:
-    """A scored string with its state: in a cell's beam, or from `Scorer.combine`."""
+    """A scored string with its state: in a cell's beam, or from `Scorer.combine`.
+
+    Attributes
+    ----------
+    score : float
+        With rest costs for the words in its left state.
+    state : State
+        Hypotheses with equal states recombine.
+    """
 
     score: float
     state: State
@@ -49,18 +63,30 @@ class Hypothesis:
 
 
 class Grid(NamedTuple):
-    """Rules over the same children. Any rule goes with any one hypothesis from each child."""
+    """Rules over the same children. Any rule goes with any one hypothesis from each child.
+
+    Parameters
+    ----------
+    rules : tuple of Rule
+        Best first.
+    children : tuple
+        Each child's beam, best first and never empty. A cell's beam is always the same tuple.
+    """
 
     rules: tuple[Rule, ...]
-    """Best first."""
     children: tuple[tuple[Hypothesis, ...], ...]
-    """Each child's beam, best first and never empty. A cell's beam is always the same tuple."""
 
 
 class Revealed(NamedTuple):
-    """The first `left` and the last `right` words of a hypothesis's state.
+    """Some words of a hypothesis's state.
 
-    A count above a side's length also reveals that the side ends there.
+    Parameters
+    ----------
+    hypothesis : Hypothesis
+        From a grid.
+    left, right : int
+        How many of its first and last words. A count above a side's length also reveals that the
+        side ends there.
     """
 
     hypothesis: Hypothesis
@@ -69,25 +95,56 @@ class Revealed(NamedTuple):
 
 
 class Scorer:
-    """Scores for a strategy while it fills one cell."""
+    """Scores for a strategy while it fills one cell.
+
+    Attributes
+    ----------
+    cell : Cell
+        The one being filled.
+    memo : dict
+        The strategy's own notes, which last for the whole chart or forest.
+    """
 
     def __init__(self, search: OpenSearch, owner: Any, cell: Cell, memo: dict[Any, Any]) -> None:
-        self.cell = cell
-        """The cell being filled."""
-        self.memo = memo
-        """The strategy's own notes, which last for the whole chart or forest."""
+        self.cell, self.memo = cell, memo
         self._search, self._owner = search, owner
         self._thread: int | None = threading.get_ident()
 
     def combine(self, rule: Rule, children: Sequence[Hypothesis]) -> Hypothesis:
-        """The rule over one hypothesis from each child, scored in full."""
+        """Applies a rule.
+
+        Parameters
+        ----------
+        rule : Rule
+            From a grid.
+        children : sequence of Hypothesis
+            One from each of that grid's beams.
+
+        Returns
+        -------
+        Hypothesis
+            Scored in full.
+        """
         children = tuple(children)
         self._check(rule, children)
         score, state = self._search.combine(rule._position, [c._number for c in children])
         return Hypothesis(score, self._owner.state(state), self._owner, _made_of=(rule, children))
 
     def correction(self, rule: Rule, children: Sequence[Revealed]) -> float:
-        """What some revealed words add to the sum of the rule's and the children's scores."""
+        """Scores partly revealed states.
+
+        Parameters
+        ----------
+        rule : Rule
+            From a grid.
+        children : sequence of Revealed
+            One from each of that grid's beams.
+
+        Returns
+        -------
+        float
+            What their words add to the sum of the rule's and the children's scores.
+        """
         children = tuple(children)
         self._check(rule, [hypothesis for hypothesis, _, _ in children])
         return self._search.correction(
@@ -150,4 +207,17 @@ class CellStrategy(Protocol):
     """Fills one cell. If it has a `beam`, search takes at most that many hypotheses from it."""
 
     def fill(self, grids: Sequence[Grid], scorer: Scorer, /) -> Iterable[Hypothesis]:
-        """Yields hypotheses from `scorer.combine`, each once and the most promising first."""
+        """Chooses a cell's hypotheses.
+
+        Parameters
+        ----------
+        grids : sequence of Grid
+            The cell's rules, with their children's beams.
+        scorer : Scorer
+            It serves only this call.
+
+        Returns
+        -------
+        iterable of Hypothesis
+            From `scorer.combine`, each once and the most promising first.
+        """

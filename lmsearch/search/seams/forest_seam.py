@@ -19,7 +19,15 @@ from lmsearch.search.task import Task
 
 
 class Driver:
-    """Fills a forest's cells for a forest strategy. A cell that is never filled is pruned."""
+    """Fills a forest's cells for a forest strategy. A cell that is never filled is pruned.
+
+    Attributes
+    ----------
+    lm : LanguageModel, MappedModel, mapping or None
+        The search's.
+    weights : mapping of str to float
+        The search's.
+    """
 
     def __init__(self, session: Session) -> None:
         self.lm: Models = session.scoring.lm
@@ -29,7 +37,15 @@ class Driver:
         self._thread: int | None = threading.get_ident()
 
     def fill(self, cell: Cell, search: AnyCellStrategy) -> None:
-        """Searches one cell, once, over whatever its children hold by now."""
+        """Searches one cell, once, over whatever its children hold by now.
+
+        Parameters
+        ----------
+        cell : Cell
+            One of the forest.
+        search : cell strategy
+            Such as `Incremental(100)`.
+        """
         index = self._index(cell)
         if index in self._filled:
             raise InputError("this cell has been filled already")
@@ -41,7 +57,18 @@ class Driver:
             self._thread = thread
 
     def hypotheses(self, cell: Cell) -> tuple[Hypothesis, ...]:
-        """A cell's beam, best first."""
+        """A cell's beam.
+
+        Parameters
+        ----------
+        cell : Cell
+            One of the forest.
+
+        Returns
+        -------
+        tuple of Hypothesis
+            Best first.
+        """
         return self._session.beams.of(self._index(cell))
 
     def _index(self, cell: Cell) -> int:
@@ -54,7 +81,15 @@ class ForestStrategy(Protocol):
     """Decides which cells to fill, and with what search."""
 
     def search(self, forest: Forest, driver: Driver, /) -> None:
-        """Calls `driver.fill` on children before their parents, and last on the root."""
+        """Calls `driver.fill` on children before their parents, and last on the root.
+
+        Parameters
+        ----------
+        forest : Forest
+            The one being searched.
+        driver : Driver
+            It serves only this call.
+        """
 
 
 @dataclass(frozen=True)

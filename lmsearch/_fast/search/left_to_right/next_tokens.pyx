@@ -4,7 +4,7 @@ cimport cython
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, PairMap, Word, append
-from ..forest cimport BOS_TOKEN, EOS_TOKEN, Outline, RuleTable, Token
+from ..forest cimport BOS_TOKEN, Outline, RuleTable, Token
 from ..lm cimport ANCHORED, MAX_GRAMS, NO_WORDS, SENTENCE_START, UNKNOWN, BatchMatcher, State
 from ..lm cimport WordAfter, empty_state, log_prob, make_left, match
 

@@ -136,7 +136,9 @@ cdef class RuleScores(RuleRanking):
 
     cdef int end_sentence(self, State* state, WordTotals* tally) except -1 nogil:
         """Unless it has ended."""
-        return 0 if state.right == self.scorer.sentence_end else self.append(state, EOS_TOKEN, tally)
+        if state.right != self.scorer.sentence_end:
+            self.append(state, EOS_TOKEN, tally)
+        return 0
 
     cdef Py_ssize_t model_word(self, Token token) except -1 nogil:
         if self.model_words[token] == NONE:
