@@ -18,14 +18,19 @@ from lmsearch.configs.peer import PeerFrontend, numbered_lines
 from lmsearch.configs.settings import ConfigLine
 from lmsearch.errors import FormatError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
+from lmsearch.forest.forest import Forest
 from lmsearch.forest.moses_ini import SECTION
 from lmsearch.lm.mapped import description_of
 from lmsearch.scfg.loading import warn
 from lmsearch.scfg.tables import settle
 from lmsearch.search.first_pass import word_estimates
+from lmsearch.search.result import Result
 from lmsearch.search.scoring.models import Model, Scoring
 from lmsearch.search.scoring.weight_lookup import WeightLookup
+from lmsearch.search.seams.adapters import Strategy
 from lmsearch.translating.loaded import LoadedTranslator
+from lmsearch.translating.translator import Source
+from lmsearch.trees.tree import Tree
 
 GivenWeights = StrPath | Mapping[str, float] | None
 Kind = type[MosesFrontend | JoshuaFrontend | CdecFrontend]
@@ -79,6 +84,42 @@ class Configuration(LoadedTranslator):
             raise TypeError("expected a list of folders, not one")
         return load_from(path, weights, os.curdir, list(grammar_folders), threads)
 
+    def parse(self, line: Source, *, tree: Tree | str | None = None) -> Forest:
+        """Builds the forest of a line's translations.
+
+        Parameters
+        ----------
+        line : str, iterable of str, Lattice or Forest
+            With any mark-up that its decoder reads.
+        tree : Tree or str, optional
+            As for `Translator.parse`.
+
+        Returns
+        -------
+        Forest
+            With no parse, its root has no edges.
+        """
+        return super().parse(line, tree=tree)
+
+    def translate(self, line: Source, search: Strategy | None = None, **options: Any) -> Result:
+        """Parses a line, and searches its forest.
+
+        Parameters
+        ----------
+        line : str, iterable of str, Lattice or Forest
+            With any mark-up that its decoder reads.
+        search : search, optional
+            `Auto()` by default.
+        **options
+            The others of `Translator.translate`.
+
+        Returns
+        -------
+        Result
+            With the words and features that its decoder would print.
+        """
+        return super().translate(line, search, **options)
+
     @classmethod
     def _reload(cls, **origin: Any) -> "Configuration":
         return load_from(**origin)
@@ -88,7 +129,7 @@ class Configuration(LoadedTranslator):
         files = set(peer.files) - {model.path for model in peer.models.values()}
         parts = [*map(file_digest, sorted(files)), *map(description_of, models.values())]
         loaded = cls._of(origin, digest_of(parts), peer, models, peer.weights)
-        loaded._check_word_maps([])
+        cls._check_word_maps(loaded, [])
         return loaded
 
 

@@ -174,8 +174,8 @@ class Grammar:
         sentence : str, iterable of str or Lattice
             The input.
         max_span : int, "auto" or None
-            The most source words that a rule other than glue may cover. "auto" is the limit of
-            rules from `lmsearch extract`, and otherwise 10. None is no limit.
+            The most source words that a rule other than glue may cover. "auto" is the limit that
+            extracted rules were made with, and otherwise 10. None is no limit.
         tree : Tree or str, optional
             The sentence's. A rule over a constituent gets the feature `TreeMatch`.
         constraint : {"hard", "soft"}, optional

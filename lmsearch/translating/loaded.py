@@ -41,6 +41,6 @@ class LoadedTranslator(Translator):
     @classmethod
     def _of(cls: type[Same], origin: dict[str, Any], digest: str, *arguments: Any) -> Same:
         loaded = cls.__new__(cls)
-        loaded._start(*arguments)
+        cls._start(loaded, *arguments)
         loaded._origin, loaded._digest, loaded._as_loaded = origin, digest, loaded._arguments()
         return loaded

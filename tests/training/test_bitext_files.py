@@ -117,7 +117,7 @@ def test_eflomal_finds_most_of_the_toy_links(toy_bitext, write):
         write(source * 20, "s"), write(target * 20, "t"), write(alignments * 20), 100
     )
     found, true = (
-        {*map(tuple, some.tolist())} for some in (links_of(*pairs[:2]), pairs.links, None)
+        {*map(tuple, some.tolist())} for some in (links_of(*pairs[:2], None), pairs.links)
     )
     assert len(found & true) > 0.75 * max(len(found), len(true))
 

@@ -2,7 +2,7 @@
 
 `expand` takes the items that a token has brought to one prefix. It *completes* the calls that end
 there, *predicts* the cells that can start there, and *scans* the tokens that can come next.
-Nothing that falls below the step's cutoff is made. `docs/left-to-right.md` has a worked example.
+Nothing that falls below the step's cutoff is made. `docs/algorithms.md` has a worked example.
 """
 
 cimport cython
