@@ -44,7 +44,7 @@ def main() -> None:
         searches = cube | {"incremental": ls.Incremental, "cube pruning, on pop": on_pop}
         claims = {
             "minimization": {"lm": models["plain"], "searches": cube, "minimize": (True, False)},
-            "rest-costs": {"lm": models, "searches": cube},
+            "rest-costs": {"lm": None, "alternatives": models, "searches": cube},
             "incremental": {"lm": work.lm, "searches": searches},
         }
         columns = {

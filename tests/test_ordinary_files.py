@@ -190,7 +190,7 @@ def test_word_vectors_of_phrases_are_skipped(write, text):
     assert vectors == {"cat": [0.5, -1], "dog": approx([0.1, 2])}
 
 
-@pytest.mark.parametrize("between", ["\t", " ||| "])
+@pytest.mark.parametrize("between", ["\t", " ||| ", "\t|||\t"])
 @pytest.mark.parametrize("columns", [2, 3])
 def test_a_bitext_may_be_one_file(toy, write, tmp_path, between, columns):
     paths = [toy / f"toy.train.{suffix}" for suffix in ("fr", "en", "align")]

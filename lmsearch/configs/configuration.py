@@ -101,7 +101,14 @@ class Configuration(LoadedTranslator):
         """
         return super().parse(line, tree=tree)
 
-    def translate(self, line: Source, search: Strategy | None = None, **options: Any) -> Result:
+    def translate(
+        self,
+        line: Source,
+        search: Strategy | None = None,
+        *,
+        tree: Tree | str | None = None,
+        kbest: int = 1,
+    ) -> Result:
         """Parses a line, and searches its forest.
 
         Parameters
@@ -110,15 +117,17 @@ class Configuration(LoadedTranslator):
             With any mark-up that its decoder reads.
         search : search, optional
             `Auto()` by default.
-        **options
-            The others of `Translator.translate`.
+        tree : Tree or str, optional
+            As for `Translator.parse`.
+        kbest : int
+            As for `decode`.
 
         Returns
         -------
         Result
             With the words and features that its decoder would print.
         """
-        return super().translate(line, search, **options)
+        return super().translate(line, search, tree=tree, kbest=kbest)
 
     @classmethod
     def _reload(cls, **origin: Any) -> "Configuration":

@@ -50,8 +50,12 @@ def read_pairs(
     with ExitStack() as stack:
         files = [stack.enter_context(read_lines(path)) for path in given.values()]
         links, has_links = _LinkReader(files[-1]), alignments is not None
+        has_bars = None  # The first line with words tells the separator.
         for row in _in_step(files):
-            row = row if target is not None else (*_sides_in(row[0], files[0]), *row[1:])
+            if target is None:
+                if has_bars is None and row[0].strip():
+                    has_bars = len(fields_of(row[0])) > 1
+                row = (*_sides_in(row[0], bool(has_bars), files[0]), *row[1:])
             has_links |= len(row) > 2
             sides = [first_words(side, max(max_length, MOST_COUNTED_WORDS) + 1) for side in row[:2]]
             most = max_length if has_links else min(max_length, MOST_ALIGNED_WORDS)
@@ -164,11 +168,11 @@ def _depends_on_spaces(numbers: list[int], sides: Sides) -> bool:
     return any(owners[n % 2].get(place) != place for n, place in enumerate(numbers))
 
 
-def _sides_in(line: str, file: Lines) -> list[str]:
+def _sides_in(line: str, has_bars: bool, file: Lines) -> list[str]:
     """Of `source ||| target`, or the same with a tab. Links may follow."""
-    fields = fields_of(line) if "\t" not in line.strip() else line.rstrip().split("\t")
-    if len(fields) == 1 and ("\t" in line or not line.strip()):
+    if not line.strip():
         return ["", ""]
+    fields = fields_of(line) if has_bars else line.split("\t", 2)
     if len(fields) == 1 or len(fields) > 3 or not _LINKS.fullmatch("".join(fields[2:])):
         raise file.unexpected("a source and a target with ||| or a tab between them")
     return fields if "".join(fields[2:]).strip() else fields[:2]
