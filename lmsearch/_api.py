@@ -3,6 +3,7 @@
 from lmsearch._c_interface import get_include
 from lmsearch._util.tokens import BOS, EOS
 from lmsearch._version import __version__
+from lmsearch.automata.target import Unsatisfiable
 from lmsearch.comparison.running import compare
 from lmsearch.comparison.table import Comparison
 from lmsearch.configs.configuration import Configuration
@@ -37,6 +38,8 @@ from lmsearch.search.decoding import Chart, decode
 from lmsearch.search.left_to_right import LeftToRight
 from lmsearch.search.result import Result, Stats
 from lmsearch.search.strategies import CubePruning, Exhaustive, Incremental
+from lmsearch.translating.explanations import Explanation
+from lmsearch.translating.translation import Translation
 from lmsearch.translating.translator import Translator
 from lmsearch.trees.tree import Tree
 
@@ -56,6 +59,7 @@ __all__ = [
     "Edge",
     "Error",
     "Exhaustive",
+    "Explanation",
     "Forest",
     "FormatError",
     "Fragment",
@@ -75,8 +79,10 @@ __all__ = [
     "State",
     "Stats",
     "Step",
+    "Translation",
     "Translator",
     "Tree",
+    "Unsatisfiable",
     "Weights",
     "WordScore",
     "__version__",

@@ -9,6 +9,7 @@ from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import Cell, Span
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.steps import Step
+from lmsearch.forest.views import cell_title
 from lmsearch.readable import StateTree
 from lmsearch.seams import Hypothesis
 
@@ -108,7 +109,7 @@ def state_tree_dot(hypotheses: Sequence[Hypothesis]) -> str:
 
 
 def _title(label: str | None, span: Span | None, fallback: str) -> str:
-    return " ".join(filter(None, [label, span and f"{span[0]}:{span[1]}"])) or fallback
+    return cell_title(label, span) or fallback
 
 
 def _spell(tokens: Iterable[Token]) -> str:

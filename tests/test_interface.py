@@ -15,9 +15,9 @@ import pytest
 from lmsearch import cli
 
 MODULES = ["", ".backends", ".compat.kenlm", ".parser", ".pictures", ".readable", ".seams"]
-MODULES = [f"lmsearch{name}" for name in [*MODULES, ".testing", ".training", ".trees"]]
+MODULES = [f"lmsearch{name}" for name in [*MODULES, ".targets", ".testing", ".training", ".trees"]]
 ONLY_GIVEN = {"Cell", "Driver", "Grammar", "Hypothesis", "Parser", "Result", "Rule", "Scorer"}
-ONLY_GIVEN |= {"Configuration", "PlacedEdge", "System"}
+ONLY_GIVEN |= {"Configuration", "Explanation", "PlacedEdge", "System", "Translation"}
 # Of numpydoc's checks: where quotes stand, the mood and case of prose, and optional sections.
 MATTERS_OF_STYLE = {"GL01", "GL02", "SS02", "SS05", "PR06", "PR08", "RT04", "ES01", "SA01", "EX01"}
 COMMAND = "lmsearch "

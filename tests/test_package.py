@@ -26,12 +26,13 @@ MAY_IMPORT = {
     "estimation": {"lm"},
     "forest": set(),
     "trees": set(),
-    "search": {"lm", "forest"},
+    "automata": {"forest"},
+    "search": {"lm", "forest", "automata"},
     "parser": {"trees"},
     "lattices": {"forest"},
     "training": {"lm", "estimation", "forest", "trees", "search", "scfg", "parser"}
     | {"lattices", "translating"},
-    "translating": {"lm", "forest", "trees", "lattices", "scfg", "search"},
+    "translating": {"lm", "forest", "trees", "lattices", "scfg", "search", "automata"},
     "configs": {"lm", "forest", "trees", "lattices", "scfg", "search", "translating"},
     "scfg": {"forest", "lattices", "trees"},
 }

@@ -1,6 +1,8 @@
 """`ls.compare`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -9,13 +11,17 @@ from typing import Any
 
 from lmsearch._fast.training import References
 from lmsearch._util.checks import finite
-from lmsearch._util.tokens import checked_references
-from lmsearch.comparison.table import Comparison, Row
+from lmsearch._util.tokens import checked_references, words_of
+from lmsearch.automata.conditions import Words
+from lmsearch.automata.target import Unsatisfiable
+from lmsearch.comparison.table import Comparison, Misses, Row
 from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Show
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.model import LanguageModel, neural_of
-from lmsearch.search.decoding import decode
+from lmsearch.scfg.markup import escaped
+from lmsearch.search.decoding import decode, task_for
+from lmsearch.search.forcing import SEARCH_ERROR, forced, verdict
 from lmsearch.search.result import Result
 from lmsearch.search.scoring.per_sentence import (
     GivenFeatures,
@@ -26,10 +32,10 @@ from lmsearch.search.scoring.per_sentence import (
 )
 from lmsearch.search.seams.adapters import Strategy
 from lmsearch.search.strategies import CubePruning, Incremental
+from lmsearch.search.task import Task
 
 MakeSearch = Callable[[int | None], Strategy]
 
-SEARCH_ERROR = 0.002
 DEFAULT_BEAMS = (10, 100, 1000)
 
 
@@ -45,8 +51,13 @@ class _Run:
     pops: int = 0
     scores: list[float | None] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
+    misses: Counter[str] = field(default_factory=Counter)
 
-    def add(self, result: Result, show: Show | None) -> None:
+    def add(self, result: Result, show: Show | None, wanted: Mapping[Words, float | None]) -> None:
+        """`wanted` has the best score of each reference."""
+        if wanted and not (result.best and result.best.words in wanted):
+            reached = max((score for score in wanted.values() if score is not None), default=None)
+            self.misses[verdict(reached, result.best.score if result.best else None)] += 1
         best = result.best and (show(result.best) if show else result.best)
         self.seconds += result.stats.seconds
         self.pops += result.stats.pops
@@ -88,7 +99,8 @@ def compare(
     minimize, recombine : iterable of bool
         The values to try of `decode`'s switches.
     references : sequence, optional
-        For BLEU: a reference for each forest, or a list of them.
+        A reference for each forest, or a list of them. They give BLEU, and the counts of why no
+        reference was chosen, as `Translation.why_not` would say.
     best_scores : sequence of float, optional
         The best known for each forest. A search error is a score more than 0.002 below the best of
         these and of every row.
@@ -116,11 +128,16 @@ def compare(
         raise InputError("there is nothing to compare: name a search, a model and a beam")
     for number, forest in enumerate(forests):
         own = {name: models_for(forest, given) for name, given in models.items()}
-        search = partial(decode, forest, weights=weights, features=features_for(forest, features))
+        stateful = features_for(forest, features)
+        search = partial(decode, forest, weights=weights, features=stateful)
+        some = texts[number] if texts and number < len(texts) else []
+        wanted = {n: _forced_scores(task_for(forest, own[n], weights, stateful), some) for n in own}
         first = number % len(runs)  # The first run warms the caches, so each takes that turn.
         for run in runs[first:] + runs[:first]:
             switches: dict[str, Any] = {"minimize": run.minimize, "recombine": run.recombine}
-            run.add(search(own[run.model], search=run.strategy, **switches), show)
+            run.add(
+                search(own[run.model], search=run.strategy, **switches), show, wanted[run.model]
+            )
     for what, given in {"references": texts, "best scores": best_scores}.items():
         if given is not None and len(given) != len(runs[0].scores):
             raise InputError(f"there are {len(given)} {what} for {len(runs[0].scores)} sentences")
@@ -135,6 +152,17 @@ def compare(
         raise InputError("there is nothing to compare: no sentence has a derivation")
     bleu = None if texts is None else References([some or [""] for some in texts]).quality
     return Comparison(tuple(_row(run, best, bleu(run.texts) if bleu else None) for run in runs))
+
+
+def _forced_scores(task: Task, references: list[str]) -> dict[Words, float | None]:
+    scores: dict[Words, float | None] = {}
+    for words in map(words_of, references):
+        spelt = tuple(map(escaped, words)) if task.forest.conventions == "joshua" else words
+        scores[spelt] = None
+        with suppress(Unsatisfiable):
+            best = forced(task, spelt)
+            scores[spelt] = best.score if best else None
+    return scores
 
 
 def _row_name(lm: object) -> str:
@@ -166,4 +194,5 @@ def _row(run: _Run, best: list[float | None], bleu: float | None) -> Row:
         mean_score=fmean(score for score, _ in pairs),
         errors=sum(score < top - SEARCH_ERROR for score, top in pairs),
         bleu=bleu,
+        misses=None if bleu is None else Misses(*(run.misses[kind] for kind in Misses._fields)),
     )

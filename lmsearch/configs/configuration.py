@@ -11,6 +11,7 @@ from lmsearch._util.digests import digest_of, file_digest
 from lmsearch._util.files import StrPath, name_of
 from lmsearch._util.overlaps import check_apart
 from lmsearch._util.streams import map_in_order
+from lmsearch.automata.target import Target
 from lmsearch.configs.cdec import CdecFrontend
 from lmsearch.configs.joshua import JoshuaFrontend
 from lmsearch.configs.moses import MosesFrontend
@@ -24,11 +25,11 @@ from lmsearch.lm.mapped import description_of
 from lmsearch.scfg.loading import warn
 from lmsearch.scfg.tables import settle
 from lmsearch.search.first_pass import word_estimates
-from lmsearch.search.result import Result
 from lmsearch.search.scoring.models import Model, Scoring
 from lmsearch.search.scoring.weight_lookup import WeightLookup
 from lmsearch.search.seams.adapters import Strategy
 from lmsearch.translating.loaded import LoadedTranslator
+from lmsearch.translating.translation import Translation
 from lmsearch.translating.translator import Source
 from lmsearch.trees.tree import Tree
 
@@ -108,7 +109,8 @@ class Configuration(LoadedTranslator):
         *,
         tree: Tree | str | None = None,
         kbest: int = 1,
-    ) -> Result:
+        target: Target | None = None,
+    ) -> Translation:
         """Parses a line, and searches its forest.
 
         Parameters
@@ -121,13 +123,15 @@ class Configuration(LoadedTranslator):
             As for `Translator.parse`.
         kbest : int
             As for `decode`.
+        target : Target, optional
+            As for `Translator.translate`.
 
         Returns
         -------
-        Result
+        Translation
             With the words and features that its decoder would print.
         """
-        return super().translate(line, search, tree=tree, kbest=kbest)
+        return super().translate(line, search, tree=tree, kbest=kbest, target=target)
 
     @classmethod
     def _reload(cls, **origin: Any) -> "Configuration":

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from itertools import product
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -41,15 +42,39 @@ class Unbuilt(Protocol):
     def own_table(self) -> RuleTable:
         """The rules that its input adds to the shared ones."""
 
-    @property
-    def description(self) -> Any:
-        """All that it is made from, for `digest_of`."""
-
     def outline(self) -> Outline:
         """Of every derivation."""
 
     def narrow_outline(self, most_labels: int, rankers: Sequence[RankAll]) -> Outline:
         """Of the derivations that use only each span's best labels, unless there are none."""
+
+
+class SpanRule(NamedTuple):
+    """Translations of the words at one place in a sentence."""
+
+    start: int
+    source: tuple[str, ...]
+    targets: tuple[tuple[str, ...], ...]
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.start + len(self.source)
+
+    def links(self, target: Sequence[str]) -> tuple[tuple[int, int], ...]:
+        """Every word with every word."""
+        return tuple(product(range(len(self.source)), range(len(target))))
+
+
+@runtime_checkable
+class FromGrammar(Protocol):
+    """An `Unbuilt` forest that a grammar has made."""
+
+    @property
+    def description(self) -> Any:
+        """All that it is made from, for `digest_of`."""
+
+    def with_span_rules(self, rules: Sequence[SpanRule]) -> Unbuilt:
+        """The same input, parsed with these too."""
 
 
 class Contents:
@@ -91,7 +116,8 @@ class Contents:
 
     @property
     def digest(self) -> str:
-        made_from = [self.graph, self.root] if self.unbuilt is None else self.unbuilt.description
+        parse = self.unbuilt
+        made_from = parse.description if isinstance(parse, FromGrammar) else [self.graph, self.root]
         return digest_of([made_from, repr(self.conventions)])
 
     def without_features(self, names: Iterable[str]) -> "Contents":

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+from lmsearch._util.notebooks import MOST_ROWS, paragraph, table, text
 from lmsearch._util.tokens import Token
 from lmsearch.forest.edges import Alignment, Span
 from lmsearch.forest.steps import Step
+from lmsearch.forest.views import tree_html
 from lmsearch.forest.word_links import alignment_of
 
 Side = tuple[Token | int, ...]
@@ -34,6 +36,10 @@ class Derivation:
     features: Mapping[str, float] = field(hash=False)
     _steps: tuple[StepRecord, ...] = field(repr=False, hash=False)  # In preorder.
     _rules: tuple[RuleRecord, ...] = field(default=(), repr=False, compare=False)  # By step.
+
+    def _repr_html_(self) -> str:
+        features = table(["Feature", "Value"], self.features.items())
+        return paragraph(self.text, self.score) + tree_html(self.tree) + features
 
     @property
     def text(self) -> str:
@@ -66,6 +72,26 @@ class Derivation:
     def alignment(self) -> Alignment:
         """The (source position, target position) of each link that its rules have, in order."""
         return alignment_of(self.tree)
+
+
+class Derivations(list[Derivation]):
+    """A list that a notebook shows as a table."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+    def _repr_html_(self) -> str:
+        shown = self[:MOST_ROWS]
+        names = list(dict.fromkeys(name for derivation in shown for name in derivation.features))
+        rows = (
+            (rank, one.text, one.score, *(one.features.get(name, 0.0) for name in names))
+            for rank, one in enumerate(shown, 1)
+        )
+        return table(["Rank", "Text", "Score", *map(text, names)], rows, len(self) - MOST_ROWS)
+
+
+def records_of(derivation: Derivation) -> tuple[tuple[StepRecord, ...], tuple[RuleRecord, ...]]:
+    return derivation._steps, derivation._rules
 
 
 Show = Callable[[Derivation], Derivation]

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from lmsearch._fast.core import Marker
-from lmsearch._fast.forest import Graph, RuleTable
+from lmsearch._fast.forest import PIECE_LABEL, Graph, RuleTable
 from lmsearch._util.checks import at_least, finite, finite_by_name, listed
 from lmsearch._util.pickles import check_version
 from lmsearch._util.tokens import Token, check_markers, checked_word, words_of
@@ -48,7 +48,8 @@ class Cell:
         edges = []
         for rules, children in self._graph.bundles_of(self.index):
             cells = [Cell(self._graph, child) for child in children]
-            for target, score, features, payload, source, links in map(self._graph.rule, rules):
+            described = rules_over(self._graph, rules, children)
+            for target, score, features, payload, source, links in described:
                 sides = _filled(target, cells), source and _filled(source, cells)
                 edges.append(Edge(sides[0], score, features, payload, sides[1], links))
         return edges
@@ -221,6 +222,12 @@ def add_cell(
             raise InputError(f"a span cannot end after {MAX_SPAN_END:,}")
     described = [_describe(graph, edge) for edge in listed(edges, "edges")]
     return Cell(graph, graph.add_cell(described, label, span, not is_stored))
+
+
+def rules_over(graph: Graph, rules: range, children: Sequence[int]) -> list[Any]:
+    """Their descriptions. One that ends a cut edge loses its notes, which fit only the whole."""
+    is_cut = any(graph.annotation(child)[0] == PIECE_LABEL for child in children)
+    return [(*rule[:4], None, ()) if is_cut else rule for rule in map(graph.rule, rules)]
 
 
 def index_in(graph: Graph, cell: Cell) -> int:

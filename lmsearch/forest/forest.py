@@ -6,6 +6,7 @@ from typing import Any, Literal
 from lmsearch._fast.core import MAX_LINE_BYTES
 from lmsearch._fast.forest import Graph, read_lazy_graph
 from lmsearch._util.files import StrPath, read_lines, write_atomically
+from lmsearch._util.notebooks import paragraph
 from lmsearch._util.pickles import check_version
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.contents import Contents
@@ -13,6 +14,7 @@ from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.lazy_format import lazy_lines
 from lmsearch.forest.own_format import own_lines, read_own
+from lmsearch.forest.views import cells_html
 
 PICKLE_VERSION = 1
 
@@ -58,6 +60,9 @@ class Forest:
 
     def __repr__(self) -> str:
         return f"<Forest of {len(self._graph):,} cells and {self.edge_count:,} edges>"
+
+    def _repr_html_(self) -> str:
+        return paragraph(repr(self)[1:-1]) + cells_html(self._graph)
 
     def __getstate__(self) -> dict[str, Any]:
         scoring = {"conventions": self.conventions, "count_markers": self.count_markers}

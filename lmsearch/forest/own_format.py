@@ -11,7 +11,7 @@ from lmsearch._util.tokens import BOS, EOS
 from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import conventions_of
-from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell
+from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell, rules_over
 
 FORMAT = "lmsearch-forest"
 VERSION = 2  # Version 1 has no source sides, alignments or rescored forests.
@@ -28,9 +28,10 @@ def own_lines(contents: Contents) -> Iterator[str]:
     for cell in range(len(graph)):
         bundles = []
         for rules, children in graph.bundles_of(cell):
-            edges = numbers[rules] if rules in numbers else [_edge_record(graph, r) for r in rules]
+            is_new = rules not in numbers
+            records = list(map(_edge_record, rules_over(graph, rules, children) if is_new else ()))
             numbers.setdefault(rules, len(numbers))
-            bundles.append({"children": children, "edges": edges})
+            bundles.append({"children": children, "edges": records if is_new else numbers[rules]})
         label, span = graph.annotation(cell)
         yield _to_json({"label": label, "span": span, "bundles": bundles})
 
@@ -39,8 +40,8 @@ def _to_json(record: dict[str, Any]) -> str:
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
 
 
-def _edge_record(graph: Graph, rule: int) -> dict[str, Any]:
-    target, score, features, payload, source, alignment = graph.rule(rule)
+def _edge_record(rule: tuple[Any, ...]) -> dict[str, Any]:
+    target, score, features, payload, source, alignment = rule
     optional = {
         "bos": BOS in target,
         "eos": EOS in target,

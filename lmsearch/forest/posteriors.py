@@ -17,6 +17,7 @@ from lmsearch.errors import InputError
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.forest import Forest, contents_of, forest_of
+from lmsearch.forest.pieces import spliced
 from lmsearch.forest.weights import Weights
 
 MARKERS = 2  # Of every sentence.
@@ -138,7 +139,7 @@ class Posteriors:
                 totals[name] = totals.get(name, 0.0) + value
         words = _words_of([step[0] for step in steps])
         score += self._weights.dot(self._with_length(totals, len(words)))
-        return Derivation(words, score, totals, tuple(steps), tuple(rules))
+        return Derivation(words, score, totals, *spliced(steps, rules))
 
 
 def _words_of(preorder: list[tuple[Any, ...]]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from lmsearch._fast.forest import Outline, RuleTable
 from lmsearch._fast.scfg import ParseInput, parse
 from lmsearch._util.tokens import BOS, EOS
-from lmsearch.forest.contents import RankAll
+from lmsearch.forest.contents import RankAll, SpanRule
 from lmsearch.forest.edges import Span
 from lmsearch.lattices.graph import Incoming
 from lmsearch.scfg.dialects import DIALECTS
@@ -30,9 +30,10 @@ class Parse:
         max_span: int | None,
         tree: Tree | None,
         constraint: Constraint,
+        span_rules: Sequence[SpanRule] = (),
     ) -> None:
         self.shared, self._grammar = [layer.shared for layer in rules.layers], rules
-        self._input = _input_of(rules, options, nodes, max_span)
+        self._options, self._input = options, _input_of(rules, options, nodes, max_span, span_rules)
         self._given = nodes, max_span, tree, constraint, rules.max_span
         if tree is not None:
             tags = [(tag, start, start + 1) for start, tag in enumerate(tree.tags)]
@@ -54,6 +55,9 @@ class Parse:
         layers = [layer.digest for layer in self._grammar.layers]
         return [layers, self.own_table, repr(self._given), self._grammar.goal]
 
+    def with_span_rules(self, rules: Sequence[SpanRule]) -> "Parse":
+        return Parse(self._grammar, self._options, *self._given[:-1], rules)
+
     def outline(self) -> Outline:
         return self._whole or parse(self._input)
 
@@ -66,7 +70,13 @@ class Parse:
         return outline if outline.graph.edge_count else self.outline()
 
 
-def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int | None) -> ParseInput:
+def _input_of(
+    rules: Rules,
+    options: Options,
+    nodes: Incoming,
+    max_span: int | None,
+    span_rules: Sequence[SpanRule],
+) -> ParseInput:
     dialect = DIALECTS[options.format]
     indexes, shift = tuple(layer.index for layer in rules.layers), int(dialect.has_markers)
     spans = [min(_span_of(layer, rules, max_span), len(nodes) + 1) for layer in rules.layers]
@@ -78,9 +88,14 @@ def _input_of(rules: Rules, options: Options, nodes: Incoming, max_span: int | N
     source.add_node(0, [], None)
     if dialect.has_markers:
         source.add_node(0, [(0, BOS, {})], None)
+    ending_at = {rule.span[1]: rule for rule in span_rules}
     for position, arcs in enumerate(nodes[1:], 1):
         shifted = [(start + shift, word, features) for start, word, features in arcs if word]
         source.add_node(position, shifted, copies_of if options.pass_through else None)
+        if rule := ending_at.get(position):  # It takes the labels of a word that is passed through.
+            labels = dict.fromkeys(copy.label for copy in copies_of(rule.source[0]))
+            edges = [(label, t, rule.links(t)) for label in labels for t in rule.targets]
+            source.add_phrase(rule.start + shift, rule.source, edges)
     if dialect.has_markers:
         source.add_node(len(nodes) - 1, [(len(nodes), EOS, {})], None)
     return source

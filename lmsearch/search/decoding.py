@@ -8,13 +8,15 @@ from itertools import repeat
 from lmsearch._fast.forest import Graph
 from lmsearch._fast.search import CellSearch
 from lmsearch._util.checks import at_least, listed
+from lmsearch.automata.target import Target, conditions_of
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.forest import Forest, contents_of, forest_of
 from lmsearch.search.auto import Auto
-from lmsearch.search.protocol import as_given, run, start, with_beam
+from lmsearch.search.constrained import run_within
+from lmsearch.search.protocol import Search, as_given, run, start, with_beam
 from lmsearch.search.result import Result, check_list_size, result_at, session_of
 from lmsearch.search.scoring.features import Feature
 from lmsearch.search.scoring.models import Models, Scoring
@@ -41,6 +43,7 @@ def decode(
     search: Strategy | None = None,
     *,
     kbest: int = 1,
+    target: Target | None = None,
     features: GivenFeatures = (),
     minimize: bool = True,
     recombine: bool = True,
@@ -61,6 +64,8 @@ def decode(
     kbest : int
         How many distinct strings the result must hold, if the forest has them. Give it for lists,
         posteriors and minimum Bayes risk, since a search for the best alone keeps few.
+    target : Target, optional
+        Conditions from `lmsearch.targets`, which every derivation of the result meets.
     features : iterable of stateful features, or callable
         Each is a `seams.Feature`. A function of `forest.source` may stand for all of them, or for
         one.
@@ -72,8 +77,13 @@ def decode(
     -------
     Result
         All that was searched.
+
+    Raises
+    ------
+    Unsatisfiable
+        If no derivation meets the target.
     """
-    task = task_for(forest, lm, weights, features, minimize, recombine, kbest)
+    task = task_for(forest, lm, weights, features, minimize, recombine, kbest, target)
     result, complaints = run_checked(search, task)
     warn_of(complaints)
     return result
@@ -87,21 +97,26 @@ def task_for(
     minimize: bool = True,
     recombine: bool = True,
     kbest: int = 1,
+    target: Target | None = None,
 ) -> Task:
     check_list_size(at_least(1, kbest, "kbest"))
     conventions, lookup = contents_of(forest).conventions, WeightLookup(weights)
     scoring = Scoring(models_for(forest, lm), lookup, features_for(forest, features), conventions)
-    task = Task(forest, scoring, minimize, recombine, kbest)
+    task = Task(forest, scoring, minimize, recombine, kbest, conditions_of(target))
     return _scored_afresh(task, [*scoring.model_feature_names, *scoring.feature_names])
 
 
 def run_task(search: Strategy | None, task: Task) -> Result:
     chosen = Auto() if search is None else as_search(search)
-    result = run(chosen, task)
+    result = _run(chosen, task)
     # A feature's other names show only as it scores.
     names = set(session_of(result).scored_names).difference(task.scoring.feature_names)
     afresh = _scored_afresh(task, names)
-    return result if afresh is task else run(chosen, afresh)
+    return result if afresh is task else _run(chosen, afresh)
+
+
+def _run(search: Search, task: Task) -> Result:
+    return run_within(search, task) if task.target else run(search, task)
 
 
 def run_checked(search: Strategy | None, task: Task) -> tuple[Result, list[str]]:

@@ -73,15 +73,19 @@ class FirstPass:
         finally:
             self.outline.graph.readers -= 1
 
-    def inside(self, space: Space, has_sizes: bool = True) -> EdgeEstimates | None:
-        """The pass as far as the inside scores. None if the root has no derivation."""
-        own = word_estimates(self.outline.graph.table, self._task.scoring, space.features)
+    def ranked(self, features: FeatureSet | None) -> Deficits:
+        """The pass as far as the rules' estimates."""
+        own = word_estimates(self.outline.graph.table, self._task.scoring, features)
         deficits = Deficits(self.outline, (own, *(shared.scores for shared in self._shared)))
         with ExitStack() as locks:
             for shared in self._shared:
                 locks.enter_context(shared.lock)
             deficits.rank_rules()
-        estimates = EdgeEstimates(deficits, space, has_sizes)
+        return deficits
+
+    def inside(self, space: Space, has_sizes: bool = True) -> EdgeEstimates | None:
+        """The pass as far as the inside scores. None if the root has no derivation."""
+        estimates = EdgeEstimates(self.ranked(space.features), space, has_sizes)
         return estimates if estimates.find_inside() else None
 
     def _shared_estimates(self, rules: SharedRules) -> SharedEstimates:

@@ -12,6 +12,7 @@ from lmsearch._fast.search import (
 )
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import Forest, forest_of
+from lmsearch.search.scoring.guide import GUIDE
 from lmsearch.search.scoring.models import Scoring
 from lmsearch.search.session import Session
 
@@ -34,10 +35,11 @@ def _tallier(session: Session) -> Tallier:
     return BottomUpTallier(session.space, models)
 
 
-def _columns(scoring: Scoring) -> list[tuple[str, float]]:
+def _columns(scoring: Scoring) -> list[tuple[str | None, float]]:
     """Those of a tally, and then the stateful features, which it leaves at 0."""
     conventions = scoring.conventions
     models = (conventions.model_features(name, 1, 1) for name in (*scoring.ngrams, *scoring.neural))
     counts = conventions.length_features(1, 0), conventions.length_features(0, 1)
     columns = [column for features in (*models, *counts) for column in features.items()]
-    return [*columns, *((name, 0.0) for name in scoring.feature_names)]
+    shown = [(None if name.startswith(GUIDE) else name, factor) for name, factor in columns]
+    return [*shown, *((name, 0.0) for name in scoring.feature_names)]

@@ -9,7 +9,7 @@ from typing import Any
 from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import at_least
 from lmsearch.errors import LimitError
-from lmsearch.forest.derivation import Derivation
+from lmsearch.forest.derivation import Derivation, Derivations
 from lmsearch.forest.forest import Forest
 from lmsearch.forest.posteriors import Posteriors
 from lmsearch.search.consensus import most_agreed
@@ -109,7 +109,7 @@ class Result:
         list of Derivation
             The first `k` of `derivations`, or all if there are fewer.
         """
-        return list(islice(self.derivations(unique=unique), check_list_size(k)))
+        return Derivations(islice(self.derivations(unique=unique), check_list_size(k)))
 
     def to_forest(self) -> Forest:
         """Makes a forest of all that was searched.

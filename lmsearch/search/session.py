@@ -7,11 +7,12 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 
-from lmsearch._fast.forest import Graph
+from lmsearch._fast.forest import PIECE_LABEL, Graph
 from lmsearch._fast.search import CellSearch, LazyBeams, Ranker, Reader, Space
 from lmsearch._util.caching import cached_property
 from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
+from lmsearch.forest.pieces import spliced
 from lmsearch.search.scoring.models import Scoring
 from lmsearch.search.scoring.neural_prefixes import NeuralPrefixes
 from lmsearch.search.seams.beam_views import BeamViews
@@ -81,6 +82,8 @@ class Session:
                 if found is None:
                     return
                 words, score, features, steps, rules = reader.read(found)
+            if self.graph.has_label(PIECE_LABEL):
+                steps, rules = spliced(steps, rules)
             if self.neural:
                 features |= self.neural.features(words)
             yield Derivation(words, score, features, steps, rules)

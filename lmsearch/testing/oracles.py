@@ -1,17 +1,25 @@
 """What search should find, worked out by listing everything."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Protocol
 
+from lmsearch._fast.forest import Graph
 from lmsearch._util.tokens import Sentence
+from lmsearch.automata.conditions import Words
+from lmsearch.automata.glossaries import with_terms
+from lmsearch.automata.target import Target, conditions_of
 from lmsearch.errors import LimitError
 from lmsearch.forest.conventions import Conventions, ConventionsName, conventions_of
-from lmsearch.forest.derivation import Derivation, RuleRecord, StepRecord
-from lmsearch.forest.edges import Cell, Edge, with_gaps
+from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.forest.pieces import spliced
 from lmsearch.forest.weights import Weights
+from lmsearch.search.scoring.features import Feature, checked_features
+from lmsearch.testing.plain_features import PlainEdge, edges_of, placed, values_of
+from lmsearch.testing.plain_targets import bonus_of
 
 MAX_DERIVATIONS = 1_000_000
 
@@ -26,15 +34,14 @@ class SentenceModel(Protocol):
 SentenceModels = SentenceModel | Mapping[str, SentenceModel] | None
 
 
-@dataclass(frozen=True)
-class _Partial:
-    words: tuple[str, ...]
-    edges: tuple[Edge, ...]
-    steps: tuple[StepRecord, ...]
-
-
 def brute_force(
-    forest: Forest, lm: SentenceModels, weights: Mapping[str, float], *, unique: bool = False
+    forest: Forest,
+    lm: SentenceModels,
+    weights: Mapping[str, float],
+    *,
+    unique: bool = False,
+    features: Iterable[Feature] = (),
+    target: Target | None = None,
 ) -> list[Derivation]:
     """Lists every derivation of a forest, each scored as a whole sentence.
 
@@ -48,27 +55,35 @@ def brute_force(
         By feature. A missing weight is 0.
     unique : bool
         Whether to give only the best derivation of each string.
+    features : iterable of stateful features
+        Each scores every derivation by itself, so nothing rests on recombination.
+    target : Target, optional
+        It is checked on each derivation's words.
 
     Returns
     -------
     list of Derivation
-        Best first.
+        Best first, without those that a feature rejects or the target bars.
     """
     if not isinstance(forest, Forest):
         raise TypeError(
             f"expected a Forest, whose `add` takes what a chart's `fill` does, not {forest!r}"
         )
+    forest, conditions = with_terms(forest, conditions_of(target))
+    stateful, contents = checked_features(features), contents_of(forest)
     if forest.count_derivations() > MAX_DERIVATIONS:
         raise LimitError(f"brute force lists at most {MAX_DERIVATIONS:,} derivations")
     derivations = []
-    for partial in _expand(forest.root):
-        features: dict[str, float] = _computed(partial.words, lm, contents_of(forest).conventions)
-        for edge in partial.edges:
-            for name, value in edge.features.items():
-                features[name] = features.get(name, 0.0) + value
-        score = Weights(weights).dot(features) + sum(edge.score for edge in partial.edges)
-        rules = tuple(map(_record_of, partial.edges))
-        derivations.append(Derivation(partial.words, score, features, partial.steps, rules))
+    for words, edges in expand(contents.graph, contents.root):
+        bonus, values = bonus_of(words, conditions), values_of(stateful, edges)
+        if values is not None and bonus > -math.inf:
+            totals = Counter(_computed(words, lm, contents.conventions))
+            for some in (*(edge.features for edge in edges), values):
+                totals.update(some)
+            score = Weights(weights).dot(totals) + sum(edge.score for edge in edges) + bonus
+            steps = [(edge.target, edge.payload, edge.label, edge.span) for edge in edges]
+            rules = [(edge.source, edge.alignment, edge.features) for edge in edges]
+            derivations.append(Derivation(words, score, dict(totals), *spliced(steps, rules)))
     derivations.sort(key=lambda derivation: -derivation.score)
     if unique:
         best_of: dict[tuple[str, ...], Derivation] = {}
@@ -83,6 +98,8 @@ def rescore(
     *,
     count_markers: bool | None = None,
     conventions: ConventionsName = "cdec",
+    features: Iterable[Feature] = (),
+    target: Target | None = None,
 ) -> float:
     """Scores a derivation, with the computed features worked out afresh from its words.
 
@@ -98,14 +115,24 @@ def rescore(
         Whether the word penalty counts `<s>` and `</s>`. By default it does as that decoder.
     conventions : {"cdec", "joshua", "moses"}
         Whose names and scales the computed features have.
+    features : iterable of stateful features
+        Their values are worked out afresh too. They see each edge's `score` as 0.
+    target : Target, optional
+        Its bonuses are added.
 
     Returns
     -------
     float
-        It should equal `derivation.score`, less any `score` that its edges had.
+        It should equal `derivation.score`, less any `score` that its edges had. It is -inf if a
+        feature rejects the derivation or the target bars it.
     """
     computed = _computed(derivation.words, lm, conventions_of(conventions, count_markers))
-    return Weights(weights).dot({**derivation.features, **computed})
+    stateful = checked_features(features)
+    values = values_of(stateful, edges_of(derivation)) if stateful else {}
+    if values is None:
+        return -math.inf
+    bonus = bonus_of(derivation.words, conditions_of(target))
+    return Weights(weights).dot({**derivation.features, **computed, **values}) + bonus
 
 
 def _computed(words: Sequence[str], lm: SentenceModels, names: Conventions) -> dict[str, float]:
@@ -118,24 +145,14 @@ def _computed(words: Sequence[str], lm: SentenceModels, names: Conventions) -> d
     return features | {names.word_penalty: counted * names.per_word}
 
 
-def _record_of(edge: Edge) -> RuleRecord:
-    children = [item for item in edge.target if isinstance(item, Cell)]
-    source = None if edge.source is None else with_gaps(edge.source, children)
-    return source, edge.alignment, edge.features
-
-
-def _expand(cell: Cell) -> Iterator[_Partial]:
-    for edge in cell.edges:
-        children = [item for item in edge.target if isinstance(item, Cell)]
-        shape = with_gaps(edge.target, children)
-        for choice in product(*map(_expand, children)):
-            below = iter(choice)
-            words: list[str] = []
-            for item in edge.target:
-                if isinstance(item, Cell):
-                    words += next(below).words
-                elif isinstance(item, str):
-                    words.append(item)
-            edges = sum((part.edges for part in choice), (edge,))
-            step: StepRecord = (shape, edge.payload, cell.label, cell.span)
-            yield _Partial(tuple(words), edges, sum((part.steps for part in choice), (step,)))
+def expand(graph: Graph, cell: int) -> Iterator[tuple[Words, tuple[PlainEdge, ...]]]:
+    """Each derivation's words, and its edges in preorder."""
+    for rules, children in graph.bundles_of(cell):
+        for edge in (placed(graph.rule(rule), *graph.annotation(cell)) for rule in rules):
+            parts = [
+                expand(graph, children[item]) if isinstance(item, int) else [((item,), ())]
+                for item in edge.target
+                if isinstance(item, int | str)
+            ]
+            for choice in product(*parts):
+                yield sum((w for w, _ in choice), ()), sum((e for _, e in choice), (edge,))

@@ -1,12 +1,17 @@
-"""Hypothesis strategies for fragments, bracketings, weights and forests."""
+"""Hypothesis strategies for fragments, bracketings, weights, targets and forests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 from math import prod
+from operator import and_
 
 from hypothesis import strategies as st
 
 from lmsearch._util.tokens import BOS, EOS, Token
+from lmsearch.automata.acceptor import Acceptor
+from lmsearch.automata.conditions import Wildcard
+from lmsearch.automata.target import Target, ban, exactly, prefix, require, reward
 from lmsearch.forest.edges import AppliedBundle, Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.testing.models import WORDS
@@ -80,6 +85,39 @@ def weights(features: Sequence[str] = FEATURES) -> st.SearchStrategy[dict[str, f
     optional = dict.fromkeys([*features, "LanguageModel_OOV", "WordPenalty"], quarters)
     model = st.sampled_from([1.0, 0.5, 2.0, 0.0, -0.5])
     return st.fixed_dictionaries({"LanguageModel": model}, optional=optional)
+
+
+def targets(words: Sequence[str] = WORDS_AND_UNKNOWN) -> st.SearchStrategy[Target]:
+    """Up to three conditions of any kind but a glossary, which shrink towards one required word.
+
+    Parameters
+    ----------
+    words : sequence of str
+        Those of the phrases and arcs.
+
+    Returns
+    -------
+    strategy
+        Of `Target`. The acceptors have cycles, empty arcs and ambiguous paths.
+    """
+    phrases, states = fragments(words, min_size=1, max_size=3).map(" ".join), st.integers(0, 2)
+    labels = st.sampled_from([Wildcard.ANY, Wildcard.ANY, *words, None])
+    arcs = st.tuples(states, states, labels, st.one_of(st.just(0.0), _EDGE_VALUES))
+    spine = [(0, 1, Wildcard.ANY), (1, 2, Wildcard.ANY)]  # So that every state is on an arc.
+    acceptors = st.builds(
+        lambda arcs, finals: Acceptor(spine + arcs, 0, finals),
+        st.lists(arcs.filter(lambda arc: arc[2] is not None or arc[0] < arc[1]), max_size=8),
+        st.dictionaries(states, _EDGE_VALUES, min_size=1),
+    )
+    conditions = st.one_of(
+        st.lists(phrases, min_size=1, max_size=2).map(lambda some: require(*some)),
+        phrases.map(ban),
+        st.dictionaries(phrases, _EDGE_VALUES, min_size=1, max_size=2).map(reward),
+        acceptors,
+        phrases.map(prefix),
+        fragments(words, max_size=4).map(exactly),
+    )
+    return st.lists(conditions, min_size=1, max_size=3).map(partial(reduce, and_))
 
 
 @dataclass(frozen=True)

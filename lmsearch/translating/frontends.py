@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
-from functools import singledispatch
+from functools import lru_cache, singledispatch
 from typing import NamedTuple, Protocol
 
 from lmsearch._util.threads import map_ahead, workers_for
 from lmsearch._util.tokens import Sentence
+from lmsearch.automata.conditions import Condition
+from lmsearch.automata.target import Target, conditions_of, target_of, with_spelling
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import ConventionsName
 from lmsearch.forest.forest import Forest
@@ -53,6 +55,15 @@ class Frontend(ABC):
     def printed(self, word: str) -> str:
         """A word of the output, as users spell it."""
         return unescaped(word) if self.format == "joshua" else word
+
+    def spelt(self, word: str) -> str:
+        """A word of the output, as the rules spell it."""
+        return escaped(word) if self.format == "joshua" else word
+
+    def spelt_target(self, target: Target | None) -> Target | None:
+        if self.format != "joshua":
+            return target
+        return target_of(map(_escaped_condition, conditions_of(target)))
 
     def may_give(self, word: str) -> bool | None:
         """Whether some rule has a target word. None if it has no rules to tell by."""
@@ -103,6 +114,12 @@ class GrammarFrontend(Frontend):
             tree = tree and assemble(map(escaped, tree.words), tree.tags, tree.brackets)
         chosen = self.grammar if grammar is None else grammar
         return chosen.parse(words, max_span, tree=tree, constraint=constraint)
+
+
+@lru_cache(maxsize=4096)
+def _escaped_condition(condition: Condition) -> Condition:
+    """A glossary or a long list usually serves many sentences."""
+    return with_spelling(condition, escaped)
 
 
 @singledispatch

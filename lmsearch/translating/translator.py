@@ -1,13 +1,14 @@
 """`ls.Translator`."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
 from lmsearch._util.checks import one_of
 from lmsearch._util.pickles import check_version
 from lmsearch._util.threads import thread_count
 from lmsearch._util.tokens import Sentence
+from lmsearch.automata.target import Target
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.derivation import Derivation
@@ -18,8 +19,8 @@ from lmsearch.lm.mapped import check_word_maps
 from lmsearch.lm.model import LanguageModel, neural_of
 from lmsearch.scfg.grammar import MaxSpan, span_of
 from lmsearch.scfg.parsing import Constraint
+from lmsearch.search.auto import Auto
 from lmsearch.search.decoding import run_checked, task_for
-from lmsearch.search.result import Result
 from lmsearch.search.scoring.models import named_models
 from lmsearch.search.scoring.per_sentence import (
     GivenFeatures,
@@ -30,6 +31,7 @@ from lmsearch.search.scoring.per_sentence import (
 from lmsearch.search.scoring.weight_checks import warn_of
 from lmsearch.search.seams.adapters import Strategy
 from lmsearch.translating.frontends import Frontend, Reading, SourceParser, frontend_of
+from lmsearch.translating.translation import Translation
 from lmsearch.trees.fitting import fit_tree
 from lmsearch.trees.tree import Tree
 
@@ -176,7 +178,8 @@ class Translator:
         *,
         tree: Tree | str | None = None,
         kbest: int = 1,
-    ) -> Result:
+        target: Target | None = None,
+    ) -> Translation:
         """Parses an input, and searches its forest.
 
         Parameters
@@ -189,15 +192,16 @@ class Translator:
             As for `parse`.
         kbest : int
             As for `decode`.
+        target : Target, optional
+            As for `decode`, with words as `show` spells them.
 
         Returns
         -------
-        Result
-            Its derivations have been through `show`.
+        Translation
+            A `Result` that can also explain itself.
         """
-        result, complaints = search_forest(
-            self, self.parse(sentence, tree=tree), search, kbest=kbest
-        )
+        forest = self.parse(sentence, tree=tree)
+        result, complaints = search_forest(self, forest, search, target, kbest=kbest)
         warn_of(complaints)
         return result
 
@@ -319,25 +323,16 @@ def with_trees(translator: Translator, readings: list[Reading]) -> list[Reading]
 
 
 def search_forest(
-    translator: Translator, forest: Forest, search: Strategy | None, **switches: Any
-) -> tuple[Result, list[str]]:
+    translator: Translator,
+    forest: Forest,
+    search: Strategy | None,
+    target: Target | None = None,
+    **switches: Any,
+) -> tuple[Translation, list[str]]:
     """With any complaints about the weights."""
-    task = task_for(forest, translator.lm, translator.weights, translator.features, **switches)
+    frontend, scoring = translator._frontend, (translator.lm, translator.weights)
+    target = frontend.spelt_target(target)
+    task = task_for(forest, *scoring, translator.features, target=target, **switches)
     result, complaints = run_checked(search, task)
-    return _ShownResult(result, translator), complaints
-
-
-class _ShownResult(Result):
-    def __init__(self, result: Result, translator: Translator) -> None:
-        self._result, self._show = result, translator.show
-        self.exact, self.stats, self.search = result.exact, result.stats, result.search
-
-    def derivations(self, *, unique: bool = False) -> Iterator[Derivation]:
-        return map(self._show, self._result.derivations(unique=unique))
-
-    def to_forest(self) -> Forest:
-        return self._result.to_forest()
-
-    def mbr(self, k: int = 100, *, scale: float = 1.0) -> Derivation | None:
-        chosen = self._result.mbr(k, scale=scale)
-        return chosen and self._show(chosen)
+    shown = Translation(result, task, search or Auto(), translator.show, frontend.spelt)
+    return shown, complaints

@@ -1,25 +1,21 @@
-"""Stateful features, through the two worked examples."""
+"""Stateful features."""
 
 import dataclasses
 import math
 import pickle
-import runpy
 import zlib
-from pathlib import Path
 
 import pytest
 from against_brute_force import EVERY, identity, scores, wide_forests
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from sample_features import Forced, HotPhrase
 
 import lmsearch as ls
 from lmsearch import readable
 from lmsearch.testing import brute_force, forests, fragments, models, weights
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-Forced = runpy.run_path(str(EXAMPLES / "forced_decoding.py"))["Forced"]
-HotPhrase = runpy.run_path(str(EXAMPLES / "hot_words.py"))["HotPhrase"]
 searches = st.sampled_from(
     [
         ls.Exhaustive(),

@@ -1,7 +1,5 @@
 """Edges of nine children or more, which the bottom-up searches build in pieces."""
 
-import runpy
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -9,15 +7,13 @@ from against_brute_force import EVERY, assert_complete, assert_sound, scores, wi
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
+from sample_features import Forced, HotPhrase
 from shape_forests import wide_edge
 
 import lmsearch as ls
 from lmsearch import readable
 from lmsearch.testing import brute_force, fragments, models, weights
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-Forced = runpy.run_path(str(EXAMPLES / "forced_decoding.py"))["Forced"]
-HotPhrase = runpy.run_path(str(EXAMPLES / "hot_words.py"))["HotPhrase"]
 COMPILED = {
     "incremental": ls.Incremental,
     "cube-push": ls.CubePruning,

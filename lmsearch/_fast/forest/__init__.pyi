@@ -32,6 +32,7 @@ class RuleTable:
 
 MAX_ARITY: int
 MAX_BUNDLES: int
+PIECE_LABEL: str
 
 @disjoint_base
 class Graph:
@@ -49,6 +50,7 @@ class Graph:
     def bundles_of(self, cell: int) -> list[tuple[range, tuple[int, ...]]]: ...
     def rule(self, rule: int) -> _Description: ...
     def annotation(self, cell: int) -> tuple[str | None, tuple[int, int] | None]: ...
+    def has_label(self, label: str) -> bool: ...
     def count_derivations(self, root: int) -> float: ...
 
 @final
@@ -112,3 +114,50 @@ def prune_graph(sums: InsideOutside, least: float) -> Graph: ...
 
 @final
 class Pruner: ...
+
+OTHER_WORD: int
+END_OF_SENTENCE: int
+FIRST_OWN_WORD: int
+MAX_PRODUCT_STEPS: int
+STEPS_PER_BUNDLE: int
+
+@final
+class Intersection:
+    outline: Outline
+    def __new__(cls, outline: Outline, ranked: Deficits | None, may_cut: bool) -> Self: ...
+    def meet(
+        self, automaton: Any, margin: float = ..., spared: int = 0, is_frugal: bool = False
+    ) -> None: ...
+
+@final
+class Moves: ...
+
+@final
+class RuleStock: ...
+
+@final
+class Patterns: ...
+
+@final
+class Neighbours: ...
+
+@final
+class Variants: ...
+
+@final
+class Walker: ...
+
+@final
+class ProductBuilder: ...
+
+@final
+class Thinner: ...
+
+@disjoint_base
+class OutlineDraft: ...
+
+@final
+class ProductWriter(OutlineDraft): ...
+
+@final
+class EdgeCutter(OutlineDraft): ...

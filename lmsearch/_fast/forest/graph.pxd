@@ -47,3 +47,7 @@ cdef class Graph:
 
 cdef inline Index child_cell(Graph graph, Index bundle, Index child) noexcept nogil:
     return graph.children[graph.bundles[bundle].children + child]
+
+
+cdef inline const Index* children_of(Graph graph, Index bundle) noexcept nogil:
+    return graph.children.data() + graph.bundles[bundle].children

@@ -4,6 +4,10 @@ from ..core cimport NONE, as_index, pack, pack_words, str_of, text_of, unpack, u
 
 from lmsearch.errors import InputError, LimitError
 
+# Of a cell that holds the start of a wide edge. The rule that ends the edge has its features and
+# notes, and a derivation shows the edge whole.
+PIECE_LABEL = "(piece of an edge)"
+
 
 cdef class Graph:
     """To add a cell: `begin_cell`, then its bundles, then `finish_cell`."""
@@ -70,6 +74,9 @@ cdef class Graph:
         """The cell's label and span, each None if it has none."""
         self.cells.at(cell)
         return self.annotation_of(cell)
+
+    def has_label(self, str label not None):
+        return self.labels.find(text_of(label)) != NONE
 
     def count_derivations(self, Index root):
         cdef vector[double] counts

@@ -75,6 +75,7 @@ class ParseInput:
         arcs: Iterable[tuple[int, str | Marker, Mapping[str, float]]],
         copies_of: Callable[[str], Iterable[_Copy]] | None,
     ) -> None: ...
+    def add_phrase(self, start: int, words: tuple[str, ...], edges: Iterable[Any]) -> None: ...
     def add_tree(
         self,
         brackets: Iterable[tuple[str, int, int]],

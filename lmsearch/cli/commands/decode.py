@@ -6,6 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from lmsearch._util.streams import map_in_order
+from lmsearch.automata.glossaries import with_terms
+from lmsearch.automata.target import Unsatisfiable, conditions_of, target_of
 from lmsearch.cli.options import add_rest_kind, positive
 from lmsearch.cli.running.console import progress
 from lmsearch.cli.running.streaming import add_scheduler, run_tasks, write
@@ -23,11 +25,12 @@ from lmsearch.cli.translating.sources import (
     forest_of,
     jobs_of,
 )
-from lmsearch.errors import LimitError
+from lmsearch.cli.translating.targets import add_targets, load_glossary
+from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.forest import Forest
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.search.result import check_list_size
-from lmsearch.translating.translator import search_forest
+from lmsearch.search.result import Result, check_list_size
+from lmsearch.translating.translator import frontend_in, search_forest
 
 SUMMARY = "Translate sentences or lattices with a grammar, or search lattices or saved forests."
 EXAMPLE = "lmsearch decode --lm de.arpa.gz --weights weights --grammar rules.gz < test.en"
@@ -38,6 +41,7 @@ SAVED_STRINGS = 100  # A saved forest is for lists and posteriors, so it is sear
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_translator(parser)
     add_rest_kind(parser)
+    add_targets(parser)
     add = parser.add_argument_group("the search").add_argument
     add_search(add)
     add("--no-minimize", action="store_true", help="keep full state, as an experiment")
@@ -63,9 +67,13 @@ def run(options: argparse.Namespace) -> None:
             parsed = with_parses(jobs, decoder.translator)
             outputs = map_in_order(decoder, enumerate(parsed), options.threads)
         with progress("sentences", lambda: count_jobs(options)) as advance:
+            unmet = 0
             for output in outputs:
                 write(output)
                 advance(1)
+                unmet += bool(output.totals)
+    if unmet:
+        raise InputError(f"the constraints of {unmet:,} line(s) could not all be met")
 
 
 class _Decoder:
@@ -74,27 +82,43 @@ class _Decoder:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options, self._records, self._search = options, Records(options), search_of(options)
         self.translator = load_translator(options, options.threads)
+        self._glossary = load_glossary(options)
 
     def __call__(self, numbered: tuple[int, Job]) -> Output:
         (position, job), options = numbered, self._options
+        unmet: list[str] = []
         try:
-            result, complaints = search_forest(
-                self.translator,
-                forest_of(job, self.translator),
-                self._search,
-                minimize=not options.no_minimize,
-                recombine=not options.no_recombine,
-                kbest=max(options.kbest or 1, SAVED_STRINGS if options.save_forests else 1),
-            )
+            result, complaints = self._search_within(job, unmet)
             derivations = result.kbest(options.kbest or 1, options.unique)
             self._save(position, result.to_forest)
         except LimitError as error:
             self._save(position, lambda: empty_forest(self.translator))
-            return Output(self._records.of(job.number, []), [f"{job.place}: {error}"])
+            return Output(self._records.of(job.number, []), [f"{job.place}: {error}"], job.target)
         complaints = (
             [*complaints, *self._unweighted(job)] if derivations else [f"{job.place}: no parse"]
         )
-        return Output(self._records.of(job.number, derivations), complaints)
+        return Output(self._records.of(job.number, derivations), [*unmet, *complaints], unmet)
+
+    def _search_within(self, job: Job, unmet: list[str]) -> tuple[Result, list[str]]:
+        """Conditions that cannot be met are left out, and noted in `unmet`."""
+        options, forest = self._options, forest_of(job, self.translator)
+        target = frontend_in(self.translator).spelt_target(self._glossary & job.target)
+        forest, conditions = with_terms(forest, conditions_of(target))
+        while True:
+            try:
+                return search_forest(
+                    self.translator,
+                    forest,
+                    self._search,
+                    target_of(conditions),
+                    minimize=not options.no_minimize,
+                    recombine=not options.no_recombine,
+                    kbest=max(options.kbest or 1, SAVED_STRINGS if options.save_forests else 1),
+                )
+            except Unsatisfiable as error:
+                culprits = {one for term in error.terms for one in conditions_of(term)}
+                conditions = [one for one in conditions if culprits and one not in culprits]
+                unmet.append(f"{job.place}: {error}, so it is translated without that")
 
     def _save(self, position: int, make_forest: Callable[[], Forest]) -> None:
         if self._options.save_forests:

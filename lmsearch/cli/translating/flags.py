@@ -14,7 +14,7 @@ from lmsearch.lattices.lattice import LatticeFormat
 from lmsearch.scfg.parsing import Constraint
 
 RULE_FLAGS = ("grammar", "glue", "no_glue", "goal", "default_label", "no_pass_through")
-SENTENCE_FLAGS = ("input", "trees", "parser", "constraint", "sentence_grammars")
+SENTENCE_FLAGS = ("input", "trees", "parser", "constraint", "sentence_grammars", "json_input")
 LATTICE_FLAGS = ("lattice_format", "symbols", "no_symbols")
 
 # For each flag: why some others cannot go with it, and those.
@@ -25,7 +25,7 @@ EXCLUSIONS = {
         "takes the place of sentences",
         (*SENTENCE_FLAGS, *RULE_FLAGS, "lattices", "max_span"),
     ),
-    "lattices": ("takes the place of sentences", SENTENCE_FLAGS),
+    "lattices": ("takes the place of sentences", (*SENTENCE_FLAGS, "glossary")),
     "trees": ("gives the trees", ("parser",)),
     "no_glue": ("leaves out all glue", ("glue",)),
     "no_symbols": ("takes ids for words", ("symbols",)),

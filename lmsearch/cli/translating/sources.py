@@ -4,15 +4,17 @@ import argparse
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
 from lmsearch._util.files import name_of, read_lines
 from lmsearch._util.folders import claimed
 from lmsearch._util.tokens import first_words
+from lmsearch.automata.target import Target
 from lmsearch.cli.options import count_input
 from lmsearch.cli.paths import Use
+from lmsearch.cli.translating.targets import read_record
 from lmsearch.errors import FormatError, InputError, LimitError
 from lmsearch.forest.conventions import ConventionsName
 from lmsearch.forest.forest import Forest
@@ -34,6 +36,7 @@ class Job:
     tree: Tree | None = None
     grammars: tuple[Path, ...] = ()
     is_next_ready: bool = False  # The next job's line has arrived too.
+    target: Target = field(default_factory=Target)
 
     @property
     def is_blank(self) -> bool:
@@ -59,6 +62,8 @@ def jobs_of(options: argparse.Namespace) -> Iterator[Job]:
     if options.lattices:
         return _lattice_jobs(options, _format_of(options))
     jobs = _sentence_jobs(options.input)
+    if getattr(options, "json_input", False):
+        jobs = map(_from_json, jobs)
     if options.config:
         jobs = map(_with_id, jobs)
     elif options.sentence_grammars:
@@ -113,6 +118,14 @@ def _sentence_jobs(path: str) -> Iterator[Job]:
             for number, line in enumerate(ready, lines.number - len(ready)):
                 place = f"{lines.path}, line {number + 1}"
                 yield Job(str(number), place, line, is_next_ready=number + 1 < lines.number)
+
+
+def _from_json(job: Job) -> Job:
+    try:
+        text, target = read_record(str(job.source))
+    except InputError as error:
+        raise InputError(f"{job.place}: {error}") from None
+    return replace(job, source=text, target=target)
 
 
 def _with_id(job: Job) -> Job:

@@ -12,6 +12,7 @@ from lmsearch.lm.mapped import MappedModel, word_map_of
 from lmsearch.lm.model import LanguageModel, neural_of, source_of, store_of
 from lmsearch.search.scoring.allowances import USUAL_COST
 from lmsearch.search.scoring.features import Feature, checked_features, names_of, set_to_work
+from lmsearch.search.scoring.guide import GUIDE, GUIDE_WEIGHT
 from lmsearch.search.scoring.weight_lookup import WeightLookup
 
 Model = LanguageModel | MappedModel
@@ -59,8 +60,16 @@ class Scoring:
         part.unit = self.unit
         return part
 
+    def guided_by(self, guide: LanguageModel) -> "Scoring":
+        models = {**self.models, GUIDE: guide}
+        guided = Scoring(models, self.weights, self.features, self.conventions)
+        guided.lm = self.lm
+        return guided
+
     def weight_of(self, model: str) -> float:
         """What one log10 of a model's score is worth."""
+        if model == GUIDE:
+            return GUIDE_WEIGHT
         return self.weights.get(model, 0.0) * self.conventions.model_scale
 
     @cached_property

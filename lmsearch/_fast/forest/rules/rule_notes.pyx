@@ -32,6 +32,24 @@ cdef Index gap_in(Text item) noexcept nogil:
     return child
 
 
+cdef size_t count_gaps(Text side) noexcept nogil:
+    cdef size_t gaps = 0
+    cdef Text item
+    while take_source_item(&side, &item):
+        gaps += gap_in(item) != NONE
+    return gaps
+
+
+cdef int renumber_gaps(Text side, const Index* numbers, string* written) except -1 nogil:
+    cdef Text item
+    while take_source_item(&side, &item):
+        if gap_in(item) == NONE:
+            written.append(item.start, size_of(item) + 1)
+        else:
+            add_source_gap(written, numbers[gap_in(item)])
+    return 0
+
+
 cdef int pack_source(tuple source, string* side) except -1:
     for item in source:
         if isinstance(item, int):

@@ -62,6 +62,7 @@ cdef class RuleTable:
     cdef int copy_features(
         self, RuleTable source, Index rule, Renumbering* renumbering
     ) except -1 nogil
+    cdef int cut_draft(self) except -1 nogil
     cdef int set_payload(self, Index rule, payload) except -1
     cdef RuleTable clone(self)
     cdef tuple target_of(self, Index rule)

@@ -46,7 +46,7 @@ cdef class RuleTable:
         self.notes.resize(self.rules.size(), RuleNotes(NONE, NONE))
         unpack_words(&self.note_texts, state.get("note_texts", []))
         self.payloads = state["payloads"]
-        self.has_payloads = bool(self.payloads)
+        self.has_payloads = len(self.payloads) > 0
 
     def append(self, tuple target not None, double score, features, payload, source, alignment):
         """Adds a rule whose sides hold words, markers, and integers for gaps."""
@@ -196,6 +196,27 @@ cdef class RuleTable:
             self.feature_values.push_back(source.feature_values[position])
         return 0
 
+    cdef int cut_draft(self) except -1 nogil:
+        """Drops the draft's target, for one that starts with a piece of it.
+
+        The notes still tell of the whole edge, whose gaps they now number in output order.
+        """
+        cdef vector[Index] places  # By child.
+        cdef Index position, gaps = 0
+        cdef string side
+        places.resize(self.tokens.size() - self.draft.tokens.begin)
+        for position in range(self.draft.tokens.begin, self.tokens.size()):
+            if is_gap(self.tokens[position]):
+                places[child_of(self.tokens[position])], gaps = gaps, gaps + 1
+        self.tokens.resize(self.draft.tokens.begin)
+        if self.draft_notes.source == NONE:
+            return 0
+        cdef Text source = self.note_texts.spelling(self.draft_notes.source)
+        if count_gaps(source) != gaps:  # It has been cut before.
+            return 0
+        renumber_gaps(source, places.data(), &side)
+        return self.put_source(side)
+
     cdef RuleTable clone(self):
         cdef RuleTable twin = RuleTable()
         twin.words.add_all(&self.words)
@@ -206,6 +227,7 @@ cdef class RuleTable:
         assign(twin.tokens, self.tokens)
         assign(twin.feature_numbers, self.feature_numbers)
         assign(twin.feature_values, self.feature_values)
+        twin.payloads, twin.has_payloads = dict(self.payloads), self.has_payloads
         return twin
 
     cdef tuple target_of(self, Index rule):

@@ -55,6 +55,7 @@ cdef class ParseInput:
     cdef Index match_extra, cross_extra
 
     cdef int add_copies(self, str word, copies) except -1
+    cdef int add_copy(self, str label, Index rule, float estimate) except -1
 
 
 cdef inline Index word_on(ParseInput source, size_t arc, Index layer) noexcept nogil:

@@ -49,14 +49,27 @@ cdef class ParseInput:
             self.arcs.push_back(arc)
         self.nodes.push_back(LatticeNode(Range(first, self.arcs.size()), position, 0, NONE))
 
+    def add_phrase(self, Index start, tuple words not None, edges):
+        """An arc into the latest node, which only these `(label, target, links)` translate."""
+        cdef Index first = self.copies.size()
+        self.nodes.at(start)
+        self.words.resize(self.words.size() + self.layers.size(), NONE)
+        for label, target, links in edges:
+            self.add_copy(label, self.table.add(target, 0, {}, None, words, links), 0)
+        self.arcs.push_back(Arc(start, Range(first, self.copies.size()), NONE))
+        self.nodes.back().arcs.end = self.arcs.size()
+
     cdef int add_copies(self, str word, copies) except -1:
-        cdef Copy copy = Copy(self.arcs.size(), NONE, NONE, 0)
         for label, target, features, estimate in copies:
-            copy.label, copy.estimate = self.top.labels.find(text_of(label)), estimate
-            if copy.label == NONE:
-                raise ValueError(f"the grammar was sealed without the label {label}")
-            copy.rule = self.table.add(target, 0, features, None, (word,), ((0, 0),) * len(target))
-            self.copies.push_back(copy)
+            rule = self.table.add(target, 0, features, None, (word,), ((0, 0),) * len(target))
+            self.add_copy(label, rule, estimate)
+        return 0
+
+    cdef int add_copy(self, str label, Index rule, float estimate) except -1:
+        cdef Index number = self.top.labels.find(text_of(label))
+        if number == NONE:
+            raise ValueError(f"the grammar was sealed without the label {label}")
+        self.copies.push_back(Copy(self.arcs.size(), rule, number, estimate))
         return 0
 
     def add_tree(self, brackets, bint forbid_crossing, match_features, cross_features):

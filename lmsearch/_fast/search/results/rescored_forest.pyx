@@ -11,6 +11,8 @@ from ..core cimport NONE, Index, Range, text_of
 from ..forest cimport OWN_TABLE, Graph, Outline, RuleCopier, RuleTable, Token, child_of, gap_token
 from ..forest cimport is_gap
 
+from lmsearch._fast.forest import PIECE_LABEL
+
 cdef enum:
     MOST_WAYS = 16  # Through a piece that has passed more than USUAL_GAPS.
 
@@ -22,7 +24,7 @@ cdef struct Written:
 
 
 def write_rescored(Tallier tallier not None, LazyBeams lazy_beams not None, Index goal, columns):
-    """`columns` has the feature that each place in a tally adds to, and the factor."""
+    """`columns` has the feature that each place in a tally adds to, or None, and the factor."""
     cdef RescoredWriter writer = RescoredWriter(tallier, goal, columns)
     cdef Index hypothesis
     for hypothesis in writer.tails_first(lazy_beams):
@@ -52,7 +54,8 @@ cdef class RescoredWriter:
         self.goal, self.graph = goal, Graph()
         self.beams.hypotheses.at(goal)
         for name, factor in columns:
-            self.column_features.push_back(self.graph.table.feature_names.add(text_of(name)))
+            number = NONE if name is None else self.graph.table.feature_names.add(text_of(name))
+            self.column_features.push_back(number)
             self.factors.push_back(factor)
 
     cdef vector[Index] tails_first(self, LazyBeams lazy_beams) except *:
@@ -136,7 +139,9 @@ cdef class RescoredWriter:
             self.write_edge(self.beams.backpointers[named].rule, hypothesis == self.goal)
             self.next_chain()
         if self.written[hypothesis].is_piece:
-            return self.graph.finish_cell(NONE, Range(NONE, NONE))
+            return self.graph.finish_cell(
+                self.graph.labels.add(text_of(PIECE_LABEL)), Range(NONE, NONE)
+            )
         return self.copier.finish_cell(self.beams.backpointers[named].cell)
 
     cdef void next_chain(self) noexcept:
@@ -154,17 +159,18 @@ cdef class RescoredWriter:
         cdef Index tail = self.first_tail(self.chain.back())
         cdef Token token
         self.spell_chain()
-        if rule != NONE and (tail == NONE or not self.written[tail].is_piece):
+        if rule == NONE:
+            table.begin()
+        else:
             table.copy_draft(source, rule, &self.copier.renumberings[OWN_TABLE])
+        if rule != NONE and (tail == NONE or not self.written[tail].is_piece):
             self.order_children()
         else:
-            table.begin()
+            table.cut_draft()
             for token in self.target:
                 table.tokens.push_back(
                     token if is_gap(token) else self.copier.copy_token(token, OWN_TABLE)
                 )
-            if rule != NONE:
-                table.copy_features(source, rule, &self.copier.renumberings[OWN_TABLE])
         self.put_features(is_root)
         cdef Index copy = table.finish(0 if rule == NONE else source.rules[rule].score)
         if rule in source.payloads:
@@ -216,6 +222,8 @@ cdef class RescoredWriter:
             if self.space.features is not None:
                 self.put_outcome(index)
         for column in range(self.sums.size()):
+            if self.column_features[column] == NONE:
+                continue
             if is_root or self.sums[column] * self.factors[column]:
                 self.graph.table.feature_numbers.push_back(self.column_features[column])
                 self.graph.table.feature_values.push_back(self.sums[column] * self.factors[column])

@@ -1,0 +1,1 @@
+"""Constraints on the output, as automata. They know words and forests, and no model."""
