@@ -1,126 +1,114 @@
 """The cost and the errors of search under targets, whose phrases are drawn from the references."""
 
+import argparse
+import math
 import random
+import statistics
 import time
-from collections.abc import Callable, Iterator
-from functools import reduce
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial, reduce
 from operator import and_
 from pathlib import Path
 
-from measuring import lines_of, medians, parser_for, print_table, scratch
-from workloads import MAX_SPAN, SEARCH_ERROR, Captions, Parliament, Workload, add_data
+from measuring import lines_of, print_table, scratch
+from workloads import SEARCH_ERROR, Captions, Parliament, Workload, add_data
 
 import lmsearch as ls
 from lmsearch import targets
+from lmsearch.automata.target import conditions_of
 
 WORKLOADS = {"captions": (Captions, ".de"), "parliament": (Parliament, ".en")}
-LIST_SIZE, BONUS = 1000, 1.0
-# The best known score under a target is the best of these and the default.
-WIDE = ls.LeftToRight(30_000), ls.Incremental(1000)
+LIST_SIZE, BONUS, WITNESS_BONUS = 1000, 1.0, 2.0
+COMMON_WORDS = 100  # A term neither starts nor ends with one of these, but a phrase may.
+WIDE = ls.LeftToRight(10_000)  # Errors are counted against it.
+HEADING = "Conditions", "Seconds", "Times as long", "Errors / mean loss", "Untranslated"
 
-Targets = list[targets.Target | None]
-
-
-def draw_phrase(words: list[str], chance: random.Random, shortest: int = 1) -> str:
-    size = min(chance.randint(shortest, 3), len(words))
-    start = chance.randrange(len(words) - size + 1)
-    return " ".join(words[start : start + size])
+Target = targets.Target | None
 
 
-def meets(forest: ls.Forest, target: targets.Target) -> bool:
-    try:
-        return ls.decode(forest, None, {}, ls.CubePruning(1), target=target).best is not None
-    except ls.Unsatisfiable:
-        return False
+def phrases_in(sentence: str, shortest: int = 1) -> list[str]:
+    """Of up to three words."""
+    words = sentence.split()
+    spans = ((n, n + size) for size in range(shortest, 4) for n in range(len(words) - size + 1))
+    return list(dict.fromkeys(" ".join(words[start:stop]) for start, stop in spans))
 
 
-def draw_terms(forest: ls.Forest, reference: str, count: int, seed: int) -> targets.Target:
-    """Of one to three words each. A term is drawn again if it cannot be met with the others."""
-    chance, terms = random.Random(seed), dict[str, targets.Target]()
-    for phrase in (draw_phrase(reference.split(), chance) for _ in range(10 * count)):
-        wanted = {**terms, phrase: targets.require(phrase)}
-        if len(terms) < count and meets(forest, reduce(and_, wanted.values())):
-            terms = wanted
-    return reduce(and_, terms.values(), targets.Target())
+def witness(work: Workload, forest: ls.Forest, reference: str) -> str:
+    """A translation that is much like the reference. Its phrases can surely be met together."""
+    target = targets.reward(dict.fromkeys(phrases_in(reference, 2), WITNESS_BONUS))
+    return ls.decode(forest, work.lm, work.weights, target=target).best.text
 
 
-def draw_list(references: list[str]) -> list[str]:
-    """Of two or three words each, so that no sentence is left without a translation."""
-    chance, phrases = random.Random(0), dict[str, None]()
-    while len(phrases) < LIST_SIZE:
-        phrases[draw_phrase(chance.choice(references).split(), chance, 2)] = None
-    return list(phrases)
+def draw_terms(choices: list[list[str]], count: int) -> list[Target]:
+    chance = random.Random(count)
+    drawn = (chance.sample(phrases, min(count, len(phrases))) for phrases in choices)
+    return [reduce(and_, map(targets.require, terms), targets.Target()) for terms in drawn]
 
 
-def cases(work: Workload, references: list[str]) -> dict[str, Callable[[], Targets]]:
-    def terms(count: int) -> Targets:
-        pairs = enumerate(zip(work.forests(), references, strict=True))
-        return [draw_terms(forest, text, count, seed) for seed, (forest, text) in pairs]
-
-    def reachable() -> Targets:
-        """A reference if it can be reached, and else the last of 50 distinct translations."""
-        chosen: Targets = []
-        for forest, text in zip(work.forests(), references, strict=True):
-            if not meets(forest, targets.exactly(text)):
-                result = ls.decode(forest, work.lm, work.weights, ls.CubePruning(30), kbest=50)
-                text = result.kbest(50, unique=True)[-1].text
-            chosen.append(targets.exactly(text))
-        return chosen
-
-    phrases, size = draw_list(references), len(references)
+def draw_targets(work: Workload, references: list[str]) -> dict[str, list[Target]]:
+    witnesses = list(map(partial(witness, work), work.forests(), references))
+    pairs = zip(references, witnesses, strict=True)
+    shared = [[p for p in phrases_in(text) if f" {p} " in f" {made} "] for text, made in pairs]
+    counts = Counter(word for line in lines_of(work.text) for word in line.split())
+    common = {word for word, _ in counts.most_common(COMMON_WORDS)}
+    ends = {
+        phrase: {*phrase.split()[:1], *phrase.split()[-1:]} for some in shared for phrase in some
+    }
+    terms = [[phrase for phrase in some if common.isdisjoint(ends[phrase])] for some in shared]
+    every = list(dict.fromkeys(phrase for text in references for phrase in phrases_in(text, 2)))
+    listed, size = random.Random(0).sample(every, LIST_SIZE), len(references)
     return {
-        "None": lambda: [None] * size,
-        **{f"{count} required": lambda count=count: terms(count) for count in (1, 2, 3, 10)},
-        "1,000 banned": lambda: [targets.ban(*phrases)] * size,
-        "1,000 rewarded": lambda: [targets.reward(dict.fromkeys(phrases, BONUS))] * size,
-        "Forced": reachable,
+        "None": [None] * size,
+        **{f"{count} terms": draw_terms(terms, count) for count in (1, 3, 10)},
+        **{f"{count} phrases": draw_terms(shared, count) for count in (1, 3, 10)},
+        "1,000 banned": [targets.ban(*listed)] * size,
+        "1,000 rewarded": [targets.reward(dict.fromkeys(listed, BONUS))] * size,
+        "Forced": list(map(targets.exactly, witnesses)),
     }
 
 
-def search(work: Workload, given: Targets, strategy: object = None) -> tuple[float, list[float]]:
-    """From a fresh grammar. A sentence with no translation scores -inf."""
-    grammar, seconds, scores = ls.Grammar.load(work.rules), 0.0, []
-    for sentence, target in zip(work.sentences, given, strict=True):
-        forest, started = grammar.parse(sentence, MAX_SPAN), time.perf_counter()
-        try:
-            best = ls.decode(forest, work.lm, work.weights, strategy, target=target).best
-        except ls.Unsatisfiable:
-            best = None
-        seconds += time.perf_counter() - started
-        scores.append(best.score if best else -float("inf"))
-    return seconds, scores
+def score_of(work: Workload, forest: ls.Forest, target: Target, search: object = None) -> float:
+    try:
+        best = ls.decode(forest, work.lm, work.weights, search, target=target).best
+    except ls.Unsatisfiable:
+        best = None
+    return best.score if best else -math.inf
 
 
-def rows(
-    work: Workload, drawn: dict[str, Targets], rounds: int, wide: bool
-) -> Iterator[list[object]]:
-    times = medians(rounds, {name: lambda t=t: search(work, t)[0] for name, t in drawn.items()})
+def rows(work: Workload, drawn: dict[str, list[Target]]) -> Iterator[list[object]]:
+    """The rows take turns at each sentence. Each has a fresh grammar, whose rules it scores."""
+    seconds, scores = Counter[str](), {name: [] for name in drawn}
+    for number, forests in enumerate(zip(*(work.forests() for _ in drawn), strict=True)):
+        for name, forest in zip(drawn, forests, strict=True):
+            started = time.perf_counter()
+            scores[name].append(score_of(work, forest, drawn[name][number]))
+            seconds[name] += time.perf_counter() - started
     for name, given in drawn.items():
-        ours, *others = (search(work, given, s)[1] for s in (None, *(WIDE if wide else ())))
-        losses = [max(scores) - scores[0] for scores in zip(ours, *others, strict=True)]
+        wide = (score_of(work, *pair, WIDE) for pair in zip(work.forests(), given, strict=True))
+        losses = [best - ours for best, ours in zip(wide, scores[name], strict=True)]
         errors = [loss for loss in losses if loss > SEARCH_ERROR]
-        accuracy = f"{len(errors)} / {sum(errors) / len(ours):.3f}" if wide else ""
-        ratio = times[name] / times["None"]
-        yield [name, times[name], ratio, accuracy, ours.count(-float("inf"))]
+        yield [
+            *(name, statistics.fmean(len(conditions_of(target)) for target in given)),
+            *(seconds[name], seconds[name] / seconds["None"]),
+            *(f"{len(errors)} / {sum(errors) / len(given):.3f}", scores[name].count(-math.inf)),
+        ]
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     add_data(parser)
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--folder", type=Path, help="to keep the models and rules in")
-    parser.add_argument("--no-errors", action="store_true", help="leave out the wide searches")
     options = parser.parse_args()
     with scratch() as temporary:
         for name in options.workloads:
             folder, (kind, suffix) = (options.folder or temporary) / name, WORKLOADS[name]
             folder.mkdir(parents=True, exist_ok=True)
             work = kind(options.data, options.split, folder)
-            made = cases(work, lines_of(work.input.with_suffix(suffix)))
-            drawn = {title: make() for title, make in made.items()}
-            heading = work.name, "Seconds", "Times as long", "Errors / mean loss", "Untranslated"
-            print_table(heading, rows(work, drawn, options.rounds, not options.no_errors))
+            drawn = draw_targets(work, lines_of(work.input.with_suffix(suffix)))
+            print_table([work.name, *HEADING], rows(work, drawn))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 
 import lmsearch as ls
-from lmsearch import backends, readable, seams, testing, training, trees
+from lmsearch import backends, readable, seams, targets, testing, training, trees
 from lmsearch.compat import kenlm
 
 HERE = Path(__file__).parent
@@ -106,6 +106,16 @@ def translated(translator):
     return translator.weights, translator.max_span, translator.translate("chat noir").kbest(9)
 
 
+def target():
+    listed = targets.ban("a b") & targets.reward({"the cat": 2}) & targets.prefix("the")
+    return listed & targets.require("cat", "dog") & targets.glossary({"chat": "cat"})
+
+
+def constrained(made):
+    translator = ls.Translator(grammar("cdec.rules"), model(), {"LanguageModel": 1})
+    return repr(made), translator.translate("le chat noir", target=made).kbest(9)
+
+
 def comparison():
     made = ls.compare([forest()], model(), WEIGHTS, [ls.Incremental], [5])
     return ls.Comparison(tuple(type(row)(**{**vars(row), "seconds": 1.0}) for row in made.rows))
@@ -159,6 +169,14 @@ OBJECTS = {
     "Lattice-arc": (lambda: ls.Lattice([(0, 1, "the", {"F": 1})], 0, 1).arcs[0], itself),
     "OrderSummary": (lambda: ls.OrderSummary(2, 5, 6, (0.5, 1.0, 1.5)), itself),
     "Stats": (lambda: ls.Stats(1, 2, 3, 0.5), itself),
+    "Explanation": (
+        lambda: ls.Translator(None, model(), WEIGHTS).translate(forest()).why_not("the dog"),
+        itself,
+    ),
+    "Unsatisfiable": (lambda: ls.Unsatisfiable((targets.ban("a"),)), fields),
+    "targets.Acceptor": (lambda: targets.Acceptor([(0, 0, targets.ANY, 1)], 0, 0), itself),
+    "targets.ANY": (lambda: targets.ANY, id),
+    "targets.Target": (target, constrained),
     "Translator": (
         lambda: ls.Translator(grammar("cdec.rules"), model(), {"LanguageModel": 1}, max_span=1),
         translated,

@@ -21,6 +21,8 @@ class Automaton(Protocol):
     all_marks: int  # That a sentence must have.
     counts_other_words: bool  # Whether two in a row can have another effect than one.
     bars_other_words: bool  # In every state.
+    # If it only finds phrases, and so goes home on any other word: the symbols after their first.
+    continuing: set[int] | None
 
     def move(self, state: int, symbol: int) -> Move | None:
         """None if the symbol is barred."""

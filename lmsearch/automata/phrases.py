@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from lmsearch._fast.forest import END_OF_SENTENCE
+from lmsearch._fast.forest import END_OF_SENTENCE, OTHER_WORD
 from lmsearch.automata.automaton import Move, symbols_for
 from lmsearch.automata.conditions import Listed, Required, Words
 from lmsearch.errors import LimitError
@@ -35,6 +35,7 @@ class PhraseAutomaton:
         phrases = [phrase for term in required for phrase in term.phrases]
         phrases += [condition.phrase for condition in listed]
         self.symbols = symbols_for(word for phrase in phrases for word in phrase)
+        self.continuing: set[int] | None = {self.symbols[w] for p in phrases for w in p[1:]}
         self.all_marks, self._nodes = (1 << len(required)) - 1, [_Node()]
         for number, term in enumerate(required):
             for phrase in term.phrases:
@@ -53,6 +54,15 @@ class PhraseAutomaton:
         while state and not self._nodes[state].children:
             state = self._nodes[state].suffix
         return None if reached.is_banned else Move(state, reached.marks, reached.bonus)
+
+    def bonus_of(self, words: Words) -> float | None:
+        """None if they hold a banned phrase."""
+        state, bonus = self.start, 0.0
+        for word in words:
+            if (move := self.move(state, self.symbols.get(word, OTHER_WORD))) is None:
+                return None
+            state, bonus = move.state, bonus + move.bonus
+        return bonus
 
     def allowed(self, state: int) -> None:
         return None

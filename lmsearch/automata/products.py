@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-from lmsearch._fast.forest import Deficits, Intersection, Outline, RuleTable
+from lmsearch._fast.forest import Deficits, Intersection, Outline, RuleTable, write_all
 from lmsearch.automata.automaton import Automaton
 from lmsearch.automata.conditions import Accepted, Condition, Listed, Required
 from lmsearch.automata.phrases import PhraseAutomaton
@@ -28,7 +27,7 @@ class Intersector:
         """One required term at a time, so that it can be thinned before it doubles again."""
         required = [condition for condition in conditions if isinstance(condition, Required)]
         intersection = self._without_required(conditions, margin)
-        for term in required:
+        for term in sorted(required, key=_shortest_spelling, reverse=True):
             intersection.meet(PhraseAutomaton([term], []), margin, SMALL_PRODUCT)
         return intersection.outline
 
@@ -53,18 +52,17 @@ def has_derivations(product: Outline) -> bool:
     return product.graph.edge_count > 0
 
 
+def _shortest_spelling(term: Required) -> int:
+    """A longer term is usually rarer, so it leaves less of the forest to the others."""
+    return min(len(" ".join(phrase)) for phrase in term.phrases)
+
+
 def _automata(conditions: Sequence[Condition]) -> Iterator[Automaton]:
     """Those that leave the least come first."""
     acceptors = [condition for condition in conditions if isinstance(condition, Accepted)]
     yield from map(SubsetAutomaton, sorted(acceptors, key=lambda one: not one.has_one_string))
     if listed := tuple(condition for condition in conditions if isinstance(condition, Listed)):
-        yield _listed_automaton(listed)
-
-
-@lru_cache(maxsize=4)
-def _listed_automaton(listed: tuple[Listed, ...]) -> PhraseAutomaton:
-    """A long list usually serves many sentences."""
-    return PhraseAutomaton([], listed)
+        yield PhraseAutomaton([], listed)
 
 
 def whole_outline(contents: Contents) -> Outline:
@@ -78,6 +76,13 @@ def forest_like(contents: Contents, product: Outline) -> Forest:
     shared = contents.unbuilt.shared if contents.unbuilt and product.shared else ()
     is_parsed = contents.unbuilt is None or contents.unbuilt.is_parsed
     made = Contents(_Product(product, shared, is_parsed), contents.conventions)
+    made.source = contents.source
+    return forest_of(made)
+
+
+def built_like(contents: Contents, product: Outline) -> Forest:
+    """For users, who may add to it."""
+    made = Contents(write_all(product), contents.conventions)
     made.source = contents.source
     return forest_of(made)
 

@@ -23,6 +23,7 @@ class SubsetAutomaton:
     """For one thread."""
 
     all_marks = 0
+    continuing: set[int] | None = None
 
     def __init__(self, acceptor: Accepted) -> None:
         self.symbols = symbols_for(arc[2] for arc in acceptor.arcs if isinstance(arc[2], str))

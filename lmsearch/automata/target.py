@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import finite
 from lmsearch._util.pickles import check_version
 from lmsearch._util.tokens import Sentence, first_words
@@ -40,7 +41,7 @@ class Target:
         return isinstance(other, Target) and self._conditions == other._conditions
 
     def __hash__(self) -> int:
-        return hash(self._conditions)
+        return self._hash
 
     def __repr__(self) -> str:
         shown, more = self._conditions[:MOST_SHOWN], len(self._conditions) - MOST_SHOWN
@@ -52,6 +53,10 @@ class Target:
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state, PICKLE_VERSION, "target")
         self._conditions = state["conditions"]
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._conditions)
 
 
 class Unsatisfiable(InputError):

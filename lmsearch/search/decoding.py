@@ -102,7 +102,9 @@ def task_for(
     check_list_size(at_least(1, kbest, "kbest"))
     conventions, lookup = contents_of(forest).conventions, WeightLookup(weights)
     scoring = Scoring(models_for(forest, lm), lookup, features_for(forest, features), conventions)
-    task = Task(forest, scoring, minimize, recombine, kbest, conditions_of(target))
+    task = Task(
+        forest, scoring, minimize, recombine, kbest, target if conditions_of(target) else None
+    )
     return _scored_afresh(task, [*scoring.model_feature_names, *scoring.feature_names])
 
 
@@ -116,7 +118,7 @@ def run_task(search: Strategy | None, task: Task) -> Result:
 
 
 def _run(search: Search, task: Task) -> Result:
-    return run_within(search, task) if task.target else run(search, task)
+    return run_within(search, task, task.target) if task.target else run(search, task)
 
 
 def run_checked(search: Strategy | None, task: Task) -> tuple[Result, list[str]]:

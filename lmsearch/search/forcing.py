@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Literal
 
-from lmsearch.automata.conditions import Words, chain
+from lmsearch.automata.conditions import Words
+from lmsearch.automata.target import Target, exactly
 from lmsearch.forest.derivation import Derivation
 from lmsearch.search.decoding import run_task
 from lmsearch.search.task import Task
@@ -15,7 +16,7 @@ Verdict = Literal["unreachable", "model", "search"]
 
 def forced(task: Task, words: Words) -> Derivation | None:
     """Their best derivation. It raises `Unsatisfiable`, with the words as the last term."""
-    target = (*task.target, chain("exactly", words, (False, False)))
+    target = (task.target or Target()) & exactly(words)
     return run_task(None, replace(task, target=target, kbest=1)).best
 
 

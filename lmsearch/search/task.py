@@ -1,12 +1,12 @@
 """What one call of `decode` asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from lmsearch._fast.forest import Graph, survey
 from lmsearch._util.caching import cached_property
-from lmsearch.automata.conditions import Condition
+from lmsearch.automata.target import Target
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.search.scoring.models import Scoring
@@ -20,7 +20,7 @@ class Task:
     minimize: bool = True
     recombine: bool = True
     kbest: int = 1  # How many distinct strings the result must hold, if the forest has them.
-    target: Sequence[Condition] = ()
+    target: Target | None = None
 
     @property
     def contents(self) -> Contents:

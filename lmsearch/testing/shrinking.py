@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 

@@ -9,7 +9,7 @@ from lmsearch._util.notebooks import paragraph, table
 from lmsearch.automata.conditions import Required, Words, chain
 from lmsearch.automata.glossaries import with_terms
 from lmsearch.automata.products import Intersector, whole_outline
-from lmsearch.automata.target import Target, Unsatisfiable
+from lmsearch.automata.target import Target, Unsatisfiable, conditions_of
 from lmsearch.forest.derivation import Derivation, Derivations, Show
 from lmsearch.forest.forest import contents_of
 from lmsearch.search.auto import Auto
@@ -115,7 +115,7 @@ def explain(
 
 
 def _unreachable(blank: Explanation, task: Task, spelt: Words, error: Unsatisfiable) -> Explanation:
-    forest, _ = with_terms(task.forest, task.target)
+    forest, _ = with_terms(task.forest, conditions_of(task.target))
     can_meet, words = Intersector(whole_outline(contents_of(forest))).can_meet, blank.words
 
     def longest(is_open: tuple[bool, bool], part: Callable[[int], Words]) -> int:

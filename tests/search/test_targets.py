@@ -17,7 +17,7 @@ from lmsearch import readable, targets, testing
 from lmsearch.automata import products
 from lmsearch.automata.target import conditions_of
 from lmsearch.forest.forest import contents_of
-from lmsearch.search import constrained
+from lmsearch.search import constrained, guided
 from lmsearch.testing import brute_force, forests, fragments, models, rescore, weights
 
 EXACT = [ls.Exhaustive(), ls.Auto(None), ls.CubePruning(None), ls.LeftToRight(None)]
@@ -87,10 +87,11 @@ def test_a_narrow_search_of_a_thinned_product_meets_the_target(
 
 
 def assert_same_strings(result, everything):
-    """A guide's sums are in single precision, and a rescored forest has its own features."""
+    """A guide's sums are in single precision."""
     found = result.kbest(EVERY)
     assert scores(found) == approx(scores(everything), abs=1e-6)
     assert sorted(d.words for d in found) == sorted(d.words for d in everything)
+    assert result.to_forest().count_derivations() == len(everything)
     assert all(name.strip() == name for d in found for name in d.features)
 
 
@@ -104,7 +105,8 @@ def test_a_list_that_guides_the_search_holds_too(forest, model, weights, search,
 
     target = data.draw(meetable(forest)) & targets.ban(*data.draw(st.lists(phrases, max_size=1)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(constrained, "MOST_INTERSECTED_PHRASES", 0)
+        patch.setattr(guided, "MOST_INTERSECTED_PHRASES", 0)
+        patch.setattr(constrained, "split_off_list", guided.split_off_list.__wrapped__)
         check(
             forest,
             model,

@@ -5,7 +5,6 @@ carried and its bonuses are estimated like any other's. It only steers: no resul
 """
 
 from collections import Counter
-from functools import lru_cache
 
 import numpy as np
 
@@ -26,7 +25,6 @@ def can_guide(condition: Condition) -> bool:
     return not any(word in condition.phrase for word in SPECIAL_WORDS)
 
 
-@lru_cache(maxsize=4)
 def guide_of(listed: tuple[Listed, ...]) -> LanguageModel:
     """An n-gram's score is the sum over the phrases that end it."""
     bonuses = Counter[Words]()

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libcpp.vector cimport vector
 
-from ..core cimport NONE, Index, Range
+from ..core cimport NONE, Index
 
 from lmsearch.errors import LimitError
 
@@ -22,20 +22,18 @@ cdef class Intersection:
 
     cdef readonly Outline outline  # With no derivation, it is one empty cell.
     cdef RuleStock stock
-    cdef vector[Index] families  # By cell.
-    cdef Index family_count
+    cdef vector[Index] families  # By bundle.
     cdef bint may_cut
 
     def __cinit__(self, Outline outline not None, Deficits ranked, bint may_cut):
         self.outline, self.stock, self.may_cut = outline, RuleStock(outline, ranked), may_cut
-        self.family_count = outline.root + 1
-        self.families = range(self.family_count)
+        self.begin_families()
 
     def meet(self, automaton, double margin=INFINITY, size_t spared=0, bint is_frugal=False):
         """Keeps the derivations that the automaton accepts, each with its bonus.
 
-        A product of over `spared` bundles loses the variants that lie over `margin` behind their
-        family's best. A frugal one keeps few derivations, but some if there are any.
+        A product of over `spared` bundles loses most of those whose deficit is over `margin`.
+        A frugal one keeps few derivations, but some if there are any.
         """
         cdef Graph graph = self.outline.graph
         graph.readers += 1
@@ -69,28 +67,29 @@ cdef class Intersection:
 
     cdef int write(self, Thinner thinner, double margin) except -1:
         cdef ProductWriter writer = ProductWriter(self.outline, self.stock)
+        cdef size_t bundle
         with nogil:
             if thinner.root == NONE:
                 writer.finish_as(self.outline.root)
             else:
                 thinner.keep_within(margin, self.families)
                 writer.write(thinner)
-        self.take(writer)
+        self.outline = writer.finished()
+        for bundle in range(writer.sources.size()):
+            writer.sources[bundle] = self.families[writer.sources[bundle]]
+        self.families.swap(writer.sources)
         self.outline.is_pruned |= thinner.has_dropped
         return 0
 
     cdef int cut_wide_edges(self) except -1:
         cdef EdgeCutter cutter = EdgeCutter(self.outline, self.stock)
         cutter.write()
-        return self.take(cutter)
+        self.outline = cutter.finished()
+        return self.begin_families()
 
-    cdef int take(self, OutlineDraft draft) except -1:
-        cdef size_t cell
-        for cell in range(draft.sources.size()):
-            if draft.sources[cell] == NONE:
-                draft.sources[cell], self.family_count = self.family_count, self.family_count + 1
-            else:
-                draft.sources[cell] = self.families[draft.sources[cell]]
-        self.families.swap(draft.sources)
-        self.outline = draft.finished()
+    cdef int begin_families(self) except -1:
+        cdef Index bundle
+        self.families.clear()
+        for bundle in range(self.outline.graph.bundles.size()):
+            self.families.push_back(bundle)
         return 0

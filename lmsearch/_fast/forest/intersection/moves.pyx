@@ -35,6 +35,8 @@ cdef class Moves:
     cdef Index start, home
     cdef Marks all_marks
     cdef bint counts_other_words, bars_other_words
+    cdef bint finds_phrases
+    cdef SymbolSet continuing
     cdef PairMap symbols  # By table and token, for its own words.
     cdef PairMap numbers  # By state and symbol: a position in `moves`.
     cdef vector[Move] moves
@@ -47,6 +49,8 @@ cdef class Moves:
         self.all_marks = automaton.all_marks
         self.counts_other_words = automaton.counts_other_words
         self.bars_other_words = automaton.bars_other_words
+        self.finds_phrases = automaton.continuing is not None
+        self.continuing = set_of(automaton.continuing)
         self.symbols.reset(8 * len(automaton.symbols))  # Sparse, since most lookups fail.
         self.numbers.reset(0)
         for number, table in enumerate(tables):
@@ -90,7 +94,21 @@ cdef class Moves:
         self.outlooks[state] = Outlook(True, set_of(allowed), set_of(telling))
         return 0
 
-    cdef bint ignores_other_words(self, Index state) except -1 nogil:
+    cdef bint is_idle(self, const Index* run, size_t size, bint is_last) except -1 nogil:
+        """Whether, from home, some own words complete no phrase and, if last, begin none."""
+        cdef Index state = self.home
+        cdef const Move* move
+        cdef size_t position
+        for position in range(size):
+            move = self.move(state, run[position])
+            if move.state == NONE or move.marks or move.bonus:
+                return False
+            state = move.state
+        return state == self.home or not is_last
+
+    cdef inline bint ignores_other_words(self, Index state) except -1 nogil:
+        if self.finds_phrases:
+            return state == self.home
         cdef const Move* move = self.move(state, OTHER_WORD)
         return move.state == state and not move.marks and not move.bonus
 

@@ -7,9 +7,13 @@ one walk serves both. A bundle whose patterns all fare alike keeps its rules, an
 cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memcpy
+from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Interrupts, PairMap, Range, Text, Words
+
+cdef enum:
+    FEW_PATTERNS = 8  # Of a set, that are found by comparing. The rest are found by hashing.
 
 cdef struct Pattern:
     Range symbols  # A gap's is its token.
@@ -45,6 +49,7 @@ cdef class Patterns:
     cdef vector[Selection] selections
     cdef vector[Index] selected
     cdef Words spellings, selection_keys  # They number the patterns and the selections.
+    cdef vector[Index] spelt_patterns  # By spelling.
     cdef vector[Index] key  # The rest is scratch.
     cdef vector[char] is_wanted
     cdef Interrupts interrupts
@@ -85,28 +90,96 @@ cdef class Patterns:
 
     cdef inline Py_ssize_t find_pattern(self, Index table, Index rule) except -1 nogil:
         """In the latest set. NONE if the rule has a word that no state allows."""
+        cdef Index position, pattern
+        if not self.spell(table, rule):
+            return NONE
+        if self.moves.finds_phrases:
+            self.simplify()
+        for pattern in range(self.sets.back().patterns.begin, self.all.size()):
+            if pattern == self.sets.back().patterns.begin + FEW_PATTERNS:
+                break
+            if self.is_spelt(self.all[pattern].symbols):
+                return pattern
+        pattern = self.all.size()
+        if pattern >= self.sets.back().patterns.begin + FEW_PATTERNS:
+            position = self.spellings.add(self.key_bytes())
+            self.spelt_patterns.resize(self.spellings.size(), pattern)
+            pattern = self.spelt_patterns[position]
+        if pattern == self.all.size():
+            self.add_pattern()
+        return pattern
+
+    cdef int add_pattern(self) except -1 nogil:
+        cdef Index first = self.symbols.size()
+        cdef size_t position
+        for position in range(1, self.key.size()):
+            self.symbols.push_back(self.key[position])
+            if is_own_word(self.key[position]):
+                self.sets.back().has_own_words = True
+        self.all.push_back(Pattern(Range(first, self.symbols.size()), -INFINITY))
+        return 0
+
+    cdef inline bint is_spelt(self, Range symbols) noexcept nogil:
+        cdef Index position
+        if symbols.end - symbols.begin + 1 != self.key.size():
+            return False
+        for position in range(symbols.end - symbols.begin):
+            if <Index>self.symbols[symbols.begin + position] != self.key[position + 1]:
+                return False
+        return True
+
+    cdef inline bint spell(self, Index table, Index rule) except -1 nogil:
+        """Puts the set's number in `key`, and then the rule's symbols. False if one is barred."""
         cdef Range tokens = (<RuleTable>self.stock.in_reach[table]).rules[rule].tokens
         cdef const Token* target = (<RuleTable>self.stock.in_reach[table]).tokens.data()
         cdef Index position, symbol
-        self.key.assign(1, <Index>self.sets.size())
+        cdef bint is_repeat
+        self.key.clear()
+        self.key.push_back(self.sets.size())
         for position in range(tokens.begin, tokens.end):
             if is_gap(target[position]):
                 self.key.push_back(target[position])
             elif target[position] >= FIRST_WORD_TOKEN:
                 symbol = self.moves.symbol_of(table, target[position])
-                if symbol != OTHER_WORD:
-                    self.sets.back().has_own_words = True
-                elif self.moves.bars_other_words:
-                    return NONE
-                elif self.key.back() == OTHER_WORD and not self.moves.counts_other_words:
-                    continue
-                self.key.push_back(symbol)
-        cdef Index pattern = self.spellings.add(self.key_bytes())
-        if pattern == self.all.size():
-            position = self.symbols.size()
-            self.symbols.insert(self.symbols.end(), self.key.begin() + 1, self.key.end())
-            self.all.push_back(Pattern(Range(position, self.symbols.size()), -INFINITY))
-        return pattern
+                if symbol == OTHER_WORD and self.moves.bars_other_words:
+                    return False
+                is_repeat = symbol == OTHER_WORD == self.key.back()
+                if not is_repeat or self.moves.counts_other_words:
+                    self.key.push_back(symbol)
+        return True
+
+    cdef inline int simplify(self) except -1 nogil:
+        """Own words that can be part of no phrase there become other words.
+
+        If every phrase is one word, then neither other words nor the order matter at all.
+        """
+        cdef size_t end, start = 1, kept = 1, size = self.key.size()
+        cdef Index* key = self.key.data()
+        cdef bint has_order = self.moves.continuing != 0
+        while start < size:
+            end = start + 1
+            while is_own_word(key[start]) and end < size and is_own_word(key[end]):
+                end += 1
+            if is_own_word(key[start]) and self.is_idle(start, end):
+                start, key[end - 1] = end - 1, OTHER_WORD
+            while start < end:
+                if key[start] != OTHER_WORD or (has_order and key[kept - 1] != OTHER_WORD):
+                    key[kept], kept = key[start], kept + 1
+                start += 1
+        self.key.resize(kept)
+        if not has_order and kept > 2:
+            sort(key + 1, key + kept)
+        return 0
+
+    cdef inline bint is_idle(self, size_t start, size_t end) except -1 nogil:
+        """Of a run of own words in `key`. Whatever lies beyond a gap or an end can join it."""
+        cdef const Index* key = self.key.data()
+        if start == 1 or key[start - 1] != OTHER_WORD:
+            if self.moves.continuing & bit_of(key[start]):
+                return False
+        return self.moves.is_idle(
+            key + start, end - start, end == self.key.size() or key[end] != OTHER_WORD
+        )
 
     cdef inline Text key_bytes(self) noexcept nogil:
         cdef const Index* start = self.key.data()
@@ -159,3 +232,7 @@ cdef class Patterns:
                 self.stock.begin_copy(whole.table, rule.rule)
                 self.stock.finish_copy(whole.table, rule, selection.bonus)
         return 0
+
+
+cdef inline bint is_own_word(Index symbol) noexcept nogil:
+    return <Token>symbol >= FIRST_OWN_WORD

@@ -5,7 +5,7 @@ from libcpp cimport bool
 from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
-from ..core cimport NONE, Index, Interrupts, Range
+from ..core cimport NONE, Index, Interrupts
 
 
 @cython.final
@@ -102,7 +102,7 @@ cdef class ProductBuilder:
             self.waiting.back(), ending.state, ending.marks
         )
         self.variants.add_bundle(
-            variant, VariantBundle(bundle, selection, self.variants.children.size(), NONE)
+            VariantBundle(variant, bundle, selection, self.variants.children.size(), NONE)
         )
         for child in range(ending.children, ending.children + self.walker.arity):
             self.variants.children.push_back(self.walker.children[child])

@@ -11,7 +11,6 @@ cdef class OutlineDraft:
     cdef RuleStock stock
     cdef Graph graph
     cdef vector[Origin] origins
-    cdef vector[Index] sources  # By cell: the one that it comes from, or NONE for a piece.
     cdef vector[Index] children  # Scratch.
     cdef Interrupts interrupts
 
@@ -28,7 +27,6 @@ cdef class OutlineDraft:
 
     cdef Py_ssize_t finish_as(self, Index cell) except -1 nogil:
         cdef Cell source = self.source.graph.cells[cell]
-        self.sources.push_back(cell)
         return self.graph.finish_cell(source.label, source.span)
 
     cdef Outline finished(self):
@@ -41,6 +39,7 @@ cdef class OutlineDraft:
 @cython.final
 cdef class ProductWriter(OutlineDraft):
     cdef vector[Index] cell_of  # By variant.
+    cdef vector[Index] sources  # By bundle: the one that it comes from.
 
     cdef int write(self, Thinner thinner) except -1 nogil:
         cdef Index variant, bundle
@@ -59,8 +58,9 @@ cdef class ProductWriter(OutlineDraft):
         cdef Origin origin = origin_of(self.source, bundle.bundle)
         cdef Range children = thinner.children_at(number)
         cdef Index position
-        if not thinner.are_kept(children):
+        if not thinner.is_kept[number]:
             return 0
+        self.sources.push_back(bundle.bundle)
         self.children.clear()
         for position in range(children.begin, children.end):
             self.children.push_back(self.cell_of[thinner.variants.children[position]])
@@ -102,7 +102,7 @@ cdef class EdgeCutter(OutlineDraft):
             if not self.is_wide(bundle):
                 self.keep(bundle)
                 continue
-            for position in range(rules.begin, rules.end):
+            for _ in range(rules.end - rules.begin):
                 self.children.assign(self.lasts.data() + 2 * done, self.lasts.data() + 2 * done + 2)
                 self.add_own(cut_rules[done], origin_of(self.source, bundle).extra)
                 done += 1
@@ -153,7 +153,6 @@ cdef class EdgeCutter(OutlineDraft):
         self.stock.own.begin()
         self.put_target()
         self.add_own(self.stock.finish(0, 0), NONE)
-        self.sources.push_back(NONE)
         self.children.assign(1, <Index>self.graph.finish_cell(self.label, Range(NONE, NONE)))
         self.target.assign(1, gap_token(0))
         return 0

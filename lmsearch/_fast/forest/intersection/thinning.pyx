@@ -1,8 +1,8 @@
-"""Chooses the variants of a product that are kept, by a Viterbi inside and outside pass.
+"""Chooses the bundles of a product that are kept, by a Viterbi inside and outside pass.
 
-A *family* is all the variants of one of the first forest's cells. The outside score of a variant
-counts the cost of the terms that it leaves to the rest of the sentence, so it can be compared with
-its family's best. Every family keeps that, since a later term may need its cell.
+The outside score of a variant counts the cost of the terms that it leaves to the rest of the
+sentence, so all deficits can be compared. Those within a margin are kept. A *family* is the bundles
+that come from one of the first forest's. Its best gets a wider margin: a later term may need it.
 """
 
 cimport cython
@@ -13,10 +13,12 @@ from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Range
 
+cdef double FAMILY_REACH = 2  # Times the margin.
+
 cdef struct Standing:
     double inside, deficit
-    Index best_bundle
-    bint is_kept, is_reached
+    Index best_bundle, best_parent  # Bundles.
+    bint is_reached
 
 
 @cython.final
@@ -27,7 +29,8 @@ cdef class Thinner:
     cdef Index root  # A variant.
     cdef vector[Index] order  # The variants, children first.
     cdef vector[Standing] standings  # By variant.
-    cdef vector[double] scores  # By bundle: the inside estimate of its best rule.
+    cdef vector[double] scores  # By bundle: its inside estimate, and later its deficit.
+    cdef vector[char] is_kept  # By bundle.
     cdef bint has_dropped
 
     def __cinit__(self, Walker walker not None):
@@ -35,9 +38,10 @@ cdef class Thinner:
         self.patterns, self.root = walker.patterns, walker.variants.visits[0].variants
 
     cdef int keep_within(self, double margin, const vector[Index]& families) except -1 nogil:
-        """Afterwards the variants to write are those that are reached."""
+        """Afterwards the bundles to write are the kept ones of the variants that are reached."""
         self.sort_variants()
-        self.standings.resize(self.order.size(), Standing(-INFINITY, INFINITY, NONE, True, False))
+        self.standings.resize(self.order.size(), Standing(-INFINITY, INFINITY, NONE, NONE, False))
+        self.is_kept.resize(self.variants.bundles.size(), margin == INFINITY)
         if margin < INFINITY:
             self.find_inside()
             self.find_deficits()
@@ -93,42 +97,59 @@ cdef class Thinner:
         return score
 
     cdef void find_deficits(self) noexcept nogil:
-        cdef Index place, bundle, position
+        cdef Index place, bundle
         cdef const Standing* head
-        cdef Range children
-        cdef double deficit
         self.standings[self.root].deficit = 0
         for place in reversed(range(self.order.size())):
             head = &self.standings[self.order[place]]
             bundle = self.variants.all[self.order[place]].first_bundle
-            while bundle != NONE and head.deficit < INFINITY:
-                deficit = head.deficit + (head.inside - self.scores[bundle])
-                children = self.children_at(bundle)
-                for position in range(children.begin, children.end):
-                    self.child_at(position).deficit = min(self.child_at(position).deficit, deficit)
+            while bundle != NONE:
+                self.scores[bundle] = head.deficit + (head.inside - self.scores[bundle])
+                self.pass_down(bundle)
                 bundle = self.variants.bundles[bundle].next
 
+    cdef inline void pass_down(self, Index bundle) noexcept nogil:
+        cdef Range children = self.children_at(bundle)
+        cdef Index position
+        for position in range(children.begin, children.end):
+            if self.scores[bundle] < self.child_at(position).deficit:
+                self.child_at(position).deficit = self.scores[bundle]
+                self.child_at(position).best_parent = bundle
+
     cdef int choose(self, double margin, const vector[Index]& families) except -1 nogil:
-        """A kept variant keeps its best derivation."""
-        cdef vector[double] least  # By family.
-        cdef Index place, family, position
-        cdef Standing* standing
-        cdef Range children
-        for place in range(self.order.size()):
-            family = families[self.variants.all[place].cell]
-            least.resize(max(least.size(), family + <size_t>1), INFINITY)
-            least[family] = min(least[family], self.standings[place].deficit)
-            self.standings[place].is_kept = place == self.root
-        for place in reversed(range(self.order.size())):
-            standing = &self.standings[self.order[place]]
-            family = families[self.variants.all[self.order[place]].cell]
-            standing.is_kept |= standing.deficit - least[family] <= margin
-            self.has_dropped |= standing.deficit < INFINITY and not standing.is_kept
-            if standing.is_kept:
-                children = self.children_at(standing.best_bundle)
-                for position in range(children.begin, children.end):
-                    self.child_at(position).is_kept = True
+        cdef vector[Index] bests  # By family.
+        cdef vector[Index] waiting  # Kept bundles, whose best derivations must be kept too.
+        cdef Index bundle, family
+        for bundle in range(self.scores.size()):
+            family = families[self.variants.bundles[bundle].bundle]
+            bests.resize(max(bests.size(), family + <size_t>1), NONE)
+            if bests[family] == NONE or self.scores[bundle] < self.scores[bests[family]]:
+                bests[family] = bundle
+            if self.scores[bundle] <= margin:
+                self.keep(bundle, waiting)
+        for bundle in bests:
+            if bundle != NONE and self.scores[bundle] <= FAMILY_REACH * margin:
+                self.keep(bundle, waiting)
+        while not waiting.empty():
+            bundle = waiting.back()
+            waiting.pop_back()
+            self.keep_best_derivation(bundle, waiting)
+        for bundle in range(self.scores.size()):
+            self.has_dropped |= self.scores[bundle] < INFINITY and not self.is_kept[bundle]
         return 0
+
+    cdef inline int keep(self, Index bundle, vector[Index]& waiting) except -1 nogil:
+        if bundle != NONE and not self.is_kept[bundle]:
+            self.is_kept[bundle] = True
+            waiting.push_back(bundle)
+        return 0
+
+    cdef int keep_best_derivation(self, Index bundle, vector[Index]& waiting) except -1 nogil:
+        cdef Range children = self.children_at(bundle)
+        cdef Index position
+        for position in range(children.begin, children.end):
+            self.keep(self.child_at(position).best_bundle, waiting)
+        return self.keep(self.standings[self.variants.bundles[bundle].head].best_parent, waiting)
 
     cdef void reach(self) noexcept nogil:
         cdef Index place, bundle, position
@@ -138,14 +159,6 @@ cdef class Thinner:
             bundle = self.variants.all[self.order[place]].first_bundle
             while bundle != NONE and self.standings[self.order[place]].is_reached:
                 children = self.children_at(bundle)
-                if self.are_kept(children):
-                    for position in range(children.begin, children.end):
-                        self.child_at(position).is_reached = True
+                for position in range(children.begin, children.end if self.is_kept[bundle] else 0):
+                    self.child_at(position).is_reached = True
                 bundle = self.variants.bundles[bundle].next
-
-    cdef inline bint are_kept(self, Range children) noexcept nogil:
-        cdef Index position
-        for position in range(children.begin, children.end):
-            if not self.child_at(position).is_kept:
-                return False
-        return True

@@ -22,6 +22,7 @@ cdef struct Variant:
     Index first_bundle, last_bundle
 
 cdef struct VariantBundle:
+    Index head  # A variant.
     Index bundle  # Of the forest.
     Index selection  # Of its rules, or NONE for all.
     Index children  # Where they start in `Variants.children`.
@@ -31,18 +32,29 @@ cdef struct VariantBundle:
 @cython.final
 cdef class Variants:
     cdef vector[Visit] visits
+    cdef vector[Index] first_visits  # By cell. Most cells get no other.
     cdef PairMap visit_of  # By cell and state.
     cdef vector[Variant] all
     cdef vector[VariantBundle] bundles
     cdef vector[Index] children  # Variants.
 
     def __cinit__(self, Outline outline not None):
-        self.visit_of.reset(2 * outline.root)
+        self.first_visits.resize(outline.root + 1, NONE)
+        self.visit_of.reset(outline.root)
         self.bundles.reserve(2 * outline.graph.bundles.size())
 
     cdef Py_ssize_t add_visit(self, Index cell, Index state, Index first_bundle) except -1 nogil:
+        cdef Index number = as_index(self.visits.size())
         self.visits.push_back(Visit(cell, state, NONE, first_bundle))
-        return self.visit_of.setdefault(cell, state, as_index(self.visits.size() - 1))
+        self.first_visits[cell] = min(self.first_visits[cell], number)
+        return self.visit_of.setdefault(cell, state, number)
+
+    cdef inline Index visit_to(self, Index cell, Index state) noexcept nogil:
+        """NONE if it has yet to be made."""
+        cdef Index first = self.first_visits[cell]
+        if first == NONE or self.visits[first].state == state:
+            return first
+        return self.visit_of.get(cell, state)
 
     cdef inline Py_ssize_t find(self, Index visit, Index state, Marks marks) except -1 nogil:
         """The variant is made if it is new."""
@@ -59,8 +71,8 @@ cdef class Variants:
             self.all[previous].next = number
         return number
 
-    cdef inline int add_bundle(self, Index variant, VariantBundle bundle) except -1 nogil:
-        cdef Variant* head = &self.all[variant]
+    cdef inline int add_bundle(self, VariantBundle bundle) except -1 nogil:
+        cdef Variant* head = &self.all[bundle.head]
         cdef Index number = as_index(self.bundles.size())
         append(self.bundles, bundle)
         if head.first_bundle == NONE:

@@ -76,6 +76,9 @@ cdef class Walker:
         return WALKED
 
     cdef inline bint take(self, Move* so_far, Index symbol) except -1 nogil:
+        if symbol == OTHER_WORD and self.moves.finds_phrases:
+            so_far.state = self.moves.home
+            return True
         cdef const Move* move = self.moves.move(so_far.state, symbol)
         so_far[0] = Move(move.state, so_far.marks | move.marks, so_far.bonus + move.bonus)
         return move.state != NONE
@@ -85,7 +88,7 @@ cdef class Walker:
         cdef Index state = self.moves.simplest(so_far.state, self.neighbours.first_read(cell))
         if state == NONE:
             return WALKED
-        cdef Index number = self.variants.visit_of.get(cell, state)
+        cdef Index number = self.variants.visit_to(cell, state)
         if number == NONE:
             self.wanted.cell, self.wanted.state = cell, state
             return LACKS_VISIT

@@ -1,0 +1,67 @@
+"""The result of a search that a list of phrases has guided, with the list applied exactly."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from lmsearch.automata.conditions import Condition, Listed
+from lmsearch.automata.phrases import PhraseAutomaton
+from lmsearch.automata.products import Intersector, built_like, whole_outline
+from lmsearch.automata.target import Target, conditions_of
+from lmsearch.forest.derivation import Derivation
+from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.lm.model import LanguageModel
+from lmsearch.search.result import Result
+from lmsearch.search.scoring.guide import GUIDE, GUIDE_WEIGHT, can_guide, guide_of
+
+MOST_INTERSECTED_PHRASES = 16  # A longer list guides the search instead.
+
+
+class LongList(NamedTuple):
+    listed: tuple[Listed, ...]
+    guide: LanguageModel
+    automaton: PhraseAutomaton
+
+
+@lru_cache(maxsize=8)
+def split_off_list(target: Target) -> tuple[LongList | None, list[Condition]]:
+    """With the other conditions. A long list usually serves many sentences."""
+    conditions = conditions_of(target)
+    listed = tuple(c for c in conditions if isinstance(c, Listed) and can_guide(c))
+    if len(listed) <= MOST_INTERSECTED_PHRASES:
+        return None, list(conditions)
+    return _long_list(listed), [condition for condition in conditions if not can_guide(condition)]
+
+
+@lru_cache(maxsize=4)
+def _long_list(listed: tuple[Listed, ...]) -> LongList:
+    return LongList(listed, guide_of(listed), PhraseAutomaton([], listed))
+
+
+class GuidedResult(Result):
+    """Its derivations end before the first with a banned phrase, which the guide puts last."""
+
+    def __init__(self, found: Result, phrases: LongList) -> None:
+        vars(self).update(vars(found))
+        vars(self).pop("_best", None)
+        self._phrases = phrases
+
+    def derivations(self, *, unique: bool = False) -> Iterator[Derivation]:
+        scale = self._session.scoring.conventions.model_scale
+        for found in super().derivations(unique=unique):
+            if (bonus := self._phrases.automaton.bonus_of(found.words)) is None:
+                return
+            score = found.score - GUIDE_WEIGHT * found.features[GUIDE] / scale + bonus
+            features = {n: value for n, value in found.features.items() if not n.startswith(GUIDE)}
+            yield replace(found, score=score, features=features)
+
+    def to_forest(self) -> Forest:
+        searched = contents_of(super().to_forest())
+        return built_like(
+            searched, Intersector(whole_outline(searched)).product(self._phrases.listed)
+        )
+
+    def _holds(self, strings: int) -> bool:
+        return next(islice(self.derivations(unique=True), strings - 1, None), None) is not None
