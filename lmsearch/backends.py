@@ -9,7 +9,7 @@ from lmsearch._util.tokens import words_of
 from lmsearch.errors import InputError
 from lmsearch.lm.backends import Ngram, NgramEntry
 from lmsearch.lm.files.arpa import UNLISTED_PROB
-from lmsearch.lm.neural.causal import Transformers
+from lmsearch.lm.neural.adapter import Transformers
 
 __all__ = ["Dictionary", "Transformers"]
 

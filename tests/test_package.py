@@ -33,7 +33,8 @@ MAY_IMPORT = {
     "training": {"lm", "estimation", "forest", "trees", "search", "scfg", "parser"}
     | {"lattices", "translating"},
     "translating": {"lm", "forest", "trees", "lattices", "scfg", "search", "automata"},
-    "configs": {"lm", "forest", "trees", "lattices", "scfg", "search", "translating"},
+    "configs": {"lm", "forest", "trees", "lattices", "scfg", "search", "translating"}
+    | {"automata"},
     "scfg": {"forest", "lattices", "trees"},
 }
 ROOMS = {  # The folders of `_fast/search`, and those that each uses.

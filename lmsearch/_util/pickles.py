@@ -12,7 +12,7 @@ from lmsearch.errors import InputError
 MOVED = {
     "lmsearch._fast.text": {"Marker": "lmsearch._fast.core:Marker"},
     "lmsearch._fast.vocabulary": {"Vocabulary": "lmsearch._fast.lm:Vocabulary"},
-    "lmsearch.lm.causal": {"Transformers": "lmsearch.lm.neural.causal:Transformers"},
+    "lmsearch.lm.causal": {"_reopen": "lmsearch.lm.neural.adapter:_reopen"},
     "lmsearch.parser.gap_network": {"GapNetwork": "lmsearch.parser.split_network:SplitNetwork"},
 }
 

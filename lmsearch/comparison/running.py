@@ -194,5 +194,5 @@ def _row(run: _Run, best: list[float | None], bleu: float | None) -> Row:
         mean_score=fmean(score for score, _ in pairs),
         errors=sum(score < top - SEARCH_ERROR for score, top in pairs),
         bleu=bleu,
-        misses=None if bleu is None else Misses(*(run.misses[kind] for kind in Misses._fields)),
+        misses=None if bleu is None else Misses(**run.misses),
     )

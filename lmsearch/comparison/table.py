@@ -14,9 +14,9 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\u
 class Misses(NamedTuple):
     """The sentences whose translation is no reference, by the cause."""
 
-    unreachable: int
-    model: int
-    search: int
+    unreachable: int = 0
+    model: int = 0
+    search: int = 0
 
 
 @dataclass(frozen=True)

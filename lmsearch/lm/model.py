@@ -96,6 +96,24 @@ class LanguageModel:
             return isinstance(word, str) and neural.knows(str.__str__(word))
         return isinstance(word, str) and self._store.word_number(str.__str__(word)) != UNKNOWN
 
+    def given(self, source: Any) -> "LanguageModel":
+        """The model of one input's translations. Search asks for it with `forest.source`.
+
+        Parameters
+        ----------
+        source : str
+            The input.
+
+        Returns
+        -------
+        LanguageModel
+            Itself, unless it is a neural model that reads the source.
+        """
+        neural = neural_of(self)
+        return (
+            self if neural is None or (own := neural.given(source)) is neural else model_over(own)
+        )
+
     def save(self, path: StrPath) -> None:
         """Writes the model.
 

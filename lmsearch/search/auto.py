@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lmsearch._fast.forest import Outline
 from lmsearch.search.coarse_to_fine import CoarseToFine
-from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM, LeftToRight, search_with_neural
+from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM, LeftToRight
 from lmsearch.search.protocol import BeamSearch, Search, run
 from lmsearch.search.result import Result
 from lmsearch.search.scoring.features import has_estimates
@@ -31,12 +31,10 @@ class Auto(BeamSearch):
     beam: int | None = DEFAULT_STEP_BEAM
 
     def _run(self, task: Task) -> Result:
-        if task.scoring.neural:
-            return search_with_neural(task, self, self.beam)
         return run(Incremental(None) if self.beam is None else _choose(task, self.beam), task)
 
-    def _widens(self, task: Task) -> bool:
-        return bool(task.scoring.neural)  # Otherwise the search that it picks does.
+    def _widens(self) -> bool:
+        return False  # The search that it picks does.
 
 
 def _choose(task: Task, beam: int) -> Search:

@@ -19,6 +19,7 @@ from lmsearch.search.guided import GuidedResult, LongList, split_off_list
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM
 from lmsearch.search.protocol import Search, as_given, run
 from lmsearch.search.result import Result, following, holds_strings
+from lmsearch.search.scoring.guide import GUIDE
 from lmsearch.search.task import Task
 
 MARGIN = 2 / 3  # Times ln(beam), in log10 of the model's score: see `Intersection.meet`.
@@ -45,7 +46,7 @@ def _guided(
     search: Search, task: Task, conditions: list[Condition], phrases: LongList
 ) -> Result | None:
     """None if it finds too little."""
-    guided = replace(task, scoring=task.scoring.guided_by(phrases.guide))
+    guided = replace(task, scoring=task.scoring.guided_by(GUIDE, phrases.guide))
     for size in _list_sizes(task)[:2]:
         found = _intersected(search, replace(guided, kbest=size), conditions)
         result = found and GuidedResult(found, phrases)

@@ -16,6 +16,8 @@ from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, ind
 from lmsearch.forest.forest import Forest, contents_of, forest_of
 from lmsearch.search.auto import Auto
 from lmsearch.search.constrained import run_within
+from lmsearch.search.left_to_right import LeftToRight
+from lmsearch.search.neural.passes import search_with_neural
 from lmsearch.search.protocol import Search, as_given, run, start, with_beam
 from lmsearch.search.result import Result, check_list_size, result_at, session_of
 from lmsearch.search.scoring.features import Feature
@@ -24,6 +26,7 @@ from lmsearch.search.scoring.per_sentence import (
     GivenFeatures,
     GivenModels,
     features_for,
+    given_source,
     models_for,
 )
 from lmsearch.search.scoring.weight_checks import unmatched_weights, unweighted_models, warn_of
@@ -101,7 +104,8 @@ def task_for(
 ) -> Task:
     check_list_size(at_least(1, kbest, "kbest"))
     conventions, lookup = contents_of(forest).conventions, WeightLookup(weights)
-    scoring = Scoring(models_for(forest, lm), lookup, features_for(forest, features), conventions)
+    models = given_source(models_for(forest, lm), contents_of(forest).source)
+    scoring = Scoring(models, lookup, features_for(forest, features), conventions)
     task = Task(
         forest, scoring, minimize, recombine, kbest, target if conditions_of(target) else None
     )
@@ -118,6 +122,8 @@ def run_task(search: Strategy | None, task: Task) -> Result:
 
 
 def _run(search: Search, task: Task) -> Result:
+    if task.scoring.neural and isinstance(search, Auto | LeftToRight):
+        return search_with_neural(task, search.beam, partial(_run, search))
     return run_within(search, task, task.target) if task.target else run(search, task)
 
 

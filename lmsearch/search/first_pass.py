@@ -83,9 +83,9 @@ class FirstPass:
             deficits.rank_rules()
         return deficits
 
-    def inside(self, space: Space, has_sizes: bool = True) -> EdgeEstimates | None:
+    def inside(self, space: Space) -> EdgeEstimates | None:
         """The pass as far as the inside scores. None if the root has no derivation."""
-        estimates = EdgeEstimates(self.ranked(space.features), space, has_sizes)
+        estimates = EdgeEstimates(self.ranked(space.features), space)
         return estimates if estimates.find_inside() else None
 
     def _shared_estimates(self, rules: SharedRules) -> SharedEstimates:

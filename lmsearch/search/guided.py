@@ -1,12 +1,13 @@
 """The result of a search that a list of phrases has guided, with the list applied exactly."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from lmsearch.automata.conditions import Condition, Listed
+from lmsearch.automata.conditions import Condition, Listed, Words
 from lmsearch.automata.phrases import PhraseAutomaton
 from lmsearch.automata.products import Intersector, built_like, whole_outline
 from lmsearch.automata.target import Target, conditions_of
@@ -17,6 +18,7 @@ from lmsearch.search.result import Result
 from lmsearch.search.scoring.guide import GUIDE, GUIDE_WEIGHT, can_guide, guide_of
 
 MOST_INTERSECTED_PHRASES = 16  # A longer list guides the search instead.
+BAN_COST = 1000.0
 
 
 class LongList(NamedTuple):
@@ -29,15 +31,21 @@ class LongList(NamedTuple):
 def split_off_list(target: Target) -> tuple[LongList | None, list[Condition]]:
     """With the other conditions. A long list usually serves many sentences."""
     conditions = conditions_of(target)
-    listed = tuple(c for c in conditions if isinstance(c, Listed) and can_guide(c))
+    listed = tuple(c for c in conditions if isinstance(c, Listed) and can_guide(c.phrase))
     if len(listed) <= MOST_INTERSECTED_PHRASES:
         return None, list(conditions)
-    return _long_list(listed), [condition for condition in conditions if not can_guide(condition)]
+    others = [c for c in conditions if not (isinstance(c, Listed) and can_guide(c.phrase))]
+    return _long_list(listed), others
 
 
 @lru_cache(maxsize=4)
 def _long_list(listed: tuple[Listed, ...]) -> LongList:
-    return LongList(listed, guide_of(listed), PhraseAutomaton([], listed))
+    bonuses = Counter[Words]()
+    for condition in listed:
+        bonuses.update(
+            {condition.phrase: -BAN_COST if condition.bonus is None else condition.bonus}
+        )
+    return LongList(listed, guide_of(bonuses), PhraseAutomaton([], listed))
 
 
 class GuidedResult(Result):
@@ -48,17 +56,18 @@ class GuidedResult(Result):
         vars(self).pop("_best", None)
         self._phrases = phrases
 
-    def derivations(self, *, unique: bool = False) -> Iterator[Derivation]:
-        scale = self._session.scoring.conventions.model_scale
-        for found in super().derivations(unique=unique):
+    def _derivations(self, unique: bool) -> Iterator[Derivation]:
+        conventions = self._session.scoring.conventions
+        scale, hidden = conventions.model_scale, conventions.model_features(GUIDE, 0, 0)
+        for found in super()._derivations(unique):
             if (bonus := self._phrases.automaton.bonus_of(found.words)) is None:
                 return
             score = found.score - GUIDE_WEIGHT * found.features[GUIDE] / scale + bonus
-            features = {n: value for n, value in found.features.items() if not n.startswith(GUIDE)}
+            features = {n: value for n, value in found.features.items() if n not in hidden}
             yield replace(found, score=score, features=features)
 
-    def to_forest(self) -> Forest:
-        searched = contents_of(super().to_forest())
+    def _to_forest(self) -> Forest:
+        searched = contents_of(super()._to_forest())
         return built_like(
             searched, Intersector(whole_outline(searched)).product(self._phrases.listed)
         )

@@ -40,7 +40,7 @@ class BeamSearch(Search):
     def _with_beam(self, beam: int | None) -> Any:
         return replace(self, beam=beam)
 
-    def _widens(self, task: Task) -> bool:
+    def _widens(self) -> bool:
         """Whether `run` is to widen it."""
         return True
 
@@ -68,7 +68,7 @@ def run(search: Search, task: Task) -> Result:
     result.search = result.search or as_given(search)
     is_bounded = task.recombine and not task.scoring.features
     most_pops = math.inf if is_bounded else result.stats.pops + MOST_WIDENING_POPS
-    while isinstance(search, BeamSearch) and search.beam and search._widens(task):
+    while isinstance(search, BeamSearch) and search.beam and search._widens():
         # Pruning always leaves a derivation, though features may then reject it.
         has_none = is_empty(result) and not task.scoring.features
         is_spent = result.exact or has_none or result.stats.pops > most_pops

@@ -31,14 +31,14 @@ def rescored_forest(session: Session, goal: int | None) -> Forest:
 def _tallier(session: Session) -> Tallier:
     models = len(session.scoring.models)
     if isinstance(session.lazy_beams, ChartWriter):
-        return LeftToRightTallier(session.space, models, session.lazy_beams, session.neural)
+        return LeftToRightTallier(session.space, models, session.lazy_beams)
     return BottomUpTallier(session.space, models)
 
 
 def _columns(scoring: Scoring) -> list[tuple[str | None, float]]:
     """Those of a tally, and then the stateful features, which it leaves at 0."""
     conventions = scoring.conventions
-    models = (conventions.model_features(name, 1, 1) for name in (*scoring.ngrams, *scoring.neural))
+    models = (conventions.model_features(name, 1, 1) for name in scoring.ngrams)
     counts = conventions.length_features(1, 0), conventions.length_features(0, 1)
     columns = [column for features in (*models, *counts) for column in features.items()]
     shown = [(None if name.startswith(GUIDE) else name, factor) for name, factor in columns]

@@ -92,7 +92,7 @@ class Result:
         iterator of Derivation
             Best first.
         """
-        return iter(()) if self._goal is None else self._session.derivations(self._goal, unique)
+        return self._derivations(unique)
 
     def kbest(self, k: int, unique: bool = False) -> list[Derivation]:
         """Lists the best derivations.
@@ -119,9 +119,7 @@ class Result:
         Forest
             Every feature is on its edges, so it needs no model.
         """
-        forest = rescored_forest(self._session, self._goal)
-        forest.source = self._session.source
-        return forest
+        return self._to_forest()
 
     def mbr(self, k: int = 100, *, scale: float = 1.0) -> Derivation | None:
         """Chooses by minimum Bayes risk.
@@ -139,7 +137,20 @@ class Result:
             The one whose BLEU is highest against the expected n-gram counts of all that was
             searched.
         """
-        candidates, forest = self.kbest(at_least(1, k, "k"), unique=True), self.to_forest()
+        return self._mbr(at_least(1, k, "k"), scale)
+
+    # What a view of another result replaces.
+
+    def _derivations(self, unique: bool) -> Iterator[Derivation]:
+        return iter(()) if self._goal is None else self._session.derivations(self._goal, unique)
+
+    def _to_forest(self) -> Forest:
+        forest = rescored_forest(self._session, self._goal)
+        forest.source = self._session.source
+        return forest
+
+    def _mbr(self, k: int, scale: float) -> Derivation | None:
+        candidates, forest = self.kbest(k, unique=True), self.to_forest()
         posteriors = Posteriors(forest, self._session.scoring.weights, scale)
         return most_agreed(candidates, forest, posteriors) if candidates else None
 

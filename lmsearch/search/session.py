@@ -14,7 +14,6 @@ from lmsearch.errors import InputError
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.pieces import spliced
 from lmsearch.search.scoring.models import Scoring
-from lmsearch.search.scoring.neural_prefixes import NeuralPrefixes
 from lmsearch.search.seams.beam_views import BeamViews
 
 
@@ -29,7 +28,6 @@ class Session:
         self.seconds = time.perf_counter() - started
         self.lazy_beams = LazyBeams()
         self.source: object = None  # That of its forest.
-        self.neural: NeuralPrefixes | None = None
         self.earlier_names: list[str] = []  # Scored by the search that made its forest.
         self._fingerprint = store.fingerprint
         # By process, since a fork copies a lock but not the thread that would release it.
@@ -84,8 +82,6 @@ class Session:
                 words, score, features, steps, rules = reader.read(found)
             if self.graph.has_label(PIECE_LABEL):
                 steps, rules = spliced(steps, rules)
-            if self.neural:
-                features |= self.neural.features(words)
             yield Derivation(words, score, features, steps, rules)
 
     def has_strings(self, hypothesis: int, count: int) -> bool:
@@ -96,7 +92,7 @@ class Session:
 
 
 def refuse_neural(scoring: Scoring) -> None:
-    """For the searches that work from the bottom up."""
+    """Only the default and left-to-right search are followed by a pass with the neural models."""
     for name in scoring.neural:
         raise InputError(
             f"the neural model {name} needs each word's whole prefix, which a bottom-up search "

@@ -32,10 +32,9 @@ class Task:
         outline = self.contents.ready_outline()
         return None if outline is None else survey(outline)
 
-    def session(self, graph: Graph, *, is_bottom_up: bool = True) -> Session:
+    def session(self, graph: Graph) -> Session:
         """For the forest's own graph, or for a part of it."""
-        if is_bottom_up:
-            refuse_neural(self.scoring)
+        refuse_neural(self.scoring)
         session = Session(graph, self.scoring, minimize=self.minimize, recombine=self.recombine)
         session.source = self.contents.source
         return session

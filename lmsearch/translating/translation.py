@@ -42,12 +42,12 @@ class Translation(Result):
         spelt = tuple(map(self._spell, words))
         return explain(self._task, self._given_search, self.best, words, spelt, self._show)
 
-    def derivations(self, *, unique: bool = False) -> Iterator[Derivation]:
+    def _derivations(self, unique: bool) -> Iterator[Derivation]:
         return map(self._show, self._result.derivations(unique=unique))
 
-    def to_forest(self) -> Forest:
+    def _to_forest(self) -> Forest:
         return self._result.to_forest()
 
-    def mbr(self, k: int = 100, *, scale: float = 1.0) -> Derivation | None:
+    def _mbr(self, k: int, scale: float) -> Derivation | None:
         chosen = self._result.mbr(k, scale=scale)
         return chosen and self._show(chosen)

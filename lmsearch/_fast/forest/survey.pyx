@@ -2,7 +2,7 @@
 
 from libcpp.vector cimport vector
 
-from ..core cimport Index, Range
+from ..core cimport NONE, Index, PairMap, Range, str_of
 
 cdef double MOST_COUNTED = 1e30  # Counts stop here, so that none overflows.
 
@@ -50,3 +50,25 @@ cdef inline double survey_bundle(
     for child in range(bundle.arity):
         count = min(count * derivations[child_cell(outline.graph, index, child)], MOST_COUNTED)
     return count
+
+
+def words_in_outline(Outline outline not None):
+    """Those of its edges."""
+    cdef PairMap met  # By table, and a word's number or the complement of a first rule's.
+    cdef Index bundle, number, rule, position
+    cdef RuleTable table
+    cdef Range rules
+    cdef Token token
+    words = {}
+    met.reset(0)
+    for bundle in range(outline.graph.cells[outline.root].bundles.end):
+        number, rules = origin_of(outline, bundle).table, outline.graph.bundles[bundle].rules
+        if met.setdefault(number, ~rules.begin, bundle) == bundle:
+            table = <RuleTable>outline.tables[number]
+            for rule in range(rules.begin, rules.end):
+                for position in range(table.rules[rule].tokens.begin, table.rules[rule].tokens.end):
+                    token = table.tokens[position]
+                    if token >= FIRST_WORD_TOKEN and met.get(number, token) == NONE:
+                        met.setdefault(number, token, 0)
+                        words[str_of(table.words.spelling(token))] = None
+    return list(words)

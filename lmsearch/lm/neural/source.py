@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from lmsearch._fast.lm import SPECIAL_WORDS, Store
 from lmsearch._util.checks import finite, method_name
 from lmsearch.errors import InputError
@@ -12,7 +15,11 @@ SENTENCES_PER_BATCH = 128
 
 
 class NeuralBackend(Protocol):
-    """Any model that reads a sentence from left to right."""
+    """Any model that reads a sentence from left to right. Two methods are optional.
+
+    `given(source)` returns the backend for the translations of one input. `guess(states, words)`
+    gives, by state and then word, a cheap guess at each log10 probability that is seldom too low.
+    """
 
     def start(self) -> Any:
         """Begins a sentence.
@@ -63,6 +70,20 @@ class NeuralSource:
             "serves left-to-right search"
         )
 
+    @property
+    def has_guesses(self) -> bool:
+        return hasattr(self.backend, "guess")
+
+    def given(self, source: Any) -> "NeuralSource":
+        return NeuralSource(self.backend.given(source)) if hasattr(self.backend, "given") else self
+
+    def guess(self, states: Sequence[Any], words: Sequence[str]) -> NDArray[np.float64]:
+        guesses = np.asarray(self.backend.guess(states, words), np.float64)
+        if guesses.shape != (len(states), len(words)) or not np.isfinite(guesses).all():
+            method = method_name(self.backend, "guess")
+            raise InputError(f"{method} must return a finite number for each state and each word")
+        return guesses
+
     def knows(self, word: str) -> bool:
         has_words = hasattr(self.backend, "__contains__")
         return word not in SPECIAL_WORDS and (not has_words or word in self.backend)
@@ -89,11 +110,11 @@ class NeuralSource:
         if not bos:
             raise InputError("a neural model scores only from the start of a sentence")
         spelled = [(*map(self.spelling, words), *[END] * bool(eos)) for words in sentences]
-        return [
-            score
-            for first in range(0, len(spelled), SENTENCES_PER_BATCH)
-            for score in self._score_together(spelled[first : first + SENTENCES_PER_BATCH])
-        ]
+        ordered, scores = sorted(set(spelled)), {}  # Neighbours share the most.
+        for first in range(0, len(ordered), SENTENCES_PER_BATCH):
+            some = ordered[first : first + SENTENCES_PER_BATCH]
+            scores.update(zip(some, self._score_together(some), strict=True))
+        return [scores[words] for words in spelled]
 
     def _score_together(self, sentences: Sequence[tuple[str, ...]]) -> list[float]:
         """A position at a time, and a prefix that sentences share only once."""

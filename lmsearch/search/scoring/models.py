@@ -10,7 +10,6 @@ from lmsearch.errors import InputError
 from lmsearch.forest.conventions import Conventions
 from lmsearch.lm.mapped import MappedModel, word_map_of
 from lmsearch.lm.model import LanguageModel, neural_of, source_of, store_of
-from lmsearch.search.scoring.allowances import USUAL_COST
 from lmsearch.search.scoring.features import Feature, checked_features, names_of, set_to_work
 from lmsearch.search.scoring.guide import GUIDE, GUIDE_WEIGHT
 from lmsearch.search.scoring.weight_lookup import WeightLookup
@@ -52,23 +51,21 @@ class Scoring:
             if uses > 1:
                 raise InputError(f"no model can be named {name}, which search computes already")
 
-    def part(
-        self, names: Iterable[str], features: Iterable[Feature], conventions: Conventions
-    ) -> "Scoring":
-        """For a pass with some of the models. It keeps the `unit`, to leave room for the others."""
-        part = Scoring({n: self.models[n] for n in names}, self.weights, features, conventions)
-        part.unit = self.unit
-        return part
+    def without_neural(self) -> "Scoring":
+        return self._with(self.ngrams)
 
-    def guided_by(self, guide: LanguageModel) -> "Scoring":
-        models = {**self.models, GUIDE: guide}
-        guided = Scoring(models, self.weights, self.features, self.conventions)
-        guided.lm = self.lm
-        return guided
+    def guided_by(self, name: str, guide: LanguageModel) -> "Scoring":
+        return self._with({**self.models, name: guide})
+
+    def _with(self, models: Models) -> "Scoring":
+        """It keeps the `unit`, so that beams leave room for any model that it lacks."""
+        other = Scoring(models, self.weights, self.features, self.conventions)
+        other.lm, other.unit = self.lm, self.unit or other.unit
+        return other
 
     def weight_of(self, model: str) -> float:
         """What one log10 of a model's score is worth."""
-        if model == GUIDE:
+        if model.startswith(GUIDE):
             return GUIDE_WEIGHT
         return self.weights.get(model, 0.0) * self.conventions.model_scale
 
@@ -83,11 +80,6 @@ class Scoring:
         weights = [self.weight_of(name) for name in self.ngrams]
         return sum(map(abs, weights)) if self._is_joint else weights[0]
 
-    @cached_property
-    def neural_estimate(self) -> float:
-        """Stands for the neural models' score of a word until they are asked."""
-        return -USUAL_COST * sum(map(self.weight_of, self.neural))
-
     @property
     def is_fixed(self) -> bool:
         """Whether the store's answers never change."""
@@ -101,7 +93,7 @@ class Scoring:
         return {
             "language_model": self.ngram_weight,
             "unknown_word": sum(map(self.unknown_weight_of, self.ngrams)),
-            "word": weight * word + self.neural_estimate,
+            "word": weight * word,
             "marker": weight * marker,
         }
 

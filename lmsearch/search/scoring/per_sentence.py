@@ -6,6 +6,7 @@ from typing import Any
 from lmsearch._util.checks import listed
 from lmsearch.errors import InputError
 from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.lm.model import LanguageModel
 from lmsearch.search.scoring.features import Feature
 from lmsearch.search.scoring.models import Model, Models
 
@@ -26,6 +27,13 @@ def reusable(features: Any) -> Any:
 def models_for(forest: Forest, given: GivenModels) -> Models:
     lm: Models = _for(forest, given)
     return {name: _for(forest, lm[name]) for name in lm} if isinstance(lm, Mapping) else lm
+
+
+def given_source(lm: Any, source: Any) -> Models:
+    """Neural models may read it."""
+    if isinstance(lm, Mapping):
+        return {name: given_source(lm[name], source) for name in lm}  # type: ignore[misc]
+    return lm.given(source) if isinstance(lm, LanguageModel) and source is not None else lm
 
 
 def features_for(forest: Forest, given: GivenFeatures) -> list[Feature]:

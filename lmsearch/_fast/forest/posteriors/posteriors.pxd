@@ -21,7 +21,6 @@ cdef class InsideOutside:
     cdef vector[double] edge_uses
     cdef Interrupts interrupts
 
-    cdef int score_rules(self, const double* weights, double per_word) except -1 nogil
     cdef double sum_of_rules(self, Index bundle) noexcept nogil
     cdef int go_up(self) except -1 nogil
     cdef int go_down(self) except -1 nogil

@@ -19,15 +19,16 @@ cdef class InsideOutside:
     """`weights` is by the number of a feature in the graph's table. The graph may grow later."""
 
     def __cinit__(self, Graph graph not None, Index root, weights, double per_word, double scale):
-        cdef const double* by_feature = <const double*>address(
-            weights, "float64", graph.table.feature_names.size()
-        )
+        cdef double score
         graph.cells.at(root)
         self.graph, self.root, self.scale = graph, root, scale
+        score_rules(graph.table, weights, per_word, self.rule_scores)
+        for score in self.rule_scores:
+            check_overflow(scale * score)
+        self.rule_sums.resize(self.rule_scores.size(), NAN)
         graph.readers += 1
         try:
             with nogil:
-                self.score_rules(by_feature, per_word)
                 self.go_up()
                 self.go_down()
         finally:
@@ -57,23 +58,6 @@ cdef class InsideOutside:
                     self.rule_uses[rule] * table.feature_values[position]
                 )
         return totals, words
-
-    cdef int score_rules(self, const double* weights, double per_word) except -1 nogil:
-        cdef const Rule* source
-        cdef Index rule, position
-        cdef double score
-        for rule in range(self.graph.table.rules.size()):
-            source = &self.graph.table.rules[rule]
-            score = source.score + per_word * words_in(self.graph.table, rule)
-            for position in range(source.features.begin, source.features.end):
-                score += (
-                    weights[self.graph.table.feature_numbers[position]]
-                    * self.graph.table.feature_values[position]
-                )
-            check_overflow(self.scale * score)
-            self.rule_scores.push_back(score)
-        self.rule_sums.resize(self.rule_scores.size(), NAN)
-        return 0
 
     cdef double sum_of_rules(self, Index bundle) noexcept nogil:
         cdef Range rules = self.graph.bundles[bundle].rules
@@ -129,6 +113,21 @@ cdef class InsideOutside:
                 for child in range(self.graph.bundles[bundle].arity):
                     self.cell_uses[child_cell(self.graph, bundle, child)] += uses
         return 0
+
+
+cdef int score_rules(RuleTable table, weights, double per_word, vector[double]& scores) except -1:
+    cdef const double* by_feature = <const double*>address(
+        weights, "float64", table.feature_names.size()
+    )
+    cdef Index rule, position
+    cdef double score
+    scores.resize(table.rules.size())
+    for rule in range(table.rules.size()):
+        score = table.rules[rule].score + (per_word * words_in(table, rule) if per_word else 0)
+        for position in range(table.rules[rule].features.begin, table.rules[rule].features.end):
+            score += by_feature[table.feature_numbers[position]] * table.feature_values[position]
+        scores[rule] = score
+    return 0
 
 
 cdef inline double log_add(double one, double other) noexcept nogil:

@@ -71,6 +71,10 @@ cdef class RuleTable:
         count = min(most, self.feature_names.size())
         return [str_of(self.feature_names.spelling(number)) for number in range(count)]
 
+    def all_words(self):
+        """By number. The markers come first, and are spelt with a space before them."""
+        return [str_of(self.words.spelling(number)) for number in range(self.words.size())]
+
     def describe(self, Index rule):
         """The arguments of `append` that give this rule."""
         score = self.rules.at(rule).score

@@ -52,7 +52,6 @@ cdef struct Goal:
     double score
     Index item
     Index outcome  # Of the stateful features, or NONE.
-    Index extension  # For neural models: the end of the sentence, after its prefix.
 
 # The lengths of the chart's arrays, to go back to.
 cdef struct Mark:

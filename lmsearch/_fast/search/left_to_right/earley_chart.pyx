@@ -140,13 +140,13 @@ cdef class EarleyChart:
         return 0
 
     cdef int add_goal(self, Index item) except -1 nogil:
-        cdef Goal goal = Goal(self.items[item].score, item, NONE, NONE)
+        cdef Goal goal = Goal(self.items[item].score, item, NONE)
         if self.features is not None:
             goal.outcome = self.features.finish(self.calls[self.items[item].call].feature_state)
             if goal.outcome == REJECTED:
                 return 0
             goal.score += self.features.outcomes[goal.outcome].score
-        goal.score += self.tokens.closing_score(&goal.extension)
+        goal.score += self.tokens.closing_score()
         self.goals.push_back(goal)
         self.best_goal = max(self.best_goal, goal.score)
         return 0

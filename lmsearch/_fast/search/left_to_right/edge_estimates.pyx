@@ -37,12 +37,11 @@ cdef struct Unread:
 
 @cython.final
 cdef class EdgeEstimates:
-    """The rules of `deficits` must be ranked. With no sizes, search has only one position."""
+    """The rules of `deficits` must be ranked."""
 
     cdef Outline outline
     cdef readonly Deficits deficits
     cdef Junctions junctions
-    cdef bint has_sizes
     cdef TargetSymbol[5] markers  # Each as a run of its own.
     cdef readonly vector[double] inside  # By cell: the estimate of its best edge.
     cdef vector[Index] sizes  # By cell.
@@ -52,8 +51,8 @@ cdef class EdgeEstimates:
     cdef vector[Unread] unread  # By bundle.
     cdef Interrupts interrupts
 
-    def __cinit__(self, Deficits deficits not None, Space space not None, bint has_sizes):
-        self.outline, self.deficits, self.has_sizes = deficits.outline, deficits, has_sizes
+    def __cinit__(self, Deficits deficits not None, Space space not None):
+        self.outline, self.deficits = deficits.outline, deficits
         self.junctions = Junctions(NextTokens(space, self.outline))
         for place, token in enumerate([END_TOKEN, BOS_TOKEN, END_TOKEN, EOS_TOKEN, END_TOKEN]):
             self.markers[<int>place] = TargetSymbol(token, 0, 0)
@@ -110,7 +109,7 @@ cdef class EdgeEstimates:
                 below = child_cell(self.outline.graph, bundle, child)
                 promise, size = promise + self.inside[below], size + self.sizes[below]
             self.unread[bundle], best = Unread(promise, 0, size), max(best, promise)
-            self.sizes[cell] = max(self.sizes[cell], size + (self.has_sizes and arity < 2))
+            self.sizes[cell] = max(self.sizes[cell], size + (arity < 2))
         return best
 
     cdef double read_cell(self, Index cell, double least) except? -1 nogil:

@@ -25,18 +25,7 @@ cdef struct MetToken:
 # What follows when a token is put after a prefix.
 cdef struct Answer:
     double score  # Weighted.
-    Index context  # The right state after it. With neural models, its Extension instead.
-
-# With neural models, only equal words make equal prefixes, and contexts are numbers of these.
-cdef struct NeuralContext:
-    Index prefix  # As the neural models number it.
-    Index right  # The store's state, which tells whether the sentence has begun or ended.
-
-# A token, or the end of the sentence, after a prefix.
-cdef struct Extension:
-    Index prefix
-    Index token  # NONE for the end.
-    Index right  # The store's state after it.
+    Index context  # The right state after it.
 
 
 @cython.final
@@ -51,11 +40,6 @@ cdef class NextTokens:
     cdef Index serial
     cdef vector[WordAfter] requests  # Of one step.
     cdef vector[Answer] answers  # By request.
-    cdef bint is_neural  # The rest is for neural models.
-    cdef vector[NeuralContext] neural_contexts
-    cdef Index prefix  # The one in hand.
-    cdef vector[Extension] extensions  # Of one step.
-    cdef vector[Index] extension_of  # By request.
 
     def __cinit__(self, Space space not None, Outline outline not None):
         self.space, self.outline, self.matcher = space, outline, BatchMatcher(space.scorer)
@@ -84,9 +68,6 @@ cdef class NextTokens:
     cdef void move_to(self, Index context) noexcept nogil:
         self.serial += 1
         self.context = context
-        if self.is_neural and context != NONE:
-            self.prefix = self.neural_contexts[context].prefix
-            self.context = self.neural_contexts[context].right
 
     cdef int answer_all(self) except -1 nogil:
         cdef WordAfter* request
@@ -98,7 +79,6 @@ cdef class NextTokens:
             self.answers[i].context = UNANSWERED
             if request.context == NONE or request.word == NONE or request.word == SENTENCE_START:
                 self.answer_alone(request, &self.answers[i])
-                self.note_answer(i)
                 request[0] = WordAfter(NO_WORDS, UNKNOWN, NO_WORDS)  # Which matches nothing longer.
         self.matcher.match_all(self.requests.data(), self.requests.size())
         for i in range(self.requests.size()):
@@ -108,9 +88,7 @@ cdef class NextTokens:
                 self.answers[i] = Answer(
                     self.weight * score, self.space.scorer.grams[request.matched].context
                 )
-                self.note_answer(i)
         self.requests.clear()
-        self.extension_of.clear()
         return 0
 
     cdef int answer_alone(self, const WordAfter* request, Answer* answer) except -1 nogil:
@@ -126,27 +104,14 @@ cdef class NextTokens:
         answer[0] = Answer(self.space.rules.weigh(&tally), state.right)
         return 0
 
-    cdef void note_answer(self, size_t request) noexcept nogil:
-        if self.is_neural:
-            self.extensions[self.extension_of[request]].right = self.answers[request].context
-            self.answers[request].context = self.extension_of[request]
-
-    cdef double closing_score(self, Index* extension) except? -1 nogil:
+    cdef double closing_score(self) except? -1 nogil:
         """What the markers that the prefix lacks add, if it is a whole sentence."""
         cdef WordTotals tally = WordTotals(0, 0, 0, 0)
         cdef State state = state_after(self.context)
         if self.context == NONE:
             self.space.rules.append(&state, BOS_TOKEN, &tally)
         self.space.rules.end_sentence(&state, &tally)
-        if self.is_neural:
-            extension[0] = self.extensions.size()
-            self.extensions.push_back(Extension(self.prefix, NONE, NONE))
         return self.space.rules.weigh(&tally)
-
-    cdef int add_extension(self, Index token) except -1 nogil:
-        self.extension_of.push_back(self.extensions.size())
-        self.extensions.push_back(Extension(self.prefix, token, NONE))
-        return 0
 
 
 cdef inline State state_after(Index context) noexcept nogil:
@@ -164,6 +129,4 @@ cdef inline Py_ssize_t request_token(NextTokens tokens, Index number) except -1 
     if token.serial != tokens.serial:
         token.serial, token.request = tokens.serial, tokens.requests.size()
         append(tokens.requests, WordAfter(tokens.context, token.word, token.unigram))
-        if tokens.is_neural:
-            tokens.add_extension(number)
     return token.request

@@ -32,7 +32,6 @@ cdef class LeftToRightSearch:
 
     cdef Space space
     cdef EarleyChart chart
-    cdef NeuralStep neural_step  # Or None.
     cdef size_t beam, floor
     cdef double width
     cdef vector[Stack] stacks  # A ring.
@@ -52,11 +51,6 @@ cdef class LeftToRightSearch:
         self.floor = min(floor, self.beam)
         self.width = max(width, TINY_WIDTH)
 
-    def use_neural(self, prefixes, most_pairs):
-        """Each step then scores at most `most_pairs` words with a `NeuralPrefixes`."""
-        most = SIZE_MAX if most_pairs is None else min(most_pairs, SIZE_MAX)
-        self.neural_step = NeuralStep(self.chart, prefixes, most)
-
     def run(self):
         self.space.catch_up()
         with nogil:
@@ -71,14 +65,12 @@ cdef class LeftToRightSearch:
             self.steps += 1
             if self.steps == MANY_STEPS:
                 check_size(largest_derivation(self.chart.trie.estimates))
-            if self.neural_step is not None:
-                self.neural_step.rescore()
             self.stack_scans()
             if not self.waiting:
                 return 0
             position = self.position
             best = max(self.take_stack(), self.chart.best_goal)
-            if self.position != position or self.neural_step is not None:
+            if self.position != position:
                 width = min(max(self.width, width / WIDENING), width * WIDENING)
             if self.taken.size() > self.beam:
                 width = min(width, max((best - self.keep_best_scans()) / SCAN_SHARE, TINY_WIDTH))

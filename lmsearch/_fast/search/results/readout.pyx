@@ -22,7 +22,7 @@ cdef class Reader:
         self.shared, self.records = {}, {}
 
     def read(self, Index derivation):
-        """The fields of a `Derivation`, less the features of any neural models."""
+        """The fields of a `Derivation`."""
         cdef Space space = self.space
         cdef RuleTable table = space.graph.table
         cdef Derivations found = self.derivations

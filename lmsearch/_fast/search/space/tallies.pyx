@@ -1,7 +1,7 @@
 """What each backpointer adds to each computed feature. Search itself keeps only their weighted sum.
 
-A tally has a score and a count of unknown words for each model, the n-gram ones first, and then
-the counts of words and of markers.
+A tally has a score and a count of unknown words for each model, and then the counts of words and
+of markers.
 """
 
 from ..core cimport NONE, Index, Range, Word
