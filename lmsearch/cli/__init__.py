@@ -18,7 +18,7 @@ from lmsearch.cli.running.signals import EXIT_BASE, exiting_at_once, unwinding
 from lmsearch.errors import DataWarning, Error
 
 COMMANDS = (
-    *("demo", "train", "decode", "explain", "compare", "extract", "align", "tune"),
+    *("demo", "train", "decode", "explain", "compare", "rescore", "extract", "align", "tune"),
     *("estimate", "convert", "interpolate", "prune", "score", "parser"),
 )
 

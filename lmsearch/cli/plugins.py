@@ -39,14 +39,14 @@ def takes(make: Any, *arguments: object, **named: object) -> bool:
 
 
 def make_plugin(text: str, what: str, **options: object) -> Any:
-    """Calls the class, with the argument if there is one, and with `options` if it takes them."""
+    """Calls the class with any argument, and with `options`. It need not take a device."""
     found = _PLUGIN.fullmatch(text)
     if found is None:
         raise InputError(f"expected the {what} as {FORM}, not {text!r}")
     make, arguments = find_class(found[1], what), [found[2]] if found[2] is not None else []
-    needed = {"source": options.pop("source")} if "source" in options else {}
+    needed = {name: options.pop(name) for name in list(options) if name != "device"}
     if not takes(make, *arguments, **needed):
-        given = "one argument" if arguments else "no argument"
+        given = " and ".join(["one argument" if arguments else "no argument", *needed])
         raise InputError(f"{found[1]} must be a class or a function that takes {given}")
     return make(
         *arguments, **needed, **options if takes(make, *arguments, **needed, **options) else {}

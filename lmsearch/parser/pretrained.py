@@ -51,6 +51,8 @@ class Encoder(nn.Module):
             )
         except (OSError, ValueError) as error:
             raise InputError(f"cannot load the encoder {name}: {error}") from None
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise InputError(f"{name} has no fast tokenizer, which a stored parser needs")
         marks = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id]
         if None in marks:
             raise InputError(

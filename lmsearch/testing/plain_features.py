@@ -9,6 +9,7 @@ from lmsearch._fast.search import CompiledFeature
 from lmsearch.forest.derivation import Derivation, Side, records_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, Span
 from lmsearch.forest.forest import Forest
+from lmsearch.forest.pieces import take_children
 from lmsearch.search.decoding import run_task, task_for
 from lmsearch.search.result import session_of
 from lmsearch.search.strategies import Exhaustive
@@ -59,7 +60,7 @@ def scored(feature: Any, preorder: Sequence[PlainEdge]) -> tuple[Values, Any] | 
     """The totals and the state of part of a sentence."""
     totals, states = Counter({feature.name: 0.0}), list[Any]()
     for edge in reversed(preorder):
-        answer = feature.score(edge, _children(edge, states))
+        answer = feature.score(edge, take_children(edge.target, states))
         if answer is None:
             return None
         totals.update(_named(feature, answer[0]))
@@ -83,7 +84,7 @@ def _searched(feature: Any, preorder: Sequence[PlainEdge]) -> Values | None:
     forest, cells = Forest(), list[Cell]()
     for edge in reversed(preorder):
         bare = Edge(edge.target, edge.score, edge.features, edge.payload)
-        applied = Bundle([bare])(*_children(edge, cells))
+        applied = Bundle([bare])(*take_children(edge.target, cells))
         cells.append(forest.add([applied], label=edge.label, span=edge.span))
     result = run_task(Exhaustive(), task_for(forest, None, {}, [feature]))
     if (best := result.best) is None:
@@ -92,12 +93,6 @@ def _searched(feature: Any, preorder: Sequence[PlainEdge]) -> Values | None:
     for edge in preorder:
         own.update(edge.features)
     return {name: best.features[name] - own[name] for name in session_of(result).scored_names}
-
-
-def _children(edge: Edge, finished: list[Any]) -> tuple[Any, ...]:
-    """Takes them from the end of the list, where the first in the output lies last."""
-    by_gap = {item: finished.pop() for item in edge.target if isinstance(item, int)}
-    return tuple(by_gap[gap] for gap in range(len(by_gap)))
 
 
 def _named(feature: Any, value: Any) -> Mapping[str, float]:

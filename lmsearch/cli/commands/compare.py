@@ -25,12 +25,12 @@ from lmsearch.cli.translating.sources import (
     references_of,
 )
 from lmsearch.comparison.plot import plot_format
-from lmsearch.comparison.running import DEFAULT_BEAMS, compare
+from lmsearch.comparison.running import DEFAULT_BEAMS, MakeSearch, compare
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.forest import Forest
 from lmsearch.lm.loading import load_each
 from lmsearch.lm.mapped import MappedModel
-from lmsearch.lm.model import LanguageModel
+from lmsearch.lm.model import LanguageModel, neural_of
 from lmsearch.lm.rest import RestKind
 from lmsearch.translating.translator import Translator
 
@@ -50,8 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--search",
         nargs="+",
         type=search_name,
-        default=["incremental", "cube", "left-to-right"],
-        help=f"{SEARCH_HELP} (default: incremental cube left-to-right)",
+        help=f"{SEARCH_HELP} (default: incremental cube left-to-right, or for a neural model auto)",
     )
     add(
         "--beam",
@@ -82,7 +81,8 @@ def complete(options: argparse.Namespace) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    searches, jobs = {name: find_search(name) for name in options.search}, list(jobs_of(options))
+    searches = {name: find_search(name) for name in options.search or ()}
+    jobs = list(jobs_of(options))
     references = options.references and references_of(options, jobs)
     best_scores = options.best_scores and _read_scores(options.best_scores)
     if options.best_scores and len(best_scores) != len(jobs):
@@ -95,7 +95,7 @@ def run(options: argparse.Namespace) -> None:
             _forests(with_parses(jobs, translator), translator, advance),
             None if alternatives else translator.lm,
             translator.weights,
-            searches,
+            searches or _usual_searches(translator),
             options.beam,
             alternatives=alternatives,
             minimize=SWITCH[options.minimize],
@@ -108,6 +108,13 @@ def run(options: argparse.Namespace) -> None:
     emit(f"{comparison}\n")
     if options.plot:
         comparison.plot(options.plot)
+
+
+def _usual_searches(translator: Translator) -> dict[str, MakeSearch]:
+    models = translator.models.values()
+    is_neural = any(isinstance(model, LanguageModel) and neural_of(model) for model in models)
+    names = ["auto"] if is_neural else ["incremental", "cube", "left-to-right"]
+    return {name: find_search(name) for name in names}
 
 
 def _load(options: argparse.Namespace) -> tuple[Translator, dict[str, Any]]:

@@ -13,6 +13,8 @@ from lmsearch.lm.mapped import MappedModel
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.scoring.features import Feature, checked_features
 
+ADAPTER = "lmsearch.backends:Transformers"
+
 LoadFile = Callable[[str], LanguageModel]
 
 
@@ -31,6 +33,11 @@ def add_models(parser: argparse.ArgumentParser) -> None:
         help="'word class' lines, through which the model of that name sees words",
         **repeatable,
     )
+    add = parser.add_argument_group("for a --lm from transformers").add_argument
+    add("--prompt", metavar="TEXT", help="what it reads first, with {source} for the input")
+    add("--languages", nargs=2, metavar=("SOURCE", "TARGET"), help="such as: en de")
+    add("--no-bridge", action="store_true", help="it has learnt from tokenised text")
+    add("--trust-code", action="store_true", help="run any code that comes with it")
 
 
 def load_models(
@@ -43,10 +50,12 @@ def load_models(
     )
     for name in (name for name in maps if name not in sources and name not in own):
         raise InputError(f"each --word-map needs a --lm of its own, but {name} has none")
-    models = dict(own)
+    models, settings = dict(own), _adapter_settings(options)
     for number, (name, source) in enumerate(sources.items()):
         if is_plugin(source):
-            models[name] = _now_or_later(partial(open_backend, source, options.device), source)
+            own_settings = settings if _is_adapter(source) else {}
+            make = partial(open_backend, source, options.device, **own_settings)
+            models[name] = _now_or_later(make, source)
         else:
             models[name] = load(source) if number else load_first(source)
     for name, path in maps.items():
@@ -59,6 +68,20 @@ def load_features(options: argparse.Namespace) -> list[Any]:
     return [
         _now_or_later(partial(_open_feature, text), text, "feature") for text in options.feature
     ]
+
+
+def _adapter_settings(options: argparse.Namespace) -> dict[str, Any]:
+    settings = {name: getattr(options, name) for name in ("prompt", "languages", "trust_code")}
+    given = {name: value for name, value in settings.items() if value}
+    given |= {"bridge": False} if options.no_bridge else {}
+    if given and not any(_is_adapter(source) for _, source in options.lm):
+        flags = "--prompt, --languages, --no-bridge and --trust-code"
+        raise InputError(f"{flags} are for --lm NAME={ADAPTER}:MODEL")
+    return given
+
+
+def _is_adapter(source: str) -> bool:
+    return source.startswith(f"{ADAPTER}:")
 
 
 def _by_name(given: list[Named], usual: str, flag: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ from lmsearch.lm.neural.batching import Batcher
 from lmsearch.lm.neural.loading import load_pretrained, target_start, text_ends, translation_prompt
 from lmsearch.lm.neural.pieces import Piece, chain
 from lmsearch.lm.neural.sentences import Sentences, State
-from lmsearch.lm.neural.spelling import PLAIN_WORD, Speller, raw_text
+from lmsearch.lm.neural.spelling import PLAIN_WORD, Speller, common_length, raw_text
 
 SOURCE = "{source}"
 ANY_LANGUAGE = "xx"
@@ -54,7 +54,7 @@ class Transformers:
     ) -> None:
         self._name = os.fspath(name)
         self._options = {"prompt": prompt, "languages": languages, "bridge": bridge}
-        self._options |= {"device": device, "trust_code": trust_code}  # type: ignore[dict-item]
+        self._options |= {"device": device, "trust_code": trust_code}
         if languages is not None and (isinstance(languages, str) or len(languages) != 2):
             raise InputError(f"expected two languages, such as ('en', 'de'), not {languages!r}")
         model, self._tokenizer = load_pretrained(self._name, trust_code)
@@ -181,7 +181,9 @@ class Transformers:
 
     def _start(self, source: str | None) -> State:
         if self._reads_source and source is None:
-            raise InputError(f"{self._name} reads the source; set `forest.source`, or use `given`")
+            raise InputError(
+                f"{self._name} reads the source: give `forest.source`, `given` or --source"
+            )
         words, language = list(words_of(source or "")), self._source_language
         text = " ".join(words) if language is None else raw_text(words, language)
         prompt = (self._prompt or SOURCE * self._is_encoder).replace(SOURCE, text)
@@ -191,8 +193,7 @@ class Transformers:
                 new = chain(self._starts, None, self._network.encode(tokens))
             else:
                 tokens = self._starts + tokens
-                common = os.path.commonprefix([tokens[:-1], [p.token for p in self._shared]])
-                shared = self._shared[: len(common)]
+                shared = self._shared[: common_length(tokens[:-1], [p.token for p in self._shared])]
                 new = chain(tokens[len(shared) :], shared[-1] if shared else None, None)
             scores = self._network.read(new)[-1].copy()
             self._shared = [] if self._is_encoder else new[-1].path()

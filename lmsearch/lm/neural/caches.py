@@ -18,7 +18,7 @@ def cache_of(rows: Sequence[Sequence[Piece]], sources: Sequence[Tensor] | None) 
     own, cross = DynamicCache(), DynamicCache()
     if rows[0]:
         memories = torch.stack([piece.memory for row in rows for piece in row])
-        _fill(own, memories.unflatten(0, (len(rows), -1)))
+        _fill(own, torch.unflatten(memories, 0, (len(rows), -1)))
     if sources is None:
         return own
     if sources:
@@ -30,7 +30,7 @@ def cache_of(rows: Sequence[Sequence[Piece]], sources: Sequence[Tensor] | None) 
 def memories_in(cache: Any, first: int) -> Tensor:
     """By row and position from `first`, and then as a piece's memory is."""
     halves = [half[:, :, first:] for layer in cache.layers for half in (layer.keys, layer.values)]
-    return torch.stack(halves).unflatten(0, (-1, 2)).permute(2, 4, 0, 1, 3, 5).contiguous()
+    return torch.unflatten(torch.stack(halves), 0, (-1, 2)).permute(2, 4, 0, 1, 3, 5).contiguous()
 
 
 def _fill(cache: Any, memories: Tensor) -> None:

@@ -83,7 +83,7 @@ class Network:
                 if len(past) + len(pieces) <= self._longest_tree
                 else None
             )
-        scores = {}
+        scores: dict[Piece, Any] = {}
         for row in _by_position(pieces):
             scores.update(zip(row, self._read_rows(row), strict=True))
         return [scores[piece] for piece in pieces]
@@ -127,9 +127,8 @@ class Network:
         for piece, memory in zip(pieces, memories.flatten(0, 1), strict=True):
             piece.memory = memory
         if not is_cached:
-            parts = memories_in(cache.cross_attention_cache, 0)[0].split(
-                [len(s.vectors) for s in sources]
-            )
+            sizes = [len(source.vectors) for source in sources]
+            parts = torch.split(memories_in(cache.cross_attention_cache, 0)[0], sizes)
             for source, part in zip(sources, parts, strict=True):
                 source.memory = part
         self.tokens += len(pieces)
@@ -146,7 +145,7 @@ class Network:
             except UNSUITED:
                 continue
         raise InputError(
-            f"{self._name} keeps no cache of keys and values that can be shared; write a backend of "
+            f"{self._name} has no cache of keys and values to share; write a backend of "
             "your own for it"
         )
 

@@ -53,7 +53,7 @@ class Sentences:
             answers.append((max(totals) / math.log(10), state if last is state.piece else after))
         return answers
 
-    def guess(self, states: Sequence[State], words: Sequence[str]) -> NDArray[np.float32]:
+    def guess(self, states: Sequence[State], words: Sequence[str]) -> Any:
         """Each word's first piece, which costs no pass of the network."""
         firsts = {c: self._first_tokens(c, words) for c in {state.context for state in states}}
         rows = [

@@ -110,7 +110,10 @@ class NeuralSource:
         if not bos:
             raise InputError("a neural model scores only from the start of a sentence")
         spelled = [(*map(self.spelling, words), *[END] * bool(eos)) for words in sentences]
-        ordered, scores = sorted(set(spelled)), {}  # Neighbours share the most.
+        ordered, scores = (
+            sorted(set(spelled)),
+            dict[tuple[str, ...], float](),
+        )  # Neighbours share the most.
         for first in range(0, len(ordered), SENTENCES_PER_BATCH):
             some = ordered[first : first + SENTENCES_PER_BATCH]
             scores.update(zip(some, self._score_together(some), strict=True))

@@ -4,9 +4,11 @@ A decoder's words are tokenised and often lower-cased, and a model has learnt fr
 *bridge* joins words as Moses's detokeniser does, and offers each lower-case word with capitals too.
 """
 
-import os
+import operator
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from lmsearch._util.extras import import_extra
@@ -49,7 +51,7 @@ class Speller:
             return " " * bool(context) + word
         words = [part for before in context for part in (PLAIN_WORD, before)]
         before, both = (self._joiner.detokenize(some) for some in (words, [*words, word]))
-        return str(both[len(os.path.commonprefix([before, both])) :])
+        return str(both[common_length(before, both) :])
 
     def _pieces(self, context: Context, text: str) -> Tokens:
         """Tokenizers differ in what a leading space does, but agree on text that follows more."""
@@ -65,6 +67,11 @@ class Speller:
         plain = {"add_special_tokens": False, "split_special_tokens": True}
         with self.lock:
             return tuple(self._tokenizer(**{self._side: text}, **plain).input_ids)
+
+
+def common_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """Of their longest common prefix."""
+    return sum(takewhile(bool, map(operator.eq, one, other)))
 
 
 def raw_text(words: list[str], language: str) -> str:

@@ -1,6 +1,7 @@
 """The beam search over a rescored forest's prefixes, a word at a time."""
 
 import heapq
+import math
 import sys
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -27,6 +28,22 @@ class Candidate(NamedTuple):
     word: str | None
 
 
+def flattened(forest: Contents, weights: Mapping[str, float], expected: WordScores) -> FlatForest:
+    table = forest.graph.table
+    by_feature = np.array([weights.get(name, 0.0) for name in table.features(sys.maxsize)])
+    by_word = np.array(list(map(expected.of, table.all_words())))
+    return FlatForest(forest.graph, forest.root, by_feature, by_word)
+
+
+def reaches(forest: FlatForest, words: Words, least: float) -> bool:
+    """Whether some derivation of the words scores as much."""
+    chart = PrefixChart(forest)
+    column, following = chart.start(least)
+    for word in words:
+        column, following = chart.extend(column, word, least)
+    return following.get(None, -math.inf) >= least
+
+
 class NeuralBeam:
     """`incumbents` are scored whatever their rank. Each has its score without the neural models."""
 
@@ -45,12 +62,9 @@ class NeuralBeam:
         self._level = [prefixes.empty]  # All the prefixes of the length in hand.
         self.has_pruned = False
 
-    def search(self, forest: Contents, weights: Mapping[str, float]) -> None:
+    def search(self, forest: FlatForest) -> None:
         """What it finds is in the prefixes' `sentences`."""
-        table = forest.graph.table
-        by_feature = np.array([weights.get(name, 0.0) for name in table.features(sys.maxsize)])
-        by_word = np.array(list(map(self._expected.of, table.all_words())))
-        chart = PrefixChart(FlatForest(forest.graph, forest.root, by_feature, by_word))
+        chart = PrefixChart(forest)
         beam, length = [Live(self._prefixes.empty, 0.0, *chart.start(self._best - self._width))], 0
         while beam or self._incumbents:
             chosen = self._best_of(list(self._candidates(beam)))

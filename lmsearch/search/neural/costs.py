@@ -25,7 +25,11 @@ def learn_word_scores(
 
     Any other gets the mean of the best sentence's, or less if no prefix is guessed to give it that.
     """
-    reached, seen, known = dict.fromkeys(sentences, prefixes.empty), [], dict[str, float]()
+    reached, seen, known = (
+        dict.fromkeys(sentences, prefixes.empty),
+        list[Prefix](),
+        dict[str, float](),
+    )
     for length in range(max(map(len, sentences)) + 1):
         steps = {words: (prefix, next_word(words, length)) for words, prefix in reached.items()}
         prefixes.take(steps.values())

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from lmsearch._fast.forest import words_in_outline
-from lmsearch.forest.contents import Contents
+from lmsearch._fast.forest import FlatForest, words_in_outline
+from lmsearch.automata.conditions import Words
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.forest import contents_of, forest_of
 from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM, LeftToRight
-from lmsearch.search.neural.beam import NeuralBeam
+from lmsearch.search.neural.beam import NeuralBeam, flattened, reaches
 from lmsearch.search.neural.costs import WordScores, learn_word_scores
 from lmsearch.search.neural.prefixes import Prefixes
-from lmsearch.search.neural.scored_forest import ScoredForest
+from lmsearch.search.neural.scored_forest import scored_forest
 from lmsearch.search.protocol import run
 from lmsearch.search.result import Result, following, session_of
 from lmsearch.search.scoring.guide import GUIDE, can_guide, guide_of
@@ -25,41 +25,48 @@ from lmsearch.search.task import Task
 
 NEURAL_SHARE = 1 / 40  # Of the beam: the most words that neural models score in a step.
 INCUMBENT_SHARE = 1 / 150  # Of the beam: the first pass's strings that are scored in any case.
-WIDTH = 1 / 3  # Times ln(beam), in log10 of the neural models' score.
-MOST_EXAMPLES = (
-    10  # Incumbents that word scores are learnt from. Their states are all held at once.
-)
-SECOND_LIST = 1
-USE_GUIDE = True
-TIE = 1e-9
+WIDTH = 1 / 2  # Times ln(beam), in log10 of the neural models' score.
+MOST_EXAMPLES = 10  # The incumbents that word scores are learnt from, whose states are all held.
+TIE = 1e-6
 
 SearchWithout = Callable[[Task], Result]
 
 
 def search_with_neural(task: Task, beam: int | None, search_without: SearchWithout) -> Result:
     """`search_without` runs the passes that have only the other models."""
-    started = time.perf_counter()
+    started, others = time.perf_counter(), replace(task, scoring=task.scoring.without_neural())
+    first = search_without(others)
     size = max(task.kbest, math.ceil((beam or 1) * INCUMBENT_SHARE))
-    others = replace(task, scoring=task.scoring.without_neural())
-    first = search_without(replace(others, kbest=task.kbest))
     if not (incumbents := first.kbest(size, unique=True)):
         return first
     prefixes, examples = Prefixes(task.scoring), [d.words for d in incumbents[:MOST_EXAMPLES]]
     expected = learn_word_scores(prefixes, examples, partial(_vocabulary, others, beam))
     second = first if first.exact else following(first, search_without(_guided(others, expected)))
-    rescored = contents_of(second.to_forest())
-    limits = (
-        (math.ceil(beam * NEURAL_SHARE), prefixes.unit * WIDTH * math.log(beam))
-        if beam
-        else (math.inf, math.inf)
-    )
-    search = NeuralBeam(prefixes, expected, {d.words: d.score for d in incumbents}, *limits)
-    search.search(rescored, task.scoring.weights)
-    result = following(second, _result(task, rescored, prefixes, [] if first.exact else incumbents))
+    rescored, weights = contents_of(second.to_forest()), task.scoring.weights
+    flat, scores = flattened(rescored, weights, expected), {d.words: d.score for d in incumbents}
+    search = NeuralBeam(prefixes, expected, scores, *_limits(beam, prefixes.unit))
+    search.search(flat)
+    lacking = [] if first.exact else [d for d in incumbents if not _holds(flat, d, expected)]
+    scored = {words: prefixes.features(words) for words in prefixes.sentences}
+    forest = forest_of(scored_forest(rescored, scored, lacking, weights))
+    last = Task(forest, Scoring(None, weights, (), rescored.conventions))
+    result = following(second, run(Exhaustive(), last))
     result.exact, result.search = first.exact and not search.has_pruned, LeftToRight(beam)
     result.stats = replace(result.stats, seconds=time.perf_counter() - started)
     session_of(result).earlier_names = session_of(first).scored_names
     return result
+
+
+def _limits(beam: int | None, unit: float) -> tuple[float, float]:
+    if beam is None:
+        return math.inf, math.inf
+    return math.ceil(beam * NEURAL_SHARE), unit * WIDTH * math.log(beam) + TIE
+
+
+def _holds(flat: FlatForest, derivation: Derivation, expected: WordScores) -> bool:
+    """Whether it has as good a derivation of the same words."""
+    score = derivation.score + sum(map(expected.of, derivation.words))
+    return reaches(flat, derivation.words, score - TIE)
 
 
 def _vocabulary(task: Task, beam: int | None) -> list[str]:
@@ -67,25 +74,7 @@ def _vocabulary(task: Task, beam: int | None) -> list[str]:
 
 
 def _guided(task: Task, expected: WordScores) -> Task:
-    bonuses = {(word,): score for word, score in expected.known.items() if can_guide((word,))}
-    guide = guide_of(bonuses if USE_GUIDE else {}, expected.usual)
-    return replace(
-        task,
-        scoring=task.scoring.guided_by(f"{GUIDE} of words", guide),
-        kbest=max(task.kbest, SECOND_LIST),
-    )
-
-
-def _result(
-    task: Task, rescored: Contents, prefixes: Prefixes, incumbents: list[Derivation]
-) -> Result:
-    """An incumbent joins the forest if that lacks as good a derivation of its words."""
-    forest, weights = ScoredForest(rescored, prefixes.sentences), task.scoring.weights
-    scoring = Scoring(None, weights, (), rescored.conventions)
-    if incumbents:
-        held = run(Exhaustive(), Task(forest_of(forest.finished(lambda _: {})), scoring))
-        scores = {d.words: d.score for d in held.derivations(unique=True)}
-        for derivation in incumbents:
-            if derivation.score > scores.get(derivation.words, -math.inf) + TIE:
-                forest.add(derivation, weights)
-    return run(Exhaustive(), Task(forest_of(forest.finished(prefixes.features)), scoring))
+    known = expected.known
+    bonuses: dict[Words, float] = {(word,): known[word] for word in known if can_guide((word,))}
+    guide = guide_of(bonuses, expected.usual)
+    return replace(task, scoring=task.scoring.guided_by(f"{GUIDE} of words", guide))

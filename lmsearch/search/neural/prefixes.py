@@ -59,7 +59,7 @@ class Prefixes:
         return guessed
 
     def features(self, words: Words) -> dict[str, float]:
-        totals, features = self.sentences[words].totals, {}
+        totals, features = self.sentences[words].totals, dict[str, float]()
         for name, log_prob, unknown in zip(self._models, totals[::2], totals[1::2], strict=True):
             features |= self._scoring.conventions.model_features(name, log_prob, int(unknown))
         return features
