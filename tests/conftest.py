@@ -91,8 +91,8 @@ def toy_lm(toy_arpa):
 
 
 @pytest.fixture(scope="session")
-def causal_model(tmp_path_factory):
-    """Makes the folder of a tiny, untrained causal model, whose pieces split most words."""
+def tiny_network(tmp_path_factory):
+    """Makes the folder of a tiny, untrained model, whose pieces split most words."""
     transformers = pytest.importorskip("transformers")
     import tokenizers
     import torch
@@ -109,10 +109,12 @@ def causal_model(tmp_path_factory):
     @functools.cache
     def make(kind="gpt2", **settings):
         folder = tmp_path_factory.mktemp(kind)
-        settings |= {"bos_token_id": 0, "eos_token_id": 0, "initializer_range": 0.5}
-        config = transformers.AutoConfig.for_model(kind, vocab_size=300, **sizes, **settings)
+        usual = {"vocab_size": 300, "bos_token_id": 0, "eos_token_id": 0, "initializer_range": 0.5}
+        settings = {n: list(v) if isinstance(v, tuple) else v for n, v in settings.items()}
+        config = transformers.AutoConfig.for_model(kind, **usual | sizes | settings)
         torch.manual_seed(0)
-        transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+        maker = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
+        getattr(transformers, maker).from_config(config).save_pretrained(folder)
         tokenizer.save_pretrained(folder)
         return folder
 

@@ -48,7 +48,7 @@ def test_a_page_runs_and_prints_what_it_says(page, toy, tmp_path, monkeypatch, c
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
 def test_an_example_runs(path, tmp_path, request):
     is_neural = path.name == "neural_model.py"
-    arguments = [request.getfixturevalue("causal_model")()] if is_neural else []
+    arguments = [request.getfixturevalue("tiny_network")()] if is_neural else []
     printed = subprocess.check_output(
         [sys.executable, path, *arguments], cwd=tmp_path, encoding="utf-8"
     )

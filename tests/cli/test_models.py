@@ -67,8 +67,8 @@ def test_a_backend_and_a_feature_are_loaded_by_name(run, toy_arpa, backend, word
     assert (text.split()[-1], features["N"], features["Fille"]) == (word, -5, 1)
 
 
-def test_a_model_from_transformers(run, causal_model):
-    done = run("--lm", f"lmsearch.backends:Transformers:{causal_model()}", "--device", "cpu")
+def test_a_model_from_transformers(run, tiny_network):
+    done = run("--lm", f"lmsearch.backends:Transformers:{tiny_network()}", "--device", "cpu")
     assert len(done.stdout.splitlines()) == 2
 
 

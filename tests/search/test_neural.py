@@ -1,17 +1,22 @@
 """Neural backends in left-to-right search."""
 
 import math
+import weakref
 import zlib
 
 import pytest
-from against_brute_force import EVERY, assert_complete, assert_sound
+from against_brute_force import EVERY, assert_complete, assert_sound, wide_forests
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 import lmsearch as ls
 from lmsearch import readable
-from lmsearch.testing import brute_force, check_backend, forests, models, weights
+from lmsearch._fast.forest import PrefixChart
+from lmsearch.forest.forest import contents_of
+from lmsearch.search.neural.beam import flattened
+from lmsearch.search.neural.costs import WordScores
+from lmsearch.testing import brute_force, check_backend, forests, models, targets, weights
 
 
 def log_prob(prefix, word, salt=0):
@@ -80,15 +85,111 @@ def lattice(words, choices):
     return forest
 
 
-def test_it_is_called_once_for_each_position_about_the_best_few(toy_lm):
+def test_it_is_asked_once_about_each_of_the_best_few_prefixes(toy_lm):
+    """First about the incumbents, and then about the beam, each a position at a time."""
     backend, forest = Hashed(), lattice(5, ["the", "man", "boy", "saw", "zzz"])
     both = {"LanguageModel": toy_lm, "Neural": ls.LanguageModel(backend)}
     chosen = {"LanguageModel": 1, "LanguageModel_OOV": -20, "Neural": 1}
     best = ls.decode(forest, both, chosen, ls.LeftToRight(160)).best
-    assert [set(map(len, batch)) for batch in backend.batches] == [{n} for n in range(1, 7)]
-    assert max(map(len, backend.batches)) == 4
-    assert not any("zzz" in asked for batch in backend.batches for asked in batch)
+    asked = [prefix for batch in backend.batches for prefix in batch]
+    assert len(asked) == len(set(asked))
+    assert all(len(set(map(len, batch))) == 1 for batch in backend.batches)
+    assert len(backend.batches) <= 12
+    assert max(map(len, backend.batches)) <= 4
+    assert not any("zzz" in prefix for prefix in asked)
     assert best.features["Neural"] == approx(Oracle().score(best.words))
+
+
+class Scaled(Hashed):
+    """With guesses, which may be far off."""
+
+    def __init__(self, scale, error):
+        super().__init__()
+        self.scale, self.error = scale, error
+
+    def extend(self, pairs):
+        return [(self.scale * score, state) for score, state in super().extend(pairs)]
+
+    def guess(self, states, words):
+        return [[self.scale * log_prob(s, word, self.error) for word in words] for s in states]
+
+
+@settings(max_examples=150)
+@given(
+    st.one_of(forests(), wide_forests(), st.just(lattice(7, "abc"))),
+    models(),
+    weights(),
+    st.sampled_from([0.1, 1, 10]),
+    st.booleans(),
+    st.sampled_from([ls.Auto(1), ls.Auto(40), ls.LeftToRight(1), ls.LeftToRight(9)]),
+    st.sampled_from([1, 3, 20]),
+)
+def test_it_is_never_worse_than_reranking(forest, model, chosen, scale, errs, search, size):
+    lm, neural = model.load(), ls.LanguageModel(Scaled(scale, errs))
+    first = ls.decode(forest, lm, chosen, search, kbest=size).kbest(size, unique=True)
+    both = {"LanguageModel": lm, "Neural": neural}, {**chosen, "Neural": 0.7}
+    found = ls.decode(forest, *both, search, kbest=size).kbest(EVERY, unique=True)
+    scores = {derivation.words: derivation.score for derivation in found}
+    for listed in first:
+        assert scores[listed.words] >= listed.score + 0.7 * neural.score(listed.words) - 1e-5
+
+
+@given(systems(), forests(), targets(), st.sampled_from([None, 1]))
+def test_a_target_holds(system, forest, target, beam):
+    compiled, plain, chosen = system
+    if everything := brute_force(forest, plain, chosen, target=target):
+        result = ls.decode(forest, compiled, chosen, ls.Auto(beam), target=target)
+        (assert_sound if beam else assert_complete)(result, everything)
+
+
+@given(forests(), st.sampled_from([math.inf, 1.0]))
+def test_the_prefix_chart_has_the_best_score_through_each_next_word(forest, width):
+    everything, expected = brute_force(forest, None, {"F": 1}), WordScores({"a": -0.5}, 0.25)
+    scores = [(d.words, d.score + sum(map(expected.of, d.words))) for d in everything]
+    least = max((score for _, score in scores), default=0) - width + 1e-9
+    chart = PrefixChart(flattened(contents_of(forest), {"F": 1}, expected))
+    waiting = [((), chart.start(least))]
+    for prefix, (column, found) in waiting:
+        true = {}
+        for words, score in sorted(scores, key=lambda pair: pair[1]):
+            if words[: len(prefix)] == prefix and score >= least:
+                true[(*words, None)[len(prefix)]] = score
+        assert {word: s for word, s in found.items() if s >= least} == approx(true)
+        waiting += [((*prefix, w), chart.extend(column, w, least)) for w in found if w]
+
+
+@pytest.mark.parametrize("children", [3, 4, 6, 12])
+def test_a_wide_edge_keeps_its_links(toy_lm, children):
+    forest = ls.Forest()
+    edges = [ls.Edge(word, source="f", alignment=[(0, 0)]) for word in ("the", "man", "boy saw")]
+    cells = [forest.add(edges) for _ in range(children)]
+    target, source = ["a", *cells, "book"], ["f", *reversed(cells), "g"]
+    forest.add([ls.Edge(target, source=source, alignment=[(0, 0), (children + 1, children + 1)])])
+    both = {"LanguageModel": toy_lm, "Neural": ls.LanguageModel(Hashed())}
+    for found in ls.decode(forest, both, {"LanguageModel": 0.1, "Neural": 1}, kbest=20).kbest(20):
+        firsts = [n for n, word in enumerate(found.words) if word != "saw"]
+        sources = [0, *range(children, 0, -1), children + 1]
+        assert found.alignment == tuple(sorted(zip(sources, firsts, strict=True)))
+
+
+def test_a_result_holds_no_state_and_few_are_alive_at_once():
+    class State(list):
+        __hash__ = object.__hash__
+
+    class Counted(Hashed):
+        alive, most = weakref.WeakSet(), 0
+
+        def extend(self, pairs):
+            answers = [(score, State(state)) for score, state in super().extend(pairs)]
+            self.alive.update(state for _, state in answers)
+            self.most = max(self.most, len(self.alive))
+            return answers
+
+    backend = Counted()
+    neural = ls.LanguageModel(backend)
+    result = ls.decode(lattice(40, "abc"), neural, {"LanguageModel": 1}, kbest=100)
+    assert len(result.kbest(100, unique=True)) == 100
+    assert (len(backend.alive), backend.most < 800) == (0, True)
 
 
 def test_words_still_to_come_count_against_a_prefix():

@@ -29,7 +29,11 @@ def load_pretrained(name: str, trust_code: bool) -> Loaded:
     except ImportError as error:
         raise MissingExtraError(f"cannot load the model {name}: {str(error).strip()}") from None
     except (OSError, TypeError, ValueError) as error:
-        raise InputError(f"cannot load the model {name}: {error}") from None
+        needs_code = "trust_remote_code" in str(error)
+        cause = "it has code of its own, which only --trust-code or trust_code=True lets run"
+        raise InputError(
+            f"cannot load the model {name}: {cause if needs_code else error}"
+        ) from None
     if tokenizer.eos_token_id is None:
         raise InputError(f"{name} has no token that ends a text")
     return Loaded(model.eval(), tokenizer)
@@ -53,7 +57,8 @@ def text_ends(model: Any, tokenizer: Any) -> tuple[int, int]:
     plain, marked = (tokenizer("a", add_special_tokens=adds).input_ids for adds in (False, True))
     if marked[:1] != plain[:1]:
         return marked[0], tokenizer.eos_token_id
-    if (parting := tokenizer.get_added_vocab().get(END_OF_TEXT)) is not None:
+    parting = tokenizer.get_added_vocab().get(END_OF_TEXT)
+    if parting is not None and parting < model.get_input_embeddings().num_embeddings:
         return parting, parting
     starts = getattr(model.config, "bos_token_id", None), tokenizer.bos_token_id
     return next(

@@ -150,13 +150,14 @@ class Network:
         )
 
     def _agrees_with_a_plain_pass(self) -> bool:
-        stray, wanted = (self.encode(some) if self.reads_source else None for some in ([4], [2, 3]))
-        others, path = chain([2, 0, 1], None, stray), chain([1, 3, 4], None, wanted)
-        self.read([others[0], path[0], path[0].followed_by(2), others[1], path[1]])
+        """Its tokens are none of the first few, one of which may be padding."""
+        stray, wanted = (self.encode(some) if self.reads_source else None for some in ([9], [7, 8]))
+        others, path = chain([7, 5, 6], None, stray), chain([6, 8, 9], None, wanted)
+        self.read([others[0], path[0], path[0].followed_by(7), others[1], path[1]])
         found = torch.from_numpy(self.read([others[2], path[2]])[1])
-        inputs = {"decoder_input_ids" if wanted else "input_ids": self._tensor([[1, 3, 4]])}
+        inputs = {"decoder_input_ids" if wanted else "input_ids": self._tensor([[6, 8, 9]])}
         with torch.inference_mode():
-            plain = self._model(**{"input_ids": self._tensor([[2, 3]]), **inputs}).logits[0, -1]
+            plain = self._model(**{"input_ids": self._tensor([[7, 8]]), **inputs}).logits[0, -1]
         return torch.allclose(found, plain.log_softmax(-1).cpu(), atol=TOLERANCE)
 
     def _tensor(self, numbers: Any) -> Tensor:

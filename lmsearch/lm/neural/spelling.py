@@ -76,11 +76,8 @@ def common_length(one: Sequence[object], other: Sequence[object]) -> int:
 
 def raw_text(words: list[str], language: str) -> str:
     """A whole sentence. One that is all in lower case gets a capital at its start."""
-    text = _detokenizer(language).detokenize(words)
-    moses = import_extra("sacremoses", "neural")
-    return str(
-        moses.MosesDetruecaser().detruecase(text, return_str=True) if text.islower() else text
-    )
+    text: str = _detokenizer(language).detokenize(words)
+    return text.capitalize() if text.islower() else text
 
 
 @lru_cache

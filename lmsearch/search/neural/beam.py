@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 
 def flattened(forest: Contents, weights: Mapping[str, float], expected: WordScores) -> FlatForest:
     table = forest.graph.table
-    by_feature = np.array([weights.get(name, 0.0) for name in table.features(sys.maxsize)])
+    by_feature = np.array([weights.get(name, 0.0) for name in table.features(sys.maxsize)], float)
     by_word = np.array(list(map(expected.of, table.all_words())))
     return FlatForest(forest.graph, forest.root, by_feature, by_word)
 
