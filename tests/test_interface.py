@@ -15,7 +15,10 @@ import pytest
 from lmsearch import cli
 
 MODULES = ["", ".backends", ".compat.kenlm", ".parser", ".pictures", ".readable", ".seams"]
-MODULES = [f"lmsearch{name}" for name in [*MODULES, ".targets", ".testing", ".training", ".trees"]]
+MODULES = [
+    f"lmsearch{name}"
+    for name in [*MODULES, ".targets", ".testing", ".torch", ".training", ".trees"]
+]
 ONLY_GIVEN = {"Cell", "Driver", "Grammar", "Hypothesis", "Parser", "Result", "Rule", "Scorer"}
 ONLY_GIVEN |= {"Configuration", "Explanation", "PlacedEdge", "System", "Translation"}
 # Of numpydoc's checks: where quotes stand, the mood and case of prose, and optional sections.

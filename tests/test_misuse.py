@@ -74,7 +74,7 @@ def test_numbers_must_be_finite(toy_lm, number):
     for misuse in [
         lambda: ls.Chart(toy_lm, {"Unused": number}),
         lambda: ls.Weights({"F": number}),
-        lambda: ls.Edge("a", score=number),
+        lambda: ls.Edge("a", score=abs(number)),  # -inf masks it.
         lambda: ls.Edge("a", features={"F": number}),
     ]:
         with pytest.raises(ls.InputError, match="must be finite"):

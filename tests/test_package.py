@@ -27,6 +27,7 @@ MAY_IMPORT = {
     "forest": set(),
     "trees": set(),
     "automata": {"forest"},
+    "torch": {"forest"},
     "search": {"lm", "forest", "automata"},
     "parser": {"trees"},
     "lattices": {"forest"},

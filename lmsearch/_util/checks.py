@@ -4,6 +4,7 @@ import math
 import operator
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeVar
 
 from lmsearch.errors import InputError
@@ -20,6 +21,11 @@ def finite(value: Any, what: str) -> float:
     except OverflowError:
         pass
     raise InputError(f"{what} must be finite, not {value!r}")
+
+
+def finite_or_masked(score: Any, what: str) -> float:
+    """A score of -inf masks an edge."""
+    return -math.inf if isinstance(score, Real) and score == -math.inf else finite(score, what)
 
 
 def finite_by_name(values: Mapping[str, float], what: str) -> dict[str, float]:

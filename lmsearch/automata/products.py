@@ -75,15 +75,13 @@ def forest_like(contents: Contents, product: Outline) -> Forest:
     """`product` was made from these contents."""
     shared = contents.unbuilt.shared if contents.unbuilt and product.shared else ()
     is_parsed = contents.unbuilt is None or contents.unbuilt.is_parsed
-    made = Contents(_Product(product, shared, is_parsed), contents.conventions)
-    made.source = contents.source
-    return forest_of(made)
+    return forest_of(contents.like(_Product(product, shared, is_parsed)))
 
 
 def built_like(contents: Contents, product: Outline) -> Forest:
     """For users, who may add to it."""
-    made = Contents(write_all(product), contents.conventions)
-    made.source = contents.source
+    made = contents.like(write_all(product))
+    made.has_all_features = False
     return forest_of(made)
 
 

@@ -1,6 +1,6 @@
 """A forest as the rest of the package sees it: built, or with its edges still in a grammar."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -9,7 +9,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsearch._fast.forest import Graph, Outline, RuleRanking, RuleTable, write_all
+from lmsearch._fast.forest import (
+    Graph,
+    Outline,
+    RuleRanking,
+    RuleTable,
+    with_indexed_scores,
+    with_indices,
+    write_all,
+)
 from lmsearch._util.digests import digest_of
 from lmsearch.errors import InputError
 from lmsearch.forest.conventions import Conventions
@@ -87,6 +95,8 @@ class Contents:
         # Whether its tables name all that its like can have. A rescored forest is pruned.
         self.has_all_features = conventions.counts_words
         self.source: Any = None
+        self.weights: Mapping[str, float] | None = None  # Of the search that it was rescored by.
+        self._indexed: tuple[tuple[int, int], Graph] | None = None  # For a size and a root.
         self._built = {"graph": source} if isinstance(source, Graph) else {}
 
     @property
@@ -120,12 +130,45 @@ class Contents:
         made_from = parse.description if isinstance(parse, FromGrammar) else [self.graph, self.root]
         return digest_of([made_from, repr(self.conventions)])
 
+    def like(self, source: Graph | Unbuilt, chosen_root: int | None = None) -> "Contents":
+        """Other edges, for the same input."""
+        return self._lend_to(Contents(source, self.conventions, chosen_root))
+
+    def _lend_to(self, other: "Contents") -> "Contents":
+        other.source, other.weights = self.source, self.weights
+        return other
+
+    @property
+    def indexed(self) -> tuple[Graph, int]:
+        """A graph with its structure whose rules have indices, and the root. Ignore its scores."""
+        graph, root = self.graph, self.root
+        if graph.table.index_count:
+            return graph, root
+        if self._indexed is None or self._indexed[0] != (len(graph), root):
+            self._indexed = (len(graph), root), with_indices(graph, root)
+        return self._indexed[1], root
+
+    def with_scores(self, scores: NDArray[np.float64]) -> "Contents":
+        """They are by index, and nothing else holds them."""
+        other = self._lend_to(_WithScores(*self.indexed, scores, self.conventions))
+        other.has_all_features = self.has_all_features and self.unbuilt is None
+        return other
+
+    def without_masked(self) -> "Contents":
+        """Itself, if it has no masked edge. A grammar has none."""
+        if self.unbuilt is not None or not self.graph.table.has_masked:
+            return self
+        graph = Graph()
+        graph.drops_masked = True
+        other = self.like(write_all(Outline(self.graph, self.root), graph))
+        other.has_all_features = False
+        return other
+
     def without_features(self, names: Iterable[str]) -> "Contents":
         """A copy in which they are 0, or itself if it has none of them."""
         if not (held := list(filter(self.graph.table.has_feature, names))):
             return self
-        copy = Contents(write_all(Outline(self.graph, self.root)), self.conventions)
-        copy.source = self.source
+        copy = self.like(write_all(Outline(self.graph, self.root)))
         for name in held:
             copy.graph.table.zero_feature(name)
         return copy
@@ -135,3 +178,23 @@ class Contents:
         if self.unbuilt is None:
             return Outline(self.graph, self.root)
         return self.unbuilt.outline() if self.unbuilt.is_parsed else None
+
+
+class _WithScores(Contents):
+    """It shares another's graph until something needs the new scores in one."""
+
+    def __init__(
+        self, structure: Graph, root: int, scores: NDArray[np.float64], conventions: Conventions
+    ) -> None:
+        super().__init__(structure, conventions, None)
+        self._built, self._structure, self._scores = {}, (structure, root), scores
+
+    @property
+    def graph(self) -> Graph:
+        if not self._built:
+            self._built.setdefault("graph", with_indexed_scores(*self._structure, self._scores))
+        return self._built["graph"]
+
+    @property
+    def indexed(self) -> tuple[Graph, int]:
+        return super().indexed if self._built else self._structure

@@ -7,6 +7,7 @@ from typing import Any
 
 from lmsearch._util.notebooks import MOST_ROWS, paragraph, table, text
 from lmsearch._util.tokens import Token
+from lmsearch.errors import InputError
 from lmsearch.forest.edges import Alignment, Span
 from lmsearch.forest.steps import Step
 from lmsearch.forest.views import tree_html
@@ -36,6 +37,7 @@ class Derivation:
     features: Mapping[str, float] = field(hash=False)
     _steps: tuple[StepRecord, ...] = field(repr=False, hash=False)  # In preorder.
     _rules: tuple[RuleRecord, ...] = field(default=(), repr=False, compare=False)  # By step.
+    _indices: tuple[int, ...] | None = field(default=None, repr=False, compare=False)
 
     def _repr_html_(self) -> str:
         features = table(["Feature", "Value"], self.features.items())
@@ -50,6 +52,13 @@ class Derivation:
     def payloads(self) -> list[Any]:
         """The payloads of the edges that have one: parents first, and then in output order."""
         return [payload for _, payload, _, _ in self._steps if payload is not None]
+
+    @property
+    def indices(self) -> tuple[int, ...]:
+        """Its edges' places in the arrays that gave them their scores, parents first."""
+        if self._indices is None:
+            raise InputError("only a forest from `from_arrays` or `with_scores` has edge indices")
+        return self._indices
 
     @property
     def tree(self) -> Step:

@@ -8,7 +8,7 @@ from typing import Any
 
 from lmsearch._fast.core import Marker
 from lmsearch._fast.forest import PIECE_LABEL, Graph, RuleTable
-from lmsearch._util.checks import at_least, finite, finite_by_name, listed
+from lmsearch._util.checks import at_least, finite_by_name, finite_or_masked, listed
 from lmsearch._util.pickles import check_version
 from lmsearch._util.tokens import Token, check_markers, checked_word, words_of
 from lmsearch.errors import InputError
@@ -65,7 +65,7 @@ class Edge:
         Words and cells. It may start with `BOS` or end with `EOS`. In a `Bundle`, the numbers 0, 1,
         ... stand where cells would.
     score : float
-        Added as it is.
+        Added as it is. -inf masks the edge, so that no derivation uses it.
     features : mapping of str to float, optional
         Added with their weights.
     payload : object
@@ -100,7 +100,7 @@ class Edge:
         self.__setstate__(
             [
                 items,
-                finite(score, "an edge's score"),
+                finite_or_masked(score, "an edge's score"),
                 finite_by_name(features, "feature") if features else {},
                 payload,
                 other,
@@ -178,7 +178,7 @@ class Bundle:
         if self._arity not in (None, len(children)):
             raise InputError(f"this bundle has {self._arity} gap(s), not {len(children)}")
         values = tuple(finite_by_name(features, "feature").items()) if features else ()
-        return AppliedBundle(self, children, finite(score, "a bundle's score"), values)
+        return AppliedBundle(self, children, finite_or_masked(score, "a bundle's score"), values)
 
 
 @dataclass(frozen=True, slots=True)

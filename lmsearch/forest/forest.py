@@ -1,14 +1,19 @@
 """The hypergraph."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from lmsearch._fast.core import MAX_LINE_BYTES
-from lmsearch._fast.forest import Graph, read_lazy_graph
+from lmsearch._fast.forest import Graph, list_rules, read_lazy_graph
 from lmsearch._util.files import StrPath, read_lines, write_atomically
 from lmsearch._util.notebooks import paragraph
 from lmsearch._util.pickles import check_version
+from lmsearch._util.tokens import Token
 from lmsearch.errors import InputError, LimitError
+from lmsearch.forest.arrays import ForestArrays, arrays_of, edges_in_order, graph_from, scores_of
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
@@ -16,7 +21,7 @@ from lmsearch.forest.lazy_format import lazy_lines
 from lmsearch.forest.own_format import own_lines, read_own
 from lmsearch.forest.views import cells_html
 
-PICKLE_VERSION = 1
+PICKLE_VERSION = 2  # Version 1 has no masks or indices.
 
 
 class Forest:
@@ -134,6 +139,89 @@ class Forest:
         """
         return self._graph.count_derivations(self.root.index) if len(self._graph) else 0.0
 
+    @classmethod
+    def from_arrays(
+        cls,
+        heads: ArrayLike,
+        offsets: ArrayLike,
+        symbols: ArrayLike,
+        scores: ArrayLike,
+        words: Sequence[Token],
+        features: tuple[Sequence[str], ArrayLike, ArrayLike, ArrayLike] | None = None,
+        spans: ArrayLike | None = None,
+        *,
+        count_markers: bool | None = None,
+        conventions: ConventionsName = "cdec",
+    ) -> "Forest":
+        """Builds a forest from NumPy arrays or tensors, which it copies.
+
+        An edge's *index* is its place in `heads`. The last cell is the root. If some child has a
+        higher number than its parent, the cells are numbered afresh.
+
+        Parameters
+        ----------
+        heads : array of int
+            By edge, its cell.
+        offsets : array of int
+            By edge, where its target side starts in `symbols`; and then where the last one ends.
+        symbols : array of int
+            A cell, or for a word `~n`, where `n` is its place in `words`.
+        scores : array of float
+            By edge. -inf masks one.
+        words : sequence of str
+            `BOS` and `EOS` may be among them.
+        features : tuple, optional
+            Their names, and a sparse matrix by rows: its offsets, columns and values.
+        spans : array of int, optional
+            By cell, the start and stop of its source words, or -1 twice.
+        count_markers, conventions
+            As for `Forest`.
+
+        Returns
+        -------
+        Forest
+            Its derivations know their edges' `indices`.
+        """
+        graph, root = graph_from(heads, offsets, symbols, scores, words, features, spans)
+        chosen = None if root == len(graph) - 1 else root
+        return cls._of(Contents(graph, conventions_of(conventions, count_markers), chosen))
+
+    def to_arrays(self) -> ForestArrays:
+        """Lists the edges of the cells up to the root, without labels, payloads or source sides.
+
+        Returns
+        -------
+        tuple
+            The first seven arguments of `from_arrays`, also by their names. Edges that came from
+            arrays are in that order, and others in the order of their cells.
+        """
+        return arrays_of(self._graph, self._contents.root)
+
+    @property
+    def indices(self) -> NDArray[np.int64]:
+        """For each edge of `to_arrays`, its place in the scores that `with_scores` takes, or -1.
+
+        A forest that a search or a target has made from one with scores keeps that one's indices.
+        """
+        graph, root = self._contents.indexed
+        return list_rules(graph.table)[1][edges_in_order(graph, root)[:, 2]]
+
+    def with_scores(self, scores: ArrayLike) -> "Forest":
+        """Gives the edges other scores of their own. Their features stay.
+
+        Parameters
+        ----------
+        scores : array of float
+            By index: as the edges were passed in, or else as `to_arrays` lists them.
+
+        Returns
+        -------
+        Forest
+            It shares the structure of this one, which is unchanged.
+        """
+        count = self._contents.indexed[0].table.index_count
+        return self._of(self._contents.with_scores(scores_of(scores, count)))
+
     def save(self, path: StrPath, *, format: Literal["lmsearch", "lazy"] = "lmsearch") -> None:
         """Writes the forest, or raises and writes nothing if the format cannot hold it.
 
@@ -151,7 +239,7 @@ class Forest:
                 raise InputError(f"lazy's format cannot hold {self.conventions}'s conventions")
             if not self._contents.conventions.counts_words:
                 raise InputError("lazy's format cannot hold a rescored forest; our own format can")
-            lines = lazy_lines(self._graph, self.root.index)
+            lines = lazy_lines((unmasked := self._contents.without_masked()).graph, unmasked.root)
         else:
             raise InputError(f"the format must be 'lmsearch' or 'lazy', not {format!r}")
         with write_atomically(path) as stream:

@@ -2,11 +2,14 @@
 
 import ast
 import json
+import math
+import operator
 from collections.abc import Iterator
 from typing import Any
 
 from lmsearch._fast.core import Lines, Marker
 from lmsearch._fast.forest import Graph
+from lmsearch._util.checks import finite
 from lmsearch._util.tokens import BOS, EOS
 from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.contents import Contents
@@ -14,7 +17,8 @@ from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell, rules_over
 
 FORMAT = "lmsearch-forest"
-VERSION = 2  # Version 1 has no source sides, alignments or rescored forests.
+# Version 2 has no masks or indices, and version 1 no source sides, alignments or rescored forests.
+VERSION = 3
 
 
 def own_lines(contents: Contents) -> Iterator[str]:
@@ -22,6 +26,7 @@ def own_lines(contents: Contents) -> Iterator[str]:
     header = {"format": FORMAT, "version": VERSION, "cells": len(graph)}
     scoring = {"conventions": conventions.name, "count_markers": conventions.count_markers}
     scoring |= {} if conventions.counts_words else {"rescored": True}
+    scoring |= {"indices": graph.table.index_count} if graph.table.index_count else {}
     source = {"source": contents.source} if isinstance(contents.source, str) else {}
     yield _to_json({**header, "root": contents.chosen_root, **scoring, **source})
     numbers: dict[range, int] = {}  # Of the edge lists written so far.
@@ -29,7 +34,8 @@ def own_lines(contents: Contents) -> Iterator[str]:
         bundles = []
         for rules, children in graph.bundles_of(cell):
             is_new = rules not in numbers
-            records = list(map(_edge_record, rules_over(graph, rules, children) if is_new else ()))
+            described = rules_over(graph, rules, children) if is_new else ()
+            records = list(map(_edge_record, described, map(graph.table.index_of, rules)))
             numbers.setdefault(rules, len(numbers))
             bundles.append({"children": children, "edges": records if is_new else numbers[rules]})
         label, span = graph.annotation(cell)
@@ -40,12 +46,14 @@ def _to_json(record: dict[str, Any]) -> str:
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
 
 
-def _edge_record(rule: tuple[Any, ...]) -> dict[str, Any]:
+def _edge_record(rule: tuple[Any, ...], index: tuple[int, float] | None) -> dict[str, Any]:
     target, score, features, payload, source, alignment = rule
     optional = {
         "bos": BOS in target,
         "eos": EOS in target,
-        "score": score,
+        "masked": score == -math.inf,
+        "score": score > -math.inf and score,
+        "index": index,
         "features": features,
         "payload": payload is not None and _as_literal(payload),
         "alignment": alignment,
@@ -84,6 +92,7 @@ def read_own(lines: Lines) -> Contents:
     except (
         TypeError,
         ValueError,
+        IndexError,
         SyntaxError,
         AttributeError,
         OverflowError,
@@ -103,8 +112,11 @@ def _read_records(lines: Lines) -> Contents:
         raise lines.error(cause + "; upgrade lmsearch")
     graph = Graph()
     bundles: list[Bundle] = []
+    indices: list[tuple[int, float] | None] = []  # By rule, as the graph takes them in.
     while lines.peek() is not None:
         record = json.loads(next(lines))
+        lists = (b["edges"] for b in record["bundles"] if not isinstance(b["edges"], int))
+        indices += (_read_index(edge.get("index")) for some in lists for edge in some)
         edges = [
             _read_bundle(bundle["edges"], bundles)(*(_cell(graph, n) for n in bundle["children"]))
             for bundle in record["bundles"]
@@ -112,6 +124,8 @@ def _read_records(lines: Lines) -> Contents:
         add_cell(graph, edges, record["label"], record["span"], is_stored=True)
     if len(graph) != header["cells"]:
         raise lines.error(f"the header promises {header['cells']} cells, but {len(graph)} follow")
+    if header.get("indices"):
+        graph.table.set_indices(header["indices"], indices)
     root = None if header["root"] is None else _cell(graph, header["root"]).index
     is_rescored = bool(header.get("rescored"))
     conventions = conventions_of(
@@ -136,8 +150,12 @@ def _read_edge(record: dict[str, Any]) -> Edge:
     payload = ast.literal_eval(record["payload"]) if "payload" in record else None
     source = record.get("source")
     source = source and [Marker(*item) if isinstance(item, list) else item for item in source]
-    scores = record.get("score", 0), record.get("features")
+    scores = -math.inf if record.get("masked") else record.get("score", 0), record.get("features")
     return Edge(target, *scores, payload, source, record.get("alignment", ()))
+
+
+def _read_index(record: Any) -> tuple[int, float] | None:
+    return record and (operator.index(record[0]), finite(record[1], "an index's bonus"))
 
 
 def _cell(graph: Graph, number: object) -> Cell:

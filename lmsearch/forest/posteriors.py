@@ -2,7 +2,6 @@
 
 import math
 import random
-import sys
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -14,13 +13,10 @@ from lmsearch._fast.forest import InsideOutside, draw_derivation, prune_graph
 from lmsearch._util.caching import cached_property
 from lmsearch._util.checks import at_least, finite
 from lmsearch.errors import InputError
-from lmsearch.forest.contents import Contents
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.forest import Forest, contents_of, forest_of
 from lmsearch.forest.pieces import spliced
-from lmsearch.forest.weights import Weights
-
-MARKERS = 2  # Of every sentence.
+from lmsearch.forest.rule_scores import MARKERS, RuleWeights
 
 
 class Posteriors:
@@ -41,15 +37,11 @@ class Posteriors:
     def __init__(self, forest: Forest, weights: Mapping[str, float], scale: float = 1.0) -> None:
         contents = contents_of(forest)
         self._conventions, self._scale = contents.conventions, finite(scale, "the scale")
-        self._source = contents.source
+        self._contents = contents
         if self._scale < 0:
             raise InputError(f"the scale must be at least 0, not {scale}")
-        self._names = contents.graph.table.features(sys.maxsize)
-        used = (*self._names, self._conventions.word_penalty)
-        self._weights = Weights({name: weights[name] for name in used if name in weights})
-        by_number = np.array([self._weights.get(name, 0.0) for name in self._names])
-        per_word = self._weights.dot(self._conventions.length_features(1, 0))
-        self._sums = InsideOutside(contents.graph, contents.root, by_number, per_word, self._scale)
+        self._rules = RuleWeights(contents.graph.table, self._conventions, weights)
+        self._sums = InsideOutside(contents.graph, contents.root, self._rules.totals(), self._scale)
 
     def __repr__(self) -> str:
         return f"<Posteriors with a log total of {self.log_total:.4f}>"
@@ -57,8 +49,7 @@ class Posteriors:
     @property
     def log_total(self) -> float:
         """The natural log of the sum over all derivations; -inf if there are none."""
-        markers = self._weights.dot(self._conventions.length_features(0, MARKERS))
-        return self._sums.log_total + self._scale * markers
+        return self._sums.log_total + self._scale * self._rules.of_markers
 
     @cached_property
     def cells(self) -> NDArray[np.float64]:
@@ -75,7 +66,7 @@ class Posteriors:
         """Each feature's expected value."""
         self._check_derivations()
         totals, words = self._sums.expectations()
-        return self._with_length(dict(zip(self._names, totals, strict=False)), words)
+        return self._with_length(dict(zip(self._rules.names, totals, strict=False)), words)
 
     def sample(self, count: int, seed: int = 0) -> list[Derivation]:
         """Draws derivations independently.
@@ -114,8 +105,8 @@ class Posteriors:
             It also has the best derivation, and the few edges that the others need to be part of a
             sentence.
         """
-        contents = Contents(prune_graph(self._sums, finite(least, "least")), self._conventions)
-        contents.has_all_features, contents.source = False, self._source
+        contents = self._contents.like(prune_graph(self._sums, finite(least, "least")))
+        contents.has_all_features = False
         return forest_of(contents)
 
     def _check_derivations(self) -> None:
@@ -138,8 +129,11 @@ class Posteriors:
             for name, value in features.items():
                 totals[name] = totals.get(name, 0.0) + value
         words = _words_of([step[0] for step in steps])
-        score += self._weights.dot(self._with_length(totals, len(words)))
-        return Derivation(words, score, totals, *spliced(steps, rules))
+        score += self._rules.weights.dot(self._with_length(totals, len(words)))
+        table = self._sums.graph.table
+        indices = tuple(found[0] for _, rule in edges if (found := table.index_of(rule)))
+        records = spliced(steps, rules)
+        return Derivation(words, score, totals, *records, indices if table.index_count else None)
 
 
 def _words_of(preorder: list[tuple[Any, ...]]) -> tuple[str, ...]:

@@ -1,9 +1,10 @@
 """Adds translations of some of its source's words to a forest."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from lmsearch._fast.forest import Graph
-from lmsearch.forest.contents import Contents, FromGrammar, SpanRule
+from lmsearch.forest.contents import FromGrammar, SpanRule
 from lmsearch.forest.forest import Forest, contents_of, forest_of
 
 
@@ -13,19 +14,20 @@ def with_span_rules(forest: Forest, rules: Sequence[SpanRule]) -> Forest:
     if not rules or not contents.conventions.counts_words:  # A new edge would lack its scores.
         return forest
     if isinstance(contents.unbuilt, FromGrammar):
-        made = Contents(contents.unbuilt.with_span_rules(rules), contents.conventions)
-    else:
-        made = Contents(_with_edges(contents.graph, rules), contents.conventions, contents.root)
-    made.source = contents.source
-    return forest_of(made)
+        return forest_of(contents.like(contents.unbuilt.with_span_rules(rules)))
+    return forest_of(contents.like(_with_edges(contents.graph, rules), contents.root))
 
 
 def _with_edges(graph: Graph, rules: Sequence[SpanRule]) -> Graph:
-    copy, by_span = Graph(), {rule.span: rule for rule in rules}
+    copy, by_span, indices = Graph(), {rule.span: rule for rule in rules}, list[Any]()
     for cell in range(len(graph)):
         label, span = graph.annotation(cell)
-        edges = [(graph.rule(n), below) for some, below in graph.bundles_of(cell) for n in some]
+        numbers = [(number, below) for some, below in graph.bundles_of(cell) for number in some]
+        edges: list[Any] = [(graph.rule(number), below) for number, below in numbers]
         if span and (rule := by_span.get(span)):
             edges += [((t, 0.0, {}, None, rule.source, rule.links(t)), ()) for t in rule.targets]
-        copy.add_cell(list(edges), label, span, False)
+        indices += (graph.table.index_of(number) for number, _ in numbers)
+        indices += [None] * (len(edges) - len(numbers))
+        copy.add_cell(edges, label, span, False)
+    copy.table.set_indices(graph.table.index_count, indices)
     return copy

@@ -71,7 +71,7 @@ typedef struct {
     LmsSide source; /* Optional: only features and explanations read it. */
     const LmsValue* features;
     size_t feature_count;
-    double score; /* Added as it is, where features are weighted. */
+    double score; /* Added as it is, where features are weighted. -INFINITY masks the rule. */
     uint64_t tag; /* Yours. It comes back in derivations. */
 } LmsRule;
 

@@ -103,6 +103,8 @@ def task_for(
     target: Target | None = None,
 ) -> Task:
     check_list_size(at_least(1, kbest, "kbest"))
+    if (unmasked := contents_of(forest).without_masked()) is not contents_of(forest):
+        forest = forest_of(unmasked)
     conventions, lookup = contents_of(forest).conventions, WeightLookup(weights)
     models = given_source(models_for(forest, lm), contents_of(forest).source)
     scoring = Scoring(models, lookup, features_for(forest, features), conventions)
@@ -177,6 +179,7 @@ class Chart:
         conventions: ConventionsName = "cdec",
     ) -> None:
         self._graph = Graph()
+        self._graph.drops_masked = True
         names = conventions_of(conventions, count_markers)
         scoring = Scoring(lm, WeightLookup(weights), features, names)
         refuse_neural(scoring)

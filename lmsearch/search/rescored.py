@@ -25,7 +25,11 @@ def rescored_forest(session: Session, goal: int | None) -> Forest:
     else:
         with session.turn():
             graph = write_rescored(_tallier(session), session.lazy_beams, goal, _columns(scoring))
-    return forest_of(Contents(graph, replace(scoring.conventions, counts_words=False)))
+    if session.index_count:  # Even if it has no edge.
+        graph.table.set_indices(session.index_count, [])
+    contents = Contents(graph, replace(scoring.conventions, counts_words=False))
+    contents.source, contents.weights = session.source, scoring.weights
+    return forest_of(contents)
 
 
 def _tallier(session: Session) -> Tallier:

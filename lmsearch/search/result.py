@@ -145,9 +145,7 @@ class Result:
         return iter(()) if self._goal is None else self._session.derivations(self._goal, unique)
 
     def _to_forest(self) -> Forest:
-        forest = rescored_forest(self._session, self._goal)
-        forest.source = self._session.source
-        return forest
+        return rescored_forest(self._session, self._goal)
 
     def _mbr(self, k: int, scale: float) -> Derivation | None:
         candidates, forest = self.kbest(k, unique=True), self.to_forest()

@@ -28,6 +28,7 @@ class Session:
         self.seconds = time.perf_counter() - started
         self.lazy_beams = LazyBeams()
         self.source: object = None  # That of its forest.
+        self.index_count = 0  # The length of its forest's array of scores, if it has one.
         self.earlier_names: list[str] = []  # Scored by the search that made its forest.
         self._fingerprint = store.fingerprint
         # By process, since a fork copies a lock but not the thread that would release it.
@@ -79,10 +80,10 @@ class Session:
                 found = ranker.find(hypothesis, rank)
                 if found is None:
                     return
-                words, score, features, steps, rules = reader.read(found)
+                words, score, features, steps, rules, indices = reader.read(found)
             if self.graph.has_label(PIECE_LABEL):
                 steps, rules = spliced(steps, rules)
-            yield Derivation(words, score, features, steps, rules)
+            yield Derivation(words, score, features, steps, rules, indices)
 
     def has_strings(self, hypothesis: int, count: int) -> bool:
         if count == 1:

@@ -37,4 +37,5 @@ class Task:
         refuse_neural(self.scoring)
         session = Session(graph, self.scoring, minimize=self.minimize, recombine=self.recombine)
         session.source = self.contents.source
+        session.index_count = self.contents.tables[0].index_count
         return session

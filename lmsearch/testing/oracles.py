@@ -70,7 +70,7 @@ def brute_force(
             f"expected a Forest, whose `add` takes what a chart's `fill` does, not {forest!r}"
         )
     forest, conditions = with_terms(forest, conditions_of(target))
-    stateful, contents = checked_features(features), contents_of(forest)
+    stateful, contents = checked_features(features), contents_of(forest).without_masked()
     if forest.count_derivations() > MAX_DERIVATIONS:
         raise LimitError(f"brute force lists at most {MAX_DERIVATIONS:,} derivations")
     derivations = []
@@ -83,7 +83,11 @@ def brute_force(
             score = Weights(weights).dot(totals) + sum(edge.score for edge in edges) + bonus
             steps = [(edge.target, edge.payload, edge.label, edge.span) for edge in edges]
             rules = [(edge.source, edge.alignment, edge.features) for edge in edges]
-            derivations.append(Derivation(words, score, dict(totals), *spliced(steps, rules)))
+            known = tuple(edge.index[0] for edge in edges if edge.index)
+            indices = known if contents.graph.table.index_count else None
+            derivations.append(
+                Derivation(words, score, dict(totals), *spliced(steps, rules), indices)
+            )
     derivations.sort(key=lambda derivation: -derivation.score)
     if unique:
         best_of: dict[tuple[str, ...], Derivation] = {}
@@ -148,7 +152,9 @@ def _computed(words: Sequence[str], lm: SentenceModels, names: Conventions) -> d
 def expand(graph: Graph, cell: int) -> Iterator[tuple[Words, tuple[PlainEdge, ...]]]:
     """Each derivation's words, and its edges in preorder."""
     for rules, children in graph.bundles_of(cell):
-        for edge in (placed(graph.rule(rule), *graph.annotation(cell)) for rule in rules):
+        for edge in (
+            placed(graph.rule(n), *graph.annotation(cell), graph.table.index_of(n)) for n in rules
+        ):
             parts = [
                 expand(graph, children[item]) if isinstance(item, int) else [((item,), ())]
                 for item in edge.target

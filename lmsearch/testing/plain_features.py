@@ -25,13 +25,16 @@ class PlainEdge(Edge):
     source: Side | None
     label: str | None
     span: Span | None
+    index: tuple[int, float] | None
 
 
-def placed(fields: Sequence[Any], label: str | None = None, span: Span | None = None) -> PlainEdge:
+def placed(
+    fields: Sequence[Any], label: str | None = None, span: Span | None = None, index: Any = None
+) -> PlainEdge:
     """From the fields of an `Edge`, which are not checked."""
     edge = PlainEdge.__new__(PlainEdge)
     edge.__setstate__(fields)
-    vars(edge).update(label=label, span=span)
+    vars(edge).update(label=label, span=span, index=index)
     return edge
 
 

@@ -135,7 +135,7 @@ def test_a_malformed_lazy_file(write, old, new, line, cause):
 @pytest.mark.parametrize(
     ("old", "new", "line", "cause"),
     [
-        ('"version":1', '"version":3', 1, "version 3.*upgrade"),
+        ('"version":1', '"version":4', 1, "version 4.*upgrade"),
         ("lmsearch-forest", "other", 1, "not a forest"),
         ('"cells":4', '"cells":5', 5, "promises 5 cells"),
         ('"children":[0,0]', '"children":[0,2]', 4, "cycle"),

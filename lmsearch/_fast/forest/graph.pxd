@@ -32,6 +32,7 @@ cdef class Graph:
     cdef dict imported  # A rule table, with what is added to each rule -> its copy in `table`.
     cdef public size_t readers  # Searches under way. Growing would move the arrays beneath them.
     cdef readonly size_t edge_count
+    cdef public bint drops_masked  # A chart's does, since it is searched as it grows.
 
     cdef int begin_cell(self) except -1 nogil
     cdef int add_bundle(self, Range rules, const Index* children, size_t arity) except -1 nogil

@@ -1,5 +1,7 @@
 """The hypergraph, in flat arrays. It only grows, and a cell's children precede it."""
 
+from libc.math cimport INFINITY
+
 from ..core cimport NONE, as_index, pack, pack_words, str_of, text_of, unpack, unpack_words
 
 from lmsearch.errors import InputError, LimitError
@@ -87,7 +89,7 @@ cdef class Graph:
         for cell in range(self.cells.size()):
             for index in range(self.cells[cell].bundles.begin, self.cells[cell].bundles.end):
                 bundle = &self.bundles[index]
-                product = bundle.rules.end - bundle.rules.begin
+                product = unmasked_in(self.table, bundle.rules)
                 for child in range(bundle.arity):
                     factor = counts[self.children[bundle.children + child]]
                     product = product * factor if product and factor else 0  # Not 0 * inf.
@@ -164,26 +166,26 @@ cdef class Graph:
         else:
             target, score, features, payload, source, alignment = rules
             own.begin = self.table.add(target, score, features, payload, source, alignment)
-            own.end = own.begin + 1
+            own.end = own.begin + (not self.drops_masked or score > -INFINITY)
         return self.add_bundle(own, cells.data(), cells.size())
 
     cdef Range import_rules(self, RuleTable source, double score, tuple features) except *:
         """Copies a table's rules the first time that they are used with these additions."""
         cdef Renumbering renumbering
-        cdef Index rule
-        cdef Index begin = self.table.rules.size()
+        cdef Index rule, copy, end, begin = self.table.rules.size()
         key = source, score, features
         if key not in self.imported:
             renumbering.reset()
             added = dict(features)
             for rule in range(source.rules.size()):
-                self.table.copy_draft(source, rule, &renumbering)
-                self.table.finish_with(source.rules[rule].score + score, added)
-            for rule, payload in source.payloads.items():
-                self.table.set_payload(begin + rule, payload)
-            self.imported[key] = begin
-        begin = self.imported[key]
-        return Range(begin, begin + source.rules.size())
+                if not self.drops_masked or source.rules[rule].score + score > -INFINITY:
+                    self.table.copy_draft(source, rule, &renumbering)
+                    copy = self.table.finish_with(source.rules[rule].score + score, added)
+                    if source.has_payloads:
+                        copy_payload(source, rule, self.table, copy)
+            self.imported[key] = begin, self.table.rules.size()
+        begin, end = self.imported[key]
+        return Range(begin, end)
 
     cdef int mark_reachable(self, Index root, vector[char]& reachable) except -1 nogil:
         cdef const Bundle* bundle
@@ -203,3 +205,11 @@ cdef class Graph:
         label = None if found.label == NONE else str_of(self.labels.spelling(found.label))
         span = None if found.span.begin == NONE else (found.span.begin, found.span.end)
         return label, span
+
+
+cdef inline size_t unmasked_in(RuleTable table, Range rules) noexcept nogil:
+    cdef size_t count = rules.end - rules.begin
+    cdef Index rule
+    for rule in range(rules.begin, rules.end if table.has_masked else 0):
+        count -= is_masked(table, rule)
+    return count

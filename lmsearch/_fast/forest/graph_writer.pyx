@@ -19,8 +19,10 @@ cdef struct Copy:
     Range rules  # In the new graph. Empty until they are copied.
 
 
-def write_all(Outline outline not None):
-    cdef GraphWriter writer = GraphWriter(outline, None, INFINITY)
+def write_all(Outline outline not None, Graph graph=None):
+    """Into a new graph, or after the cells of one that is given."""
+    graph = Graph() if graph is None else graph
+    cdef GraphWriter writer = GraphWriter(outline, None, INFINITY, graph)
     with nogil:
         writer.write()
     return writer.graph
@@ -28,7 +30,7 @@ def write_all(Outline outline not None):
 
 def write_within(Deficits deficits not None, double margin):
     """The graph, and its cells' deficits and spans. A cell with no span has a negative number."""
-    cdef GraphWriter writer = GraphWriter(deficits.outline, deficits, margin)
+    cdef GraphWriter writer = GraphWriter(deficits.outline, deficits, margin, Graph())
     with nogil:
         writer.write()
     cdef size_t cells = writer.spans.size()
@@ -53,13 +55,15 @@ cdef class GraphWriter:
     cdef vector[int64_t] spans
     cdef Interrupts interrupts
 
-    def __cinit__(self, Outline outline, Deficits deficits, double margin):
+    def __cinit__(self, Outline outline, Deficits deficits, double margin, Graph graph):
         cdef size_t table
         self.outline = outline
         self.source = outline.graph
         self.deficits = deficits
         self.margin = margin
-        self.graph = Graph()
+        self.graph = graph
+        if self.source.table.index_count:  # Even if no rule is copied.
+            graph.table.begin_indices(self.source.table.index_count)
         self.cell_of.resize(outline.root + 1, NONE)
         self.copy_numbers.resize(outline.tables.size())
         self.copier = RuleCopier(outline, self.graph)
@@ -116,7 +120,8 @@ cdef class GraphWriter:
             copy.rules.begin = self.graph.table.rules.size()
             if self.deficits is None:
                 for position in range(bundle.rules.begin, bundle.rules.end):
-                    self.copier.copy_rule(position, origin)
+                    if not self.is_dropped(origin.table, position):
+                        self.copier.copy_rule(position, origin)
             else:
                 self.copy_best(bundle.rules, origin, copy.slack)
             copy.rules.end = self.graph.table.rules.size()
@@ -124,6 +129,9 @@ cdef class GraphWriter:
         for position in range(bundle.children, bundle.children + bundle.arity):
             self.children.push_back(self.cell_of[self.source.children[position]])
         return self.graph.add_bundle(copy.rules, self.children.data(), bundle.arity)
+
+    cdef inline bint is_dropped(self, Index table, Index rule) noexcept nogil:
+        return self.graph.drops_masked and is_masked(<RuleTable>self.outline.tables[table], rule)
 
     cdef int copy_best(self, Range rules, Origin origin, double slack) except -1 nogil:
         cdef const ScoredRule* ranked = ranked_rules(self.deficits, origin.table)

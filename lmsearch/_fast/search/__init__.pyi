@@ -192,7 +192,12 @@ class Reader:
     def read(
         self, derivation: int
     ) -> tuple[
-        tuple[str, ...], float, dict[str, float], tuple[StepRecord, ...], tuple[RuleRecord, ...]
+        tuple[str, ...],
+        float,
+        dict[str, float],
+        tuple[StepRecord, ...],
+        tuple[RuleRecord, ...],
+        tuple[int, ...] | None,
     ]: ...
 
 @disjoint_base

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import sys
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 from lmsearch._fast.forest import FlatForest, PrefixChart
 from lmsearch.automata.conditions import Words
 from lmsearch.forest.contents import Contents
+from lmsearch.forest.rule_scores import RuleWeights
 from lmsearch.search.neural.costs import WordScores
 from lmsearch.search.neural.prefixes import Prefix, Prefixes, Step, next_word
 
@@ -30,9 +30,9 @@ class Candidate(NamedTuple):
 
 def flattened(forest: Contents, weights: Mapping[str, float], expected: WordScores) -> FlatForest:
     table = forest.graph.table
-    by_feature = np.array([weights.get(name, 0.0) for name in table.features(sys.maxsize)], float)
+    scores = RuleWeights(table, forest.conventions, weights).totals()
     by_word = np.array(list(map(expected.of, table.all_words())))
-    return FlatForest(forest.graph, forest.root, by_feature, by_word)
+    return FlatForest(forest.graph, forest.root, scores, by_word)
 
 
 def reaches(forest: FlatForest, words: Words, least: float) -> bool:

@@ -46,9 +46,10 @@ def search_with_neural(task: Task, beam: int | None, search_without: SearchWitho
     flat, scores = flattened(rescored, weights, expected), {d.words: d.score for d in incumbents}
     search = NeuralBeam(prefixes, expected, scores, *_limits(beam, prefixes.unit))
     search.search(flat)
-    lacking = [] if first.exact else [d for d in incumbents if not _holds(flat, d, expected)]
-    scored = {words: prefixes.features(words) for words in prefixes.sentences}
-    forest = forest_of(scored_forest(rescored, scored, lacking, weights))
+    lacking = [d.words for d in incumbents if not first.exact and not _holds(flat, d, expected)]
+    parts = [(rescored, [words for words in prefixes.sentences if words not in lacking])]
+    parts += [(contents_of(first.to_forest()), lacking)] if lacking else []
+    forest = forest_of(scored_forest(parts, prefixes.features))
     last = Task(forest, Scoring(None, weights, (), rescored.conventions))
     result = following(second, run(Exhaustive(), last))
     result.exact, result.search = first.exact and not search.has_pruned, LeftToRight(beam)

@@ -1,48 +1,35 @@
 """The forest of the sentences that neural models have scored, with their features on its edges."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from lmsearch._fast.forest import PIECE_LABEL, Graph, Outline, write_all
 from lmsearch.automata.conditions import Words, any_of
 from lmsearch.automata.products import Intersector
 from lmsearch.forest.contents import Contents
-from lmsearch.forest.derivation import Derivation, records_of
-from lmsearch.forest.pieces import take_children
 
 Features = Mapping[str, float]
 
 
 def scored_forest(
-    rescored: Contents,
-    scored: Mapping[Words, Features],
-    more: Iterable[Derivation],
-    weights: Mapping[str, float],
+    parts: Sequence[tuple[Contents, Iterable[Words]]], features_of: Callable[[Words], Features]
 ) -> Contents:
     """Each sentence has a cell, under a wrapping edge with its neural features.
 
-    The derivations are those of `rescored`, which gains a cell, and some `more`.
+    A part is a rescored forest, which gains a cell, and the sentences to take from it.
     """
-    wrapped = Outline(rescored.graph, _wrap(rescored.graph, [(rescored.root, 0.0, {})]))
-    graph = write_all(Intersector(wrapped).product([any_of(scored)]))
-    cells = [cell for _, (cell,) in graph.bundles_of(len(graph) - 1)]
-    tops = [(cell, 0.0, scored[_words_in(graph, cell)]) for cell in cells]
-    for derivation in more:
-        cell, rest = _add(graph, derivation)
-        own = derivation.score - sum(
-            weights.get(n, 0.0) * v for n, v in derivation.features.items()
-        )
-        tops.append((cell, own, {**rest, **scored[derivation.words]}))
-    contents = Contents(graph, rescored.conventions, _wrap(graph, tops))
-    contents.source = rescored.source
-    return contents
+    graph, cells = Graph(), list[int]()
+    for rescored, sentences in parts:
+        wrapped = Outline(rescored.graph, _wrap(rescored.graph, {rescored.root: {}}))
+        write_all(Intersector(wrapped).product([any_of(sentences)]), graph)
+        cells += [cell for _, (cell,) in graph.bundles_of(len(graph) - 1)]
+    _wrap(graph, {cell: features_of(_words_in(graph, cell)) for cell in cells})
+    return parts[0][0].like(graph)
 
 
-def _wrap(graph: Graph, tops: Iterable[tuple[int, float, Features]]) -> int:
-    return graph.add_cell(
-        [(((0,), score, features, None, None, ()), (cell,)) for cell, score, features in tops],
-        *(PIECE_LABEL, None, False),
-    )
+def _wrap(graph: Graph, cells: Mapping[int, Features]) -> int:
+    edges: list[Any] = [(((0,), 0.0, cells[cell], None, None, ()), (cell,)) for cell in cells]
+    return graph.add_cell(edges, PIECE_LABEL, None, False)
 
 
 def _words_in(graph: Graph, cell: int) -> Words:
@@ -56,14 +43,3 @@ def _words_in(graph: Graph, cell: int) -> Words:
         elif isinstance(item, str):
             words.append(item)
     return tuple(words)
-
-
-def _add(graph: Graph, derivation: Derivation) -> tuple[int, Features]:
-    """Its cell, and the part of its features that search computed."""
-    rest, cells = Counter(derivation.features), list[int]()
-    for step, rule in reversed(list(zip(*records_of(derivation), strict=True))):
-        (target, payload, label, span), (source, links, features) = step, rule
-        edge = (target, 0.0, features, payload, source, links), take_children(target, cells)
-        cells.append(graph.add_cell([edge], label, span, False))
-        rest.subtract(features)
-    return cells[0], rest

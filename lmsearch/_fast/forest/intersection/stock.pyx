@@ -43,6 +43,7 @@ cdef class RuleStock:
 
     cdef Py_ssize_t finish_copy(self, Index table, ScoredRule rule, double bonus) except -1 nogil:
         cdef double score = (<RuleTable>self.in_reach[table]).rules[rule.rule].score
+        self.own.draft_index.bonus += bonus
         cdef Index copy = self.finish(score + bonus, rule.score + bonus)
         if table == OWN_TABLE and self.own.has_payloads:
             with gil:

@@ -1,7 +1,6 @@
 """Keeps the likely edges, the best derivation, and whatever those need to be part of a sentence."""
 
 cimport cython
-from libc.math cimport INFINITY
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Range
@@ -9,7 +8,7 @@ from ..core cimport NONE, Index, Range
 
 def prune_graph(InsideOutside sums not None, double least):
     cdef Pruner pruner = Pruner(sums)
-    pruner.find_best_edges()
+    pruner.find_parents()
     pruner.keep_likely(least)
     pruner.keep_best_below()
     return pruner.write()
@@ -19,6 +18,7 @@ def prune_graph(InsideOutside sums not None, double least):
 cdef class Pruner:
     cdef InsideOutside sums
     cdef Graph source
+    cdef vector[size_t] first_edges  # By bundle.
     cdef vector[char] is_kept  # By edge.
     cdef vector[char] is_needed  # By cell, like the rest.
     cdef vector[EdgeNumber] best  # The top of its best derivation.
@@ -26,45 +26,36 @@ cdef class Pruner:
 
     def __cinit__(self, InsideOutside sums):
         self.sums, self.source = sums, sums.graph
-        self.is_kept.resize(sums.edge_uses.size())
         self.is_needed.resize(sums.root + 1)
-        self.best.resize(sums.root + 1, EdgeNumber(NONE, NONE, NONE))
+        find_best_edges(sums.graph, sums.root, sums.rule_scores.data(), self.best)
         self.likeliest_parent.resize(sums.root + 1, EdgeNumber(NONE, NONE, NONE))
 
     cdef size_t number_of(self, EdgeNumber edge) noexcept:
         cdef Index first = self.source.bundles[edge.bundle].rules.begin
-        return self.sums.first_edges[edge.bundle] + (edge.rule - first)
+        return self.first_edges[edge.bundle] + (edge.rule - first)
 
     cdef double uses_of(self, EdgeNumber edge) noexcept:
-        return 0 if edge.cell == NONE else self.sums.edge_uses[self.number_of(edge)]
+        return 0 if edge.cell == NONE else edge_uses(self.sums, edge)
 
-    cdef int find_best_edges(self) except -1:
-        cdef vector[double] scores = vector[double](self.best.size(), -INFINITY)
-        cdef Index cell, bundle, child, below
-        cdef Range bundles
+    cdef int find_parents(self) except -1:
+        cdef Index cell, bundle, child, below, rule
+        cdef Range bundles, rules
         cdef EdgeNumber edge
-        cdef double score
         for cell in range(self.best.size()):
             bundles = self.source.cells[cell].bundles
             for bundle in range(bundles.begin, bundles.end):
-                edge = EdgeNumber(cell, bundle, self.best_rule(bundle))
-                score = self.sums.rule_scores[edge.rule]
+                rules = self.source.bundles[bundle].rules
+                edge = EdgeNumber(cell, bundle, rules.begin)
+                for rule in range(rules.begin, rules.end):
+                    if self.sums.rule_scores[rule] > self.sums.rule_scores[edge.rule]:
+                        edge.rule = rule
                 for child in range(self.source.bundles[bundle].arity):
                     below = child_cell(self.source, bundle, child)
-                    score += scores[below]
                     if self.uses_of(edge) > self.uses_of(self.likeliest_parent[below]):
                         self.likeliest_parent[below] = edge
-                if score > scores[cell]:
-                    scores[cell], self.best[cell] = score, edge
+                self.first_edges.push_back(self.is_kept.size())
+                self.is_kept.resize(self.is_kept.size() + (rules.end - rules.begin))
         return 0
-
-    cdef Index best_rule(self, Index bundle) noexcept:
-        cdef Range rules = self.source.bundles[bundle].rules
-        cdef Index rule, best = rules.begin
-        for rule in range(rules.begin, rules.end):
-            if self.sums.rule_scores[rule] > self.sums.rule_scores[best]:
-                best = rule
-        return best
 
     cdef void keep(self, EdgeNumber edge) noexcept:
         if edge.cell != NONE:
@@ -104,7 +95,7 @@ cdef class Pruner:
         cdef Range rules = self.source.bundles[bundle].rules
         cdef size_t offset
         for offset in range(rules.end - rules.begin):
-            if self.is_kept[self.sums.first_edges[bundle] + offset]:
+            if self.is_kept[self.first_edges[bundle] + offset]:
                 return True
         return False
 

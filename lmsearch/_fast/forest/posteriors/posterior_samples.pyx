@@ -1,6 +1,5 @@
 """Draws derivations from the top down, each edge in proportion to its inside score."""
 
-from libc.math cimport exp
 from libcpp.vector cimport vector
 
 from ..core cimport NONE, Index, Range
@@ -40,7 +39,7 @@ cdef EdgeNumber draw_edge(InsideOutside sums, Index cell, double uniform) noexce
     cdef Index bundle, rule
     cdef double share, chosen = 0
     for bundle in range(bundles.begin, bundles.end):
-        share = exp(sums.bundle_inside[bundle] - sums.inside[cell])
+        share = sums.bundle_shares[bundle]
         if share > 0:
             uniform -= chosen
             edge.bundle, chosen = bundle, share
@@ -48,7 +47,7 @@ cdef EdgeNumber draw_edge(InsideOutside sums, Index cell, double uniform) noexce
                 break
     rules = sums.graph.bundles[edge.bundle].rules
     for rule in range(rules.begin, rules.end):
-        share = chosen * exp(sums.scale * sums.rule_scores[rule] - sums.rule_sums[rules.begin])
+        share = chosen * sums.rule_shares[rule]
         if share > 0 or edge.rule == NONE:
             edge.rule = rule
             uniform -= share

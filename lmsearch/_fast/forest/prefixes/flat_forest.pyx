@@ -22,24 +22,25 @@ cdef struct FlatCell:
 
 @cython.final
 cdef class FlatForest:
-    """`weights` is by the number of a feature, and `bonuses` by that of a word."""
+    """`scores` is by rule, and `bonuses` by a word's number."""
 
     cdef RuleTable table
     cdef vector[Token] symbols  # A word, or a cell as a gap.
     cdef vector[FlatEdge] edges
     cdef vector[FlatCell] cells
 
-    def __cinit__(self, Graph graph not None, Index root, weights, bonuses):
+    def __cinit__(self, Graph graph not None, Index root, scores, bonuses):
         cdef const double* by_word = <const double*>address(
             bonuses, "float64", graph.table.words.size()
         )
-        cdef vector[double] scores
+        cdef const double* by_rule = <const double*>address(
+            scores, "float64", graph.table.rules.size()
+        )
         cdef Index cell
         graph.cells.at(root)
         self.table = graph.table
-        score_rules(graph.table, weights, 0, scores)
         for cell in range(root + 1):
-            self.add_cell(graph, cell, scores.data(), by_word)
+            self.add_cell(graph, cell, by_rule, by_word)
 
     cdef int add_cell(
         self, Graph graph, Index number, const double* scores, const double* by_word

@@ -1,3 +1,4 @@
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
@@ -16,6 +17,11 @@ cdef struct Rule:
     Range tokens
     Range features
     double score
+
+# Ties a rule to a place in a user's array of scores, through all the copies that are made of it.
+cdef struct EdgeIndex:
+    Index index  # Or NONE.
+    double bonus  # What a target has added to that score.
 
 cdef cppclass Renumbering:
     # From one table's numbers to another's. The second half of each key is unused.
@@ -42,6 +48,10 @@ cdef class RuleTable:
     cdef RuleNotes draft_notes
     cdef dict payloads  # By rule, for those that have one.
     cdef bint has_payloads
+    cdef vector[EdgeIndex] indices  # By rule, if `index_count` is not 0.
+    cdef readonly size_t index_count  # The length of that array.
+    cdef EdgeIndex draft_index
+    cdef readonly bint has_masked  # Whether a score is -inf.
 
     cdef int begin(self) except -1 nogil
     cdef int put_word(self, Text word) except -1 nogil
@@ -62,6 +72,7 @@ cdef class RuleTable:
     cdef int copy_features(
         self, RuleTable source, Index rule, Renumbering* renumbering
     ) except -1 nogil
+    cdef int begin_indices(self, size_t count) except -1 nogil
     cdef int cut_draft(self) except -1 nogil
     cdef int set_payload(self, Index rule, payload) except -1
     cdef RuleTable clone(self)
@@ -69,6 +80,10 @@ cdef class RuleTable:
     cdef dict features_of(self, Index rule)
     cdef tuple source_of(self, Index rule)
     cdef tuple alignment_of(self, Index rule)
+
+
+cdef inline bint is_masked(RuleTable table, Index rule) noexcept nogil:
+    return table.rules[rule].score == -INFINITY
 
 
 cdef inline bint is_gap(Token token) noexcept nogil:

@@ -1,5 +1,7 @@
 """Target sides with their features, in flat arrays. Grammars, bundles and forests each have one."""
 
+from libc.math cimport INFINITY
+
 from ..core cimport NONE, as_index, assign, pack, pack_words, str_of, text_of, unpack, unpack_words
 
 from lmsearch._fast.core import Marker
@@ -33,6 +35,9 @@ cdef class RuleTable:
             "payloads": self.payloads,
             "notes": pack(self.notes),
             "note_texts": pack_words(&self.note_texts),
+            "indices": pack(self.indices),
+            "index_count": self.index_count,
+            "has_masked": self.has_masked,
         }
 
     def __setstate__(self, dict state):
@@ -47,6 +52,8 @@ cdef class RuleTable:
         unpack_words(&self.note_texts, state.get("note_texts", []))
         self.payloads = state["payloads"]
         self.has_payloads = len(self.payloads) > 0
+        unpack(self.indices, state.get("indices", b""))
+        self.index_count, self.has_masked = state.get("index_count", 0), state.get("has_masked")
 
     def append(self, tuple target not None, double score, features, payload, source, alignment):
         """Adds a rule whose sides hold words, markers, and integers for gaps."""
@@ -71,6 +78,22 @@ cdef class RuleTable:
         count = min(most, self.feature_names.size())
         return [str_of(self.feature_names.spelling(number)) for number in range(count)]
 
+    def index_of(self, Index rule):
+        """With its bonus, or None."""
+        if rule >= self.indices.size() or self.indices[rule].index == NONE:
+            return None
+        return self.indices[rule].index, self.indices[rule].bonus
+
+    def set_indices(self, size_t count, list by_rule not None):
+        """Each as `index_of` gives it."""
+        self.begin_indices(as_index(count))
+        for rule, found in enumerate(by_rule):
+            if found is not None:
+                if not 0 <= found[0] < count:
+                    raise ValueError(f"the index {found[0]} is not among {count} edges")
+                self.indices.at(rule)
+                self.indices[rule] = EdgeIndex(found[0], found[1])
+
     def all_words(self):
         """By number. The markers come first, and are spelt with a space before them."""
         return [str_of(self.words.spelling(number)) for number in range(self.words.size())]
@@ -84,7 +107,8 @@ cdef class RuleTable:
     cdef int begin(self) except -1 nogil:
         self.feature_numbers.resize(self.feature_values.size())  # Even after a failure.
         self.notes.resize(self.rules.size())
-        self.draft_notes = RuleNotes(NONE, NONE)
+        self.indices.resize(self.rules.size() if self.index_count else 0)
+        self.draft_notes, self.draft_index = RuleNotes(NONE, NONE), EdgeIndex(NONE, 0)
         self.draft.tokens.begin = self.tokens.size()
         self.draft.features.begin = self.feature_values.size()
         return 0
@@ -115,6 +139,9 @@ cdef class RuleTable:
         self.draft.tokens.end = as_index(self.tokens.size())
         self.draft.features.end = as_index(self.feature_values.size())
         self.draft.score = score
+        self.has_masked |= score == -INFINITY
+        if self.index_count:
+            self.indices.push_back(self.draft_index)
         self.notes.push_back(self.draft_notes)
         self.rules.push_back(self.draft)
         return rule
@@ -169,6 +196,9 @@ cdef class RuleTable:
         cdef Index position
         cdef Token token
         self.begin()
+        if source.index_count:
+            self.begin_indices(source.index_count)
+            self.draft_index = source.indices[rule]
         for position in range(original.tokens.begin, original.tokens.end):
             token = source.tokens[position]
             if not is_gap(token):
@@ -198,6 +228,12 @@ cdef class RuleTable:
                 &renumbering.features,
             ))
             self.feature_values.push_back(source.feature_values[position])
+        return 0
+
+    cdef int begin_indices(self, size_t count) except -1 nogil:
+        """The rules so far get none."""
+        self.indices.resize(self.rules.size(), EdgeIndex(NONE, 0))
+        self.index_count = count
         return 0
 
     cdef int cut_draft(self) except -1 nogil:
@@ -231,6 +267,8 @@ cdef class RuleTable:
         assign(twin.tokens, self.tokens)
         assign(twin.feature_numbers, self.feature_numbers)
         assign(twin.feature_values, self.feature_values)
+        assign(twin.indices, self.indices)
+        twin.index_count, twin.has_masked = self.index_count, self.has_masked
         twin.payloads, twin.has_payloads = dict(self.payloads), self.has_payloads
         return twin
 

@@ -41,16 +41,17 @@ cdef class OpenChart:
     cdef vector[uint64_t] found_tags
 
     cdef Py_ssize_t add_bundle(self, const LmsRule* rules, size_t count) except -1 nogil:
-        cdef Index first = self.graph.table.rules.size()
+        cdef Index first = self.graph.table.rules.size(), end = first
         cdef size_t rule, arity = arity_of_side(rules.target) if count else 0
         cdef bint has_markers = False
         self.tags.resize(first + count)
         self.scratch.names.clear()
         for rule in range(count):
             add_c_rule(self.graph.table, rules + rule, arity, &self.scratch)
-            self.tags[first + rule] = rules[rule].tag
+            self.tags[end], end = rules[rule].tag, self.graph.table.rules.size()
             has_markers |= side_has_markers(rules[rule].target)
-        self.bundles.push_back(AddedBundle(Range(first, first + count), arity, has_markers))
+        self.tags.resize(end)
+        self.bundles.push_back(AddedBundle(Range(first, end), arity, has_markers))
         return self.bundles.size() - 1
 
     cdef Py_ssize_t fill(

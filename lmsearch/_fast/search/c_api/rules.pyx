@@ -1,6 +1,6 @@
 """Checks the rules that come through the C interface, and writes them into a table."""
 
-from libc.math cimport isfinite
+from libc.math cimport INFINITY, isfinite
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 from lmsearch_c cimport LMS_BOS, LMS_EOS, LMS_WORD, LmsRule, LmsSide, LmsSymbol, LmsText
@@ -53,8 +53,9 @@ cdef int add_c_rule(
     if rule.source.size:
         put_c_source(table, rule.source, arity, scratch)
     put_c_features(table, rule, &scratch.names)
-    check_value(rule.score)
-    table.finish(rule.score)
+    if rule.score != -INFINITY:  # A masked rule is checked, but left out.
+        check_value(rule.score)
+        table.finish(rule.score)
     return 0
 
 

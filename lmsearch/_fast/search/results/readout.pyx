@@ -32,6 +32,7 @@ cdef class Reader:
         found.walk(derivation)
         words = [str_of(table.words.spelling(t)) for t in found.tokens if t >= FIRST_WORD_TOKEN]
         steps, rules = zip(*[self.records_of(index) for index in found.preorder])
+        indices = edge_indices(space, found.preorder) if table.index_count else None
         features = edge_features(space, found.preorder)
         if space.beams.backpointers[top].rule == NONE:
             add_missing_markers(found.tokens)
@@ -42,7 +43,7 @@ cdef class Reader:
             add_stateful_features(space, found.preorder, features)
         share = self.shared.setdefault
         features = {share(name, name): share(value, value) for name, value in features.items()}
-        return tuple(map(share, words, words)), score, features, steps, rules
+        return tuple(map(share, words, words)), score, features, steps, rules, indices
 
     cdef tuple records_of(self, Index backpointer):
         cdef RuleTable table = self.space.graph.table
@@ -55,6 +56,14 @@ cdef class Reader:
                 (table.source_of(rule), table.alignment_of(rule), table.features_of(rule)),
             )
         return self.records[rule, way.cell]
+
+
+cdef tuple edge_indices(Space space, vector[Index]& backpointers):
+    indices = [
+        space.graph.table.indices[space.beams.backpointers[backpointer].rule].index
+        for backpointer in backpointers
+    ]
+    return tuple([index for index in indices if index != NONE])
 
 
 cdef dict edge_features(Space space, vector[Index]& backpointers):
