@@ -3,7 +3,7 @@
 import runpy
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -43,10 +43,19 @@ def pruned(
 ) -> tuple[ls.Forest, object]:
     """The likeliest edges, and whatever those need, with only their own scores gathered."""
     posteriors = ls.Posteriors(forest.with_scores(edge_scores(potentials)), {})
-    kept = posteriors.prune(np.quantile(posteriors.edges, 1 - KEPT))
-    places = edge_scores(torch.arange(1, potentials.numel() + 1))[kept.indices]
+    candidates = (posteriors.prune(least) for least in np.geomspace(1e-6, 1, 200))
+    kept = next(some for some in candidates if some.edge_count <= KEPT * forest.edge_count)
+    places = edge_scores(torch.arange(1, potentials.numel() + 1).view_as(potentials))[kept.indices]
     small = ls.Forest.from_arrays(*kept.to_arrays())
-    return small, lambda scores: torch.cat([scores.new_zeros(1), scores.flatten()])[places]
+    return small, lambda scores: torch.cat([scores.new_zeros(1), scores.flatten()]).gather(
+        0, places
+    )
+
+
+def steady_seconds(job: Callable[[], object]) -> float:
+    """As in a training loop, it has just run."""
+    job()
+    return seconds_of(job)
 
 
 def rows(rounds: int) -> Iterator[list[object]]:
@@ -64,7 +73,7 @@ def rows(rounds: int) -> Iterator[list[object]]:
         "large build": partial(ls.Forest.from_arrays, *large.to_arrays()[:5]),
         "large": partial(ours, large, large_scores, more),
     }
-    times = medians(rounds, {name: partial(seconds_of, job) for name, job in work.items()})
+    times = medians(rounds, {name: partial(steady_seconds, job) for name, job in work.items()})
     edges = forest.edge_count
     for title, name in ("Building", "build"), ("New scores", "score"):
         yield [title, edges, 1e3 * times[name], f"{1e6 * times[name] / edges:.4f} µs an edge"]

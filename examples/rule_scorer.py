@@ -9,6 +9,7 @@ import random
 import sys
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +72,6 @@ class Scorer(nn.Module):
 class Lesson(NamedTuple):
     source: str
     space: ls.Forest  # With the language model inside it.
-    weights: ls.Weights
     found: Words
     costs: Tensor
 
@@ -83,7 +83,7 @@ def lesson(system: ls.Translator, source: str, reference: str) -> Lesson:
     found, wanted = words_in(space), set(reference.split())
     by_word = torch.tensor([-0.5 if word in wanted else 0.5 for word in found.spellings])
     costs = torch.zeros(space.edge_count).index_add(0, found.edges, by_word[found.words])
-    return Lesson(source, space, system.weights, found, costs)
+    return Lesson(source, space, found, costs)
 
 
 def train(scorer: Scorer, lessons: list[Lesson]) -> None:
@@ -115,6 +115,14 @@ def bleus(
     return [metric.corpus_score(column, None).score for column in zip(*texts, strict=True)]
 
 
+def extractor_of(bitext: list[list[str]]) -> Extractor:
+    with TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("source", "target", "links")]
+        for path, lines in zip(paths, bitext, strict=True):
+            path.write_text("\n".join(lines), "utf-8")
+        return Extractor(*paths)
+
+
 def main(folder: str, held_out: str = "4000") -> None:
     def read(*names: str) -> list[list[str]]:
         return [[line.strip() for line in xopen(Path(folder, name), threads=0)] for name in names]
@@ -123,13 +131,13 @@ def main(folder: str, held_out: str = "4000") -> None:
     random.seed(0)
     bitext, [text] = read("train.en.xz", "train.de.xz", "train.align.xz"), read("lm-text.de.xz")
     dev, test = read("val.en", "val.de"), read("test2016.en", "test2016.de")
-    extractor, lm = Extractor(*bitext), ls.estimate(text, 5, rest="lower")
+    extractor, lm = extractor_of(bitext), ls.estimate(text, 5, rest="lower")
     system = ls.Translator(extractor, lm, tune(extractor.parse_batch(dev[0]), dev[1], lm).weights)
     size = int(held_out)
     sources, references, _ = (side[:size] for side in bitext)
     unseen = set(references)
     lesser_lm = ls.estimate((line for line in text if line not in unseen), 5, rest="lower")
-    lesser = system.replace(grammar=Extractor(*(side[size:] for side in bitext)), lm=lesser_lm)
+    lesser = system.replace(grammar=extractor_of([side[size:] for side in bitext]), lm=lesser_lm)
     scorer = Scorer(sources + references)
     train(scorer, [lesson(lesser, *pair) for pair in zip(sources, references, strict=True)])
     _, strength = max(zip(bleus(system, scorer, dev, STRENGTHS), STRENGTHS, strict=True))

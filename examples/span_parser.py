@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 import lmsearch as ls
 from lmsearch.torch import best_score, entropy, log_partition
@@ -18,23 +18,16 @@ def chart_of(words: int, labels: int) -> tuple[ls.Forest, Callable[[Tensor], Ten
     """
     spans = [(first, first + size) for size in range(words) for first in range(words - size)]
     whole = {span: 2 * number + 1 for number, span in enumerate(spans)}
-    heads, sides, places, free = [], [], [], words * words * labels
+    edges = [(cell, [cell - 1]) for cell in whole.values() for _ in range(labels)]
     for (first, last), cell in whole.items():
-        splits = [[whole[first, at], whole[at + 1, last]] for at in range(first, last)] or [
-            [~first]
-        ]
-        heads += [cell - 1] * len(splits) + [cell] * labels
-        sides += splits + [[cell - 1]] * labels
-        places += [free] * len(splits) + [
-            (first * words + last) * labels + n for n in range(labels)
-        ]
-    offsets, symbols = (
-        np.cumsum([0, *map(len, sides)]),
-        [symbol for side in sides for symbol in side],
-    )
-    names, chosen = [f"w{n}" for n in range(words)], torch.tensor(places)
+        splits = [[whole[first, at], whole[at + 1, last]] for at in range(first, last)]
+        edges += [(cell - 1, side) for side in splits or [[~first]]]
+    heads, sides = zip(*edges, strict=True)
+    offsets, symbols = np.cumsum([0, *map(len, sides)]), [item for side in sides for item in side]
+    names, places = [f"w{n}" for n in range(words)], tuple(torch.tensor(spans).T)
     forest = ls.Forest.from_arrays(heads, offsets, symbols, np.zeros(len(heads)), names)
-    return forest, lambda scores: torch.cat([scores.flatten(), scores.new_zeros(1)])[chosen]
+    unscored = len(edges) - len(spans) * labels
+    return forest, lambda scores: nn.functional.pad(scores[places].flatten(), (0, unscored))
 
 
 def main() -> None:

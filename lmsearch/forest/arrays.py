@@ -84,7 +84,11 @@ def edges_in_order(graph: Graph, root: int) -> NDArray[np.uint32]:
 
 def scores_of(given: Any, count: int, name: str = "scores", *, masks: bool = True) -> Floats:
     """A copy, like every array that is taken in, so that no later change to it matters."""
-    scores = _vector(given, name, "iuf", np.float64, count)
+    return np.array(checked_scores(given, count, name, masks), np.float64, order="C")
+
+
+def checked_scores(given: Any, count: int, name: str, masks: bool) -> NDArray[Any]:
+    scores = _vector(given, name, "iuf", count)
     is_fit = scores < np.inf if masks else np.isfinite(scores)
     if not is_fit.all():
         position = int(is_fit.argmin())
@@ -95,22 +99,25 @@ def scores_of(given: Any, count: int, name: str = "scores", *, masks: bool = Tru
 
 
 def _integers(given: Any, name: str, count: int | None = None) -> Integers:
-    return _vector(given, name, "iu", np.int64, count)
+    return np.array(_vector(given, name, "iu", count), np.int64, order="C")
 
 
-def _vector(given: Any, name: str, kinds: str, dtype: Any, count: int | None) -> NDArray[Any]:
+def _vector(given: Any, name: str, kinds: str, count: int | None) -> NDArray[Any]:
     array = _array(given, name, kinds)
     if array.ndim != 1 or count not in (None, len(array)):
         wanted = "one dimension" if count is None else f"{count:,} items"
         raise InputError(f"{name} must have {wanted}, not the shape {array.shape}")
-    return np.array(array, dtype, order="C")
+    return array
+
+
+def array_of(given: Any) -> NDArray[Any]:
+    if hasattr(given, "detach"):  # A tensor, which may have a type that NumPy lacks.
+        given = (given.float() if str(given.dtype) == "torch.bfloat16" else given).numpy(force=True)
+    return np.asarray(given)
 
 
 def _array(given: Any, name: str, kinds: str) -> NDArray[Any]:
-    if hasattr(given, "detach"):  # A tensor, which may have a type that NumPy lacks.
-        given = given.detach().cpu()
-        given = (given.double() if given.is_floating_point() else given).numpy()
-    array = np.asarray(given)
+    array = array_of(given)
     if array.size and array.dtype.kind not in kinds:
         raise TypeError(
             f"{name} must hold {'numbers' if 'f' in kinds else 'integers'}, not {array.dtype}"

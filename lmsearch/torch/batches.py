@@ -1,23 +1,25 @@
-"""Forests and their tensors, as the scores of rules on the CPU."""
+"""Forests and their tensors, as arrays of the scores of rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from lmsearch._fast.forest import Graph, InsideOutside, list_rules
+from lmsearch._fast.forest import Graph, InsideOutside, covariances, list_rules
+from lmsearch._util.caching import cached_property
+from lmsearch._util.threads import map_ahead, workers_for
 from lmsearch.errors import InputError
-from lmsearch.forest.arrays import scores_of
+from lmsearch.forest.arrays import Floats, Integers, array_of, checked_scores
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.forest.rule_scores import RuleWeights
-from lmsearch.torch.layers import on_threads
 
+Item = TypeVar("Item")
 Forests = Forest | Sequence[Forest]
 Tensors = Tensor | Sequence[Tensor]
 GivenWeights = Mapping[str, float] | None
@@ -30,21 +32,15 @@ class Ties:
     graph: Graph
     root: int
     rules: int
-    places: Tensor | None  # One past the last index for a rule with none. None if they are equal.
-    rests: Tensor | None  # None if they are 0.
+    places: Integers | None  # One past the last index for a rule with none. None if they are equal.
+    rests: Floats | None  # What is added to them. None if that is 0.
 
-    def by_rule(self, values: Tensor) -> Tensor:
-        values = values.to("cpu", torch.float64)
-        return (
-            values if self.places is None else torch.cat([values, values.new_zeros(1)])[self.places]
-        )
+    def by_rule(self, values: Any) -> Floats:
+        return np.array(values if self.places is None else np.append(values, 0)[self.places], float)
 
-    def by_index(self, counts: Tensor) -> Tensor:
-        if self.places is None:
-            return counts
-        return counts.new_zeros(self.graph.table.index_count + 1).index_add(0, self.places, counts)[
-            :-1
-        ]
+    def by_index(self, counts: Floats) -> Any:
+        size = self.graph.table.index_count
+        return counts if self.places is None else np.bincount(self.places, counts, size + 1)[:size]
 
 
 _TIES: WeakKeyDictionary[Contents, Ties] = WeakKeyDictionary()
@@ -55,9 +51,9 @@ def _ties_of(contents: Contents) -> Ties:
     if ties is None or (ties.graph, ties.root, ties.rules) != (graph, root, len(graph.table)):
         (_, indices, rests), count = list_rules(graph.table), graph.table.index_count
         is_same = np.array_equal(indices, np.arange(count))
-        places = None if is_same else torch.from_numpy(np.where(indices < 0, count, indices))
-        fixed = torch.from_numpy(rests) if rests.any() else None
-        ties = _TIES[contents] = Ties(graph, root, len(indices), places, fixed)
+        places = None if is_same else np.where(indices < 0, count, indices)
+        ties = Ties(graph, root, len(indices), places, rests if rests.any() else None)
+        _TIES[contents] = ties
     return ties
 
 
@@ -65,56 +61,66 @@ class Batch:
     """One forest with a row of scores, one with several rows, or several with a row each."""
 
     def __init__(self, forests: Forests, scores: Tensors, weights: GivenWeights) -> None:
-        self.is_single = (
-            isinstance(forests, Forest) and isinstance(scores, Tensor) and scores.dim() < 2
-        )
-        self.given = self.rows(scores, "scores")
+        self.is_single = isinstance(forests, Forest) and getattr(scores, "ndim", 2) < 2
+        self.given = self._rows(scores, "scores")
         self.forests = [forests] * len(self.given) if isinstance(forests, Forest) else list(forests)
-        if len(self.forests) != len(self.given) or not self.given:
-            raise InputError(
-                f"there are {len(self.forests)} forests and {len(self.given)} rows of scores"
-            )
-        self.ties = [_ties_of(contents_of(forest)) for forest in self.forests]
-        self.weights = [_weights_for(contents_of(forest), weights) for forest in self.forests]
-        self.scores, constants = self.by_rule(scores, "scores", masks=True), []
-        for number, (forest, ties) in enumerate(zip(self.forests, self.ties, strict=True)):
-            rules = RuleWeights(
-                ties.graph.table, contents_of(forest).conventions, self.weights[number]
-            )
-            fixed = [ties.rests, torch.from_numpy(rules.weighted()) if rules.weights else None]
-            self.scores[number] = sum((f for f in fixed if f is not None), self.scores[number])
-            constants.append(rules.of_markers)
-        self.constants = torch.tensor(constants, dtype=torch.float64)
+        contents = list(map(contents_of, self.forests))
+        self.ties = list(map(_ties_of, contents))
+        self.weights = [_weights_for(one, weights) for one in contents]
+        self.scores = self.by_rule(self.checked(scores, "scores", masks=True))
+        self.constants = list(map(self._add_the_rest, range(len(contents)), contents))
+        kind = reduce(torch.promote_types, (row.dtype for row in self.given))
+        self.dtype = kind if kind.is_floating_point else torch.get_default_dtype()
 
-    def rows(self, given: Tensors, name: str) -> list[Tensor]:
-        rows: list[Any] = [given] if self.is_single else list(given)
+    def checked(self, given: Tensors, name: str, *, masks: bool) -> list[Tensor]:
+        if len(rows := self._rows(given, name)) != len(self.ties) or not rows:
+            raise InputError(f"there are {len(self.ties)} forests and {len(rows)} rows of {name}")
+        for number, (row, ties) in enumerate(zip(rows, self.ties, strict=True)):
+            place = name if self.is_single else f"{name}[{number}]"
+            checked_scores(row, ties.graph.table.index_count, place, masks)
+        return rows
+
+    def by_rule(self, rows: Sequence[Tensor]) -> list[Floats]:
+        return [ties.by_rule(array_of(row)) for row, ties in zip(rows, self.ties, strict=True)]
+
+    def by_index(self, counts_of: Callable[[int], Floats]) -> list[Tensor]:
+        """For each row, from numbers by rule."""
+        found = self.on_threads(lambda number: self.ties[number].by_index(counts_of(number)))
+        pairs = zip(found, self.given, strict=True)
+        return [torch.from_numpy(counts).to(row.device, self.dtype) for counts, row in pairs]
+
+    def on_threads(self, work: Callable[[int], Item]) -> list[Item]:
+        """For each row, on as many threads as torch itself uses."""
+        workers = workers_for(min(len(self.ties), torch.get_num_threads()))
+        return list(map_ahead(work, range(len(self.ties)), workers))
+
+    def arguments(self, number: int) -> tuple[Graph, int, Floats]:
+        return self.ties[number].graph, self.ties[number].root, self.scores[number]
+
+    @cached_property
+    def sums(self) -> list[InsideOutside]:
+        return self.on_threads(lambda number: InsideOutside(*self.arguments(number), 1))
+
+    def covariances(self, costs: Sequence[Floats]) -> list[Tensor]:
+        sums = self.sums
+        return self.by_index(lambda number: covariances(sums[number], costs[number]))
+
+    def _rows(self, given: Any, name: str) -> list[Tensor]:
+        rows = [given] if self.is_single else list(given)
         for wrong in (row for row in rows if not isinstance(row, Tensor)):
             raise TypeError(f"{name} must be a tensor for each forest, not {type(wrong).__name__}")
         return rows
 
-    def by_rule(self, given: Tensors, name: str, *, masks: bool) -> list[Tensor]:
-        if len(rows := self.rows(given, name)) != len(self.ties):
-            raise InputError(f"there are {len(self.ties)} forests and {len(rows)} rows of {name}")
-        for number, (row, ties) in enumerate(zip(rows, self.ties, strict=True)):
-            place = name if self.is_single else f"{name}[{number}]"
-            scores_of(row, ties.graph.table.index_count, place, masks=masks)
-        return [ties.by_rule(row) for row, ties in zip(rows, self.ties, strict=True)]
-
-    def arguments(self, number: int) -> tuple[Graph, int, Any]:
+    def _add_the_rest(self, number: int, contents: Contents) -> float:
+        """Bonuses and weighted features. Returns what the sentence markers add."""
         ties = self.ties[number]
-        return ties.graph, ties.root, self.scores[number].detach().contiguous().numpy()
-
-    def sums(self) -> list[InsideOutside]:
-        return on_threads(lambda number: InsideOutside(*self.arguments(number), 1), len(self.ties))
-
-    @property
-    def dtype(self) -> torch.dtype:
-        kind = reduce(torch.promote_types, (row.dtype for row in self.given))
-        return kind if kind.is_floating_point else torch.get_default_dtype()
-
-    def returned(self, values: Tensor) -> Tensor:
-        """One for each row, where and as the scores are."""
-        return (values[0] if self.is_single else values).to(self.given[0].device, self.dtype)
+        if ties.rests is not None:
+            self.scores[number] += ties.rests
+        if not self.weights[number]:
+            return 0.0
+        rules = RuleWeights(ties.graph.table, contents.conventions, self.weights[number])
+        self.scores[number] += rules.weighted()
+        return rules.of_markers
 
 
 def _weights_for(contents: Contents, given: GivenWeights) -> Mapping[str, float]:

@@ -1,20 +1,17 @@
 """The public functions of `lmsearch.torch`."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from lmsearch._fast.forest import InsideOutside, best_counts
+from lmsearch._fast.forest import best_counts
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.posteriors import Posteriors
 from lmsearch.torch.batches import Batch, Forests, GivenWeights, Tensors
-from lmsearch.torch.layers import Linearised, Marginals, on_threads
-
-_linearised: Any = Linearised.apply
-_marginals: Any = Marginals.apply
+from lmsearch.torch.layers import linearised, marginals_in
 
 
 def log_partition(forest: Forests, scores: Tensors, *, weights: GivenWeights = None) -> Tensor:
@@ -39,7 +36,8 @@ def log_partition(forest: Forests, scores: Tensors, *, weights: GivenWeights = N
         gradient is 0.
     """
     batch = Batch(forest, scores, weights)
-    return batch.returned(_log_totals(batch, batch.sums()) + batch.constants)
+    totals = [sums.log_total + more for sums, more in zip(batch.sums, batch.constants, strict=True)]
+    return linearised(batch, totals, partial(marginals_in, batch))
 
 
 def best_score(forest: Forests, scores: Tensors, *, weights: GivenWeights = None) -> Tensor:
@@ -60,10 +58,9 @@ def best_score(forest: Forests, scores: Tensors, *, weights: GivenWeights = None
         A value for each row.
     """
     batch = Batch(forest, scores, weights)
-    bests = on_threads(lambda number: best_counts(*batch.arguments(number)), len(batch.scores))
-    values = torch.tensor([score for score, _ in bests], dtype=torch.float64)
-    counts = [torch.from_numpy(uses) for _, uses in bests]
-    return batch.returned(_linearised(values, lambda *_: counts, *batch.scores) + batch.constants)
+    bests = batch.on_threads(lambda number: best_counts(*batch.arguments(number)))
+    values = [best + more for (best, _), more in zip(bests, batch.constants, strict=True)]
+    return linearised(batch, values, lambda *_: batch.by_index(lambda number: bests[number][1]))
 
 
 def marginals(forest: Forests, scores: Tensors, *, weights: GivenWeights = None) -> Any:
@@ -84,8 +81,7 @@ def marginals(forest: Forests, scores: Tensors, *, weights: GivenWeights = None)
         Laid out as the scores are.
     """
     batch = Batch(forest, scores, weights)
-    triples = zip(batch.ties, _marginals(batch.sums(), *batch.scores), batch.given, strict=True)
-    rows = [ties.by_index(counts).to(given.device, batch.dtype) for ties, counts, given in triples]
+    rows = list(marginals_in(batch, *batch.given))
     return rows[0] if batch.is_single else torch.stack(rows) if isinstance(scores, Tensor) else rows
 
 
@@ -111,8 +107,11 @@ def expected_cost(
         A value for each row. With no derivation it is 0.
     """
     batch = Batch(forest, scores, weights)
-    by_rule = batch.by_rule(costs, "costs", masks=False)
-    return batch.returned(_means(batch, batch.sums(), by_rule))
+    pairs = zip(
+        marginals_in(batch, *batch.given), batch.checked(costs, "costs", masks=False), strict=True
+    )
+    means = [torch.dot(counts, own.to(counts)) for counts, own in pairs]
+    return means[0] if batch.is_single else torch.stack(means)
 
 
 def entropy(forest: Forests, scores: Tensors, *, weights: GivenWeights = None) -> Tensor:
@@ -133,9 +132,12 @@ def entropy(forest: Forests, scores: Tensors, *, weights: GivenWeights = None) -
         A value for each row. With no derivation it is 0.
     """
     batch = Batch(forest, scores, weights)
-    sums, finite = batch.sums(), [row.masked_fill(row.isinf(), 0) for row in batch.scores]
-    totals = _log_totals(batch, sums)
-    return batch.returned(totals.masked_fill(totals.isinf(), 0) - _means(batch, sums, finite))
+    costs = [np.where(row > -np.inf, -row, 0) for row in batch.scores]
+    values = [
+        sums.log_total + float(sums.rules() @ own) if sums.log_total > -np.inf else 0.0
+        for sums, own in zip(batch.sums, costs, strict=True)
+    ]
+    return linearised(batch, values, lambda *_: batch.covariances(costs))
 
 
 def sample(
@@ -165,13 +167,3 @@ def sample(
         for one, row, own in zip(batch.forests, batch.given, batch.weights, strict=True)
     ]
     return drawn[0] if batch.is_single else drawn
-
-
-def _log_totals(batch: Batch, sums: Sequence[InsideOutside]) -> Tensor:
-    values = torch.tensor([one.log_total for one in sums], dtype=torch.float64)
-    totals: Tensor = _linearised(values, partial(_marginals, sums), *batch.scores)
-    return totals
-
-
-def _means(batch: Batch, sums: Sequence[InsideOutside], costs: Sequence[Tensor]) -> Tensor:
-    return torch.stack(list(map(torch.dot, _marginals(sums, *batch.scores), costs)))

@@ -1,53 +1,57 @@
-"""The autograd functions. Each takes the scores of several graphs' rules, in double precision."""
+"""The autograd functions. The sums themselves are worked out before these are called."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from lmsearch._fast.forest import InsideOutside, covariances
-from lmsearch._util.threads import map_ahead, workers_for
+from lmsearch.torch.batches import Batch
 
-Item = TypeVar("Item")
-
-
-def on_threads(work: Callable[[int], Item], count: int) -> list[Item]:
-    """As many as torch itself uses."""
-    return list(map_ahead(work, range(count), workers_for(min(count, torch.get_num_threads()))))
+Gradients = Callable[..., Sequence[Tensor]]  # From the rows of scores, one for each.
 
 
-class Linearised(torch.autograd.Function):
-    """Some values that have been worked out, with their gradients by their own scores."""
-
+class _Linearised(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, values: Tensor, gradients_of: Any, *scores: Tensor) -> Tensor:
-        context.gradients_of = gradients_of
-        context.save_for_backward(*scores)
-        return values.clone()
+    def forward(
+        context: Any, batch: Batch, values: Any, gradients: Gradients, *rows: Tensor
+    ) -> Tensor:
+        context.gradients, context.values = gradients, values
+        context.save_for_backward(*rows)
+        return torch.tensor(
+            values[0] if batch.is_single else values, dtype=batch.dtype, device=rows[0].device
+        )
 
     @staticmethod
     def backward(context: Any, factors: Tensor) -> Any:
-        gradients = context.gradients_of(*context.saved_tensors)
-        # Or the factor NaN, which an infinite value brings, would turn zeros into NaN.
-        scaled = (torch.where(g == 0, g, f * g) for f, g in zip(factors, gradients, strict=True))
-        return None, None, *scaled
+        gradients = context.gradients(*context.saved_tensors)
+        each = factors if factors.dim() else [factors]
+        # A loss can have the derivative NaN at -inf, but the gradient stays 0 there.
+        triples = zip(context.values, each, gradients, strict=True)
+        return None, None, None, *(g if value == -torch.inf else f * g for value, f, g in triples)
 
 
-class Marginals(torch.autograd.Function):
-    """The expected counts of the rules, whose own gradients are covariances."""
+def linearised(batch: Batch, values: list[float], gradients: Gradients) -> Tensor:
+    """A tensor of the values, each with its gradient by its own row."""
+    apply: Callable[..., Tensor] = _Linearised.apply
+    return apply(batch, values, gradients, *batch.given)
 
+
+class _Marginals(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, sums: Sequence[InsideOutside], *_scores: Tensor) -> Any:
-        context.sums = sums
-        return tuple(torch.from_numpy(one.rules()) for one in sums)
+    def forward(context: Any, batch: Batch, *_rows: Tensor) -> Any:
+        context.batch, sums = batch, batch.sums
+        return tuple(batch.by_index(lambda number: sums[number].rules()))
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, *costs: Tensor) -> Any:
-        def gradient(number: int) -> Tensor:
-            own = costs[number].contiguous().numpy()
-            return torch.from_numpy(covariances(context.sums[number], own))
+        batch: Batch = context.batch
+        return None, *batch.covariances(batch.by_rule(costs))
 
-        return None, *on_threads(gradient, len(costs))
+
+def marginals_in(batch: Batch, *rows: Tensor) -> Sequence[Tensor]:
+    """The expected counts of the edges, whose own gradients are covariances."""
+    apply: Callable[..., Sequence[Tensor]] = _Marginals.apply
+    return apply(batch, *rows)

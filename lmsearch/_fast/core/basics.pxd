@@ -32,6 +32,10 @@ cdef extern from *:
         if (bytes >= (4u << 20)) madvise((char*)start - offset, bytes + offset, MADV_HUGEPAGE);
     #endif
     }
+    template <class Vector> void lms_make_room(Vector& items, size_t count) {
+        items.reserve(count);
+        lms_prefer_huge_pages(items.data(), count * sizeof(*items.data()));
+    }
     """
     const Index NONE "UINT32_MAX"
     const uint64_t GOLDEN "0x9E3779B97F4A7C15ULL"  # 2**64 over the golden ratio; odd.
@@ -39,6 +43,8 @@ cdef extern from *:
     # Maps a hash onto range(size), keeping the order of hashes.
     uint64_t scale "lms_scale"(uint64_t hash, uint64_t size) noexcept nogil
     void prefer_huge_pages "lms_prefer_huge_pages"(void* start, size_t bytes) noexcept nogil
+    # Reserves it. Touching a large array for the first time costs less on huge pages.
+    void make_room "lms_make_room"[Vector](Vector& items, size_t count) except + nogil
     # Unlike `=`, it raises MemoryError instead of aborting.
     void assign "lms_assign"[T](T& target, const T& source) except + nogil
     int trailing_zeros "__builtin_ctzll"(uint64_t bits) noexcept nogil

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int64_t
 from libcpp.vector cimport vector
 
-from ..core cimport NONE, Index, Range, address, append, as_index, text_of
+from ..core cimport NONE, Index, Range, address, append, as_index, make_room, text_of
 
 from lmsearch.errors import InputError, LimitError
 
@@ -69,6 +69,10 @@ cdef class ArrayReader:
 
     cdef int read_rules(self, const double* scores) except -1:
         cdef Index edge
+        make_room(self.table.rules, self.edges)
+        make_room(self.table.tokens, self.offsets[self.edges])
+        make_room(self.table.notes, self.edges)
+        make_room(self.table.indices, self.edges)
         self.table.rules.resize(self.edges)
         self.table.tokens.resize(self.offsets[self.edges])
         self.table.notes.resize(self.edges, RuleNotes(NONE, NONE))
@@ -134,6 +138,7 @@ cdef class ArrayReader:
         """A counting sort, which keeps the order within a cell."""
         cdef size_t edge, cell
         self.starts.resize(self.cells + 2)
+        make_room(self.by_head, self.edges)
         self.by_head.resize(self.edges)
         for edge in range(self.edges):
             self.starts[self.heads[edge] + 2] += 1
@@ -180,8 +185,8 @@ cdef class ArrayReader:
     cdef int write_cells(self, const int64_t* spans) except -1:
         cdef Index cell, place
         cdef Range span = Range(NONE, NONE)
-        self.graph.bundles.reserve(self.edges)
-        self.graph.children.reserve(self.offsets[self.edges])
+        make_room(self.graph.bundles, self.edges)
+        make_room(self.graph.children, self.offsets[self.edges])
         for cell in self.order:
             for place in range(self.starts[cell], self.starts[cell + 1]):
                 self.write_edge(self.by_head[place])

@@ -5,9 +5,9 @@ needs no logs, and stays right where a derivation uses one cell twice.
 """
 
 cimport cython
-from libc.math cimport INFINITY, NAN, exp, isfinite, isnan, log
+from libc.math cimport INFINITY, exp, isfinite, log
 
-from ..core cimport Range, address, copy_into
+from ..core cimport Range, address, copy_into, make_room
 
 import numpy as np
 
@@ -27,9 +27,8 @@ cdef class InsideOutside:
         graph.readers += 1
         try:
             with nogil:
-                self.rule_scores.assign(by_rule, by_rule + rules)
-                self.rule_sums.resize(rules, NAN)
-                self.rule_shares.resize(rules, 1)
+                self.take_scores(by_rule)
+                make_room(self.bundle_shares, graph.bundles.size())
                 self.bundle_shares.resize(graph.cells.back().bundles.end)
                 for cell in range(graph.cells.size()):
                     self.inside.push_back(self.sum_cell(graph.cells[cell].bundles))
@@ -74,54 +73,79 @@ cdef class InsideOutside:
                 )
         return totals, words
 
-    cdef double log_of(self, Index rule) except? -1 nogil:
-        if self.rule_scores[rule] == -INFINITY:
-            return -INFINITY
-        check_overflow(self.scale * self.rule_scores[rule])
-        return self.scale * self.rule_scores[rule]
+    cdef int take_scores(self, const double* scores) except -1 nogil:
+        """Each starts as a bundle of its own."""
+        cdef size_t rule, count = self.graph.table.rules.size()
+        cdef double scale = self.scale, overflow = 0
+        make_room(self.rule_scores, count)
+        make_room(self.rule_sums, count)
+        self.rule_scores.assign(scores, scores + count)
+        self.rule_sums.assign(scores, scores + count)
+        cdef double* sums = self.rule_sums.data()
+        for rule in range(count):
+            if sums[rule] != -INFINITY:
+                sums[rule] *= scale
+                overflow += 0 * sums[rule]  # NaN if it has.
+        make_room(self.rule_shares, count)
+        self.rule_shares.resize(count, 1)
+        self.is_summed.resize(count)
+        return check_overflow(overflow)
 
-    cdef double sum_of_rules(self, Range rules) except? -1 nogil:
-        cdef Index rule
-        if rules.end == rules.begin + 1:
-            return self.log_of(rules.begin)
-        if isnan(self.rule_sums[rules.begin]):
-            for rule in range(rules.begin, rules.end):
-                self.rule_shares[rule] = self.log_of(rule)
-            self.rule_sums[rules.begin] = share_out(self.rule_shares.data(), rules)
-        return self.rule_sums[rules.begin]
-
-    cdef double sum_cell(self, Range bundles) except? -1 nogil:
+    cdef double sum_cell(self, Range some) except? -1 nogil:
+        cdef const Bundle* bundles = self.graph.bundles.data()
+        cdef const Index* children = self.graph.children.data()
+        cdef const double* inside = self.inside.data()
+        cdef double* logs = self.bundle_shares.data()
         cdef Index bundle, child
-        cdef double total, below
-        cdef bint is_live
-        for bundle in range(bundles.begin, bundles.end):
-            self.interrupts.tick()
-            total = self.sum_of_rules(self.graph.bundles[bundle].rules)
-            is_live = total > -INFINITY
-            for child in range(self.graph.bundles[bundle].arity):
-                below = self.inside[child_cell(self.graph, bundle, child)]
-                total, is_live = total + below, is_live and below > -INFINITY
-            if is_live:
-                check_overflow(total)
-            self.bundle_shares[bundle] = total if is_live else -INFINITY
-        return share_out(self.bundle_shares.data(), bundles)
+        cdef double total
+        self.interrupts.tick()
+        for bundle in range(some.begin, some.end):
+            if bundles[bundle].rules.end > bundles[bundle].rules.begin + 1:
+                self.sum_rules(bundles[bundle].rules)
+            total = self.rule_sums[bundles[bundle].rules.begin]
+            for child in range(bundles[bundle].arity):
+                total += inside[children[bundles[bundle].children + child]]
+            logs[bundle] = total
+            if not isfinite(total):
+                self.check_is_dead(bundle)
+        return share_out(logs, some)
+
+    cdef void sum_rules(self, Range rules) noexcept nogil:
+        cdef Index rule
+        if not self.is_summed[rules.begin]:
+            for rule in range(rules.begin, rules.end):
+                self.rule_shares[rule] = self.rule_sums[rule]
+            self.rule_sums[rules.begin] = share_out(self.rule_shares.data(), rules)
+            self.is_summed[rules.begin] = True
+
+    cdef int check_is_dead(self, Index bundle) except -1 nogil:
+        """Or else its sum has overflowed."""
+        cdef bint is_dead = self.rule_sums[self.graph.bundles[bundle].rules.begin] == -INFINITY
+        cdef Index child
+        for child in range(self.graph.bundles[bundle].arity):
+            is_dead |= self.inside[child_cell(self.graph, bundle, child)] == -INFINITY
+        self.bundle_shares[bundle] = -INFINITY
+        return check_overflow(0 if is_dead else INFINITY)
 
     cdef int go_down(self) except -1 nogil:
-        cdef Index cell, bundle, child, rule
-        cdef Range bundles, rules
-        cdef double uses
-        self.cell_uses.resize(self.inside.size())
+        make_room(self.rule_uses, self.rule_scores.size())
         self.rule_uses.resize(self.rule_scores.size())
-        self.cell_uses[self.root] = self.inside[self.root] > -INFINITY
+        self.cell_uses.resize(self.inside.size())
+        cdef const Bundle* bundles = self.graph.bundles.data()
+        cdef const Index* children = self.graph.children.data()
+        cdef double* by_cell = self.cell_uses.data()
+        cdef Index cell, bundle, child, rule
+        cdef double uses, total
+        cdef Range some
+        by_cell[self.root] = self.inside[self.root] > -INFINITY
         for cell in reversed(range(self.root + 1)):
-            bundles = self.graph.cells[cell].bundles
-            for bundle in range(bundles.begin, bundles.end if self.cell_uses[cell] else 0):
-                uses = self.cell_uses[cell] * self.bundle_shares[bundle]
-                rules = self.graph.bundles[bundle].rules
-                for rule in range(rules.begin, rules.end):
+            some, total = self.graph.cells[cell].bundles, by_cell[cell]
+            for bundle in range(some.begin, some.end if total else 0):
+                uses = total * self.bundle_shares[bundle]
+                for rule in range(bundles[bundle].rules.begin, bundles[bundle].rules.end):
                     self.rule_uses[rule] += uses * self.rule_shares[rule]
-                for child in range(self.graph.bundles[bundle].arity):
-                    self.cell_uses[child_cell(self.graph, bundle, child)] += uses
+                for child in range(bundles[bundle].arity):
+                    by_cell[children[bundles[bundle].children + child]] += uses
         return 0
 
 
@@ -138,8 +162,9 @@ cdef inline double share_out(double* logs, Range some) noexcept nogil:
     for number in range(some.begin, some.end):
         logs[number] = exp(logs[number] - best) if logs[number] > -INFINITY else 0
         total += logs[number]
+    cdef double factor = 1 / total
     for number in range(some.begin, some.end if total else 0):
-        logs[number] /= total
+        logs[number] *= factor
     return best + log(total)
 
 
