@@ -9,18 +9,21 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from xopen import xopen
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"```(python|bash)\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
-EXTRAS = {"parser.md": "torch", "search.md": "matplotlib", "commands.md": "matplotlib"}
+EXTRAS = {"parser.md": "torch", "gradients.md": "torch", "search.md": "matplotlib", "commands.md": "matplotlib"}
 EXAMPLES = {
     "forced_decoding.py": "forced: the man saw the moon (out of reach)",
     "hot_words.py": "seen the man",
     "neural_model.py": "subword pieces went through the network",
     "phrase_based.py": "distortion 4: the black cat saw the man",
+    "rule_scorer.py": "at the strength 1",
+    "span_parser.py": "the best tree has 11 labelled spans",
 }
 
 
@@ -45,10 +48,25 @@ def test_a_page_runs_and_prints_what_it_says(page, toy, tmp_path, monkeypatch, c
         assert printed == expected or not expected, code
 
 
+def toy_corpus(folder):
+    """Under the names of Multi30k's files."""
+    names = {"train.fr": "train.en.xz", "train.en": "train.de.xz", "train.align": "train.align.xz"}
+    names |= {"dev.fr": "val.en", "dev.en": "val.de"}
+    for old, new in [*names.items(), ("dev.fr", "test2016.en"), ("dev.en", "test2016.de")]:
+        with xopen(folder / new, "wb", threads=0) as file:
+            file.write((ROOT / f"grammars/toy.{old}").read_bytes())
+    shutil.copy(folder / "train.de.xz", folder / "lm-text.de.xz")
+    return folder
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
 def test_an_example_runs(path, tmp_path, request):
+    if "torch" in path.read_text("utf-8"):
+        pytest.importorskip("torch")
     is_neural = path.name == "neural_model.py"
     arguments = [request.getfixturevalue("tiny_network")()] if is_neural else []
+    if path.name == "rule_scorer.py":
+        arguments = [toy_corpus(tmp_path), "10"]
     printed = subprocess.check_output(
         [sys.executable, path, *arguments], cwd=tmp_path, encoding="utf-8"
     )
