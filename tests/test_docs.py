@@ -16,7 +16,12 @@ pytestmark = pytest.mark.filterwarnings("error")
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"```(python|bash)\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
-EXTRAS = {"parser.md": "torch", "gradients.md": "torch", "search.md": "matplotlib", "commands.md": "matplotlib"}
+EXTRAS = {
+    "parser.md": "torch",
+    "gradients.md": "torch",
+    "search.md": "matplotlib",
+    "commands.md": "matplotlib",
+}
 EXAMPLES = {
     "forced_decoding.py": "forced: the man saw the moon (out of reach)",
     "hot_words.py": "seen the man",

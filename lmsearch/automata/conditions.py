@@ -88,18 +88,5 @@ def any_of(sentences: Iterable[Words]) -> Accepted:
     return Accepted(f"<one of {len(finals):,} sentences>", arcs, tuple(finals))
 
 
-def repeated(required: Required, times: int) -> Accepted:
-    """State `n` has seen `n` uses."""
-    arcs: list[Arc] = [(state, state, Wildcard.ANY, 0.0) for state in range(times + 1)]
-    for seen in range(times):
-        for *firsts, last in required.phrases:
-            state = seen
-            for word in firsts:
-                arcs.append((state, len(arcs), word, 0.0))
-                state = len(arcs) - 1
-            arcs.append((state, seen + 1, last, 0.0))
-    return Accepted(f"{required!r}, {times} times", tuple(arcs), ((times, 0.0),))
-
-
 def _quoted(*phrases: Words) -> str:
     return ", ".join(repr(" ".join(words)) for words in phrases)

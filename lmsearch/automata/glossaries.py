@@ -1,12 +1,12 @@
-"""Terminology: where a source phrase occurs, a rule gives its translation, which is required."""
+"""Terminology: where a source phrase occurs, only a rule for its translation may cover it."""
 
 import os
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from lmsearch._util.files import StrPath, read_lines
 from lmsearch._util.tokens import words_of
-from lmsearch.automata.conditions import Condition, Glossary, Required, Words, repeated
+from lmsearch.automata.conditions import Condition, Glossary, Required, Words
 from lmsearch.automata.target import Target, checked_phrases, target_of
 from lmsearch.errors import InputError
 from lmsearch.forest.contents import SpanRule
@@ -36,6 +36,8 @@ def glossary(terms: Mapping[str, str | Iterable[str]] | StrPath) -> Target:
     entries: Entries = {}
     if isinstance(terms, Mapping):
         for source, given in terms.items():
+            if not isinstance(given, Iterable):
+                raise TypeError(f"the term {source!r} needs a phrase or several, not {given!r}")
             _add(entries, source, [given] if isinstance(given, str) else given)
     elif isinstance(terms, str | os.PathLike):
         _read(entries, terms)
@@ -54,11 +56,17 @@ def _add(entries: Entries, source: str, translations: Iterable[str]) -> None:
 def _read(entries: Entries, path: StrPath) -> None:
     with read_lines(path) as lines:
         for line in filter(str.strip, lines):
-            source, *others = line.split("\t")
-            translations = list(filter(str.strip, others))  # A spreadsheet pads its short rows.
-            if not source.strip() or not translations:
+            source, *others = map(_unquoted, line.split("\t"))
+            translations = list(filter(None, others))  # A spreadsheet pads its short rows.
+            if not source or not translations:
                 raise lines.unexpected("a source phrase, a tab and its translation")
             _add(entries, source, translations)
+
+
+def _unquoted(field: str) -> str:
+    """As a spreadsheet quotes. A quote that is a word has a space beside it."""
+    found = re.fullmatch(r'"(?! )(.+)(?<! )"', field.strip())
+    return found[1].replace('""', '"') if found else field.strip()
 
 
 def with_terms(forest: Forest, conditions: Sequence[Condition]) -> tuple[Forest, list[Condition]]:
@@ -71,9 +79,8 @@ def with_terms(forest: Forest, conditions: Sequence[Condition]) -> tuple[Forest,
     if not isinstance(source, str):
         raise InputError("a glossary needs a sentence, as the input or as `forest.source`")
     rules = list(_rules_in(words_of(source), glossaries))
-    for phrases, times in Counter(rule.targets for rule in rules).items():
-        others.append(Required(phrases) if times == 1 else repeated(Required(phrases), times))
-    return with_span_rules(forest, rules), others
+    terms = dict.fromkeys(Required(rule.targets) for rule in rules)
+    return with_span_rules(forest, rules), [*others, *terms]
 
 
 def _rules_in(words: Words, glossaries: Sequence[Glossary]) -> Iterator[SpanRule]:

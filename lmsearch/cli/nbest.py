@@ -1,6 +1,7 @@
 """N-best lists as Moses, cdec and Joshua print them: `id ||| text ||| features ||| score`."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from itertools import groupby
 from lmsearch._fast.core import Lines, split_words
 from lmsearch._util.files import read_lines
 from lmsearch.scfg.markup import SEPARATOR
+
+_MARK = re.compile(r"\|[0-9]+-[0-9]+(,.*)?\||</?s>")
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,17 @@ class Entry:
     place: str
 
     @property
-    def is_moses(self) -> bool:
-        """It writes `name= value`."""
-        return "= " in self.features
+    def sign(self) -> str:
+        """What stands between a name and its value. Moses has a space there."""
+        return next((sign for sign in ("= ", ": ") if sign in self.features), "=")
 
-    def line(self, added: Mapping[str, float], score: float, is_moses: bool) -> str:
-        more = (f"{name}={' ' * is_moses}{value:.8g}" for name, value in added.items())
+    @property
+    def words(self) -> list[str]:
+        """Without sentence markers, or Moses's marks of the source words that each phrase has."""
+        return [word for word in split_words(self.text) if not _MARK.fullmatch(word)]
+
+    def line(self, added: Mapping[str, float], score: float, sign: str) -> str:
+        more = (f"{name}{sign}{value:.8g}" for name, value in added.items())
         features = " ".join([self.features, *more]).strip()
         return " ||| ".join([self.id, self.text, features, f"{score:.8g}", *self.rest])
 
@@ -58,7 +66,7 @@ def _values_in(features: str) -> dict[str, float]:
     """Moses's `name= 1 2` gives `name_0` and `name_1`, as in a file of weights."""
     groups: list[tuple[str, list[float]]] = []
     for token in split_words(features):
-        name, sign, value = token.rpartition("=")
+        name, sign, value = token.rpartition(":" if token.endswith(":") else "=")
         if sign or not groups:
             groups.append((name, []))
         groups[-1][1].extend([float(value)] if value else [])

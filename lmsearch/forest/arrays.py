@@ -18,7 +18,13 @@ from lmsearch._fast.forest import (
 )
 from lmsearch._util.tokens import BOS, EOS, Token, checked_word
 from lmsearch.errors import InputError, LimitError
+from lmsearch.forest.conventions import Conventions, ConventionsName
 from lmsearch.forest.edges import MAX_SPAN_END
+
+INDEX_ADVICE = (
+    ": one for each edge index. A forest that is made from another keeps that one's indices only "
+    "if that came from `from_arrays` or `with_scores`"
+)
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -34,6 +40,9 @@ class ForestArrays(NamedTuple):
     words: list[Token]
     features: tuple[list[str], Integers, Integers, Floats]
     spans: Integers
+    count_markers: bool
+    conventions: ConventionsName
+    rescored: bool
 
 
 def graph_from(
@@ -62,13 +71,17 @@ def graph_from(
     return read_arrays(heads, offsets, symbols, scores, spell, len(words), cells, spans, sparse)
 
 
-def arrays_of(graph: Graph, root: int) -> ForestArrays:
+def arrays_of(graph: Graph, root: int, conventions: Conventions) -> ForestArrays:
     edges, (scores, _, _) = edges_in_order(graph, root), list_rules(graph.table)
     offsets, symbols, starts, columns, values = write_arrays(graph, edges)
-    heads, words = edges[:, 0].astype(np.int64), [BOS, EOS, *graph.table.all_words()[2:]]
+    heads = edges[:, 0].astype(np.int64)
+    words: list[Token] = [BOS, EOS, *graph.table.all_words()[2:]]
     features = graph.table.features(1 << 62), starts, columns, values
     spans = list_spans(graph, root)
-    return ForestArrays(heads, offsets, symbols, scores[edges[:, 2]], words, features, spans)
+    scoring = conventions.count_markers, conventions.name, not conventions.counts_words
+    return ForestArrays(
+        heads, offsets, symbols, scores[edges[:, 2]], words, features, spans, *scoring
+    )
 
 
 def edges_in_order(graph: Graph, root: int) -> NDArray[np.uint32]:
@@ -106,7 +119,8 @@ def _vector(given: Any, name: str, kinds: str, count: int | None) -> NDArray[Any
     array = _array(given, name, kinds)
     if array.ndim != 1 or count not in (None, len(array)):
         wanted = "one dimension" if count is None else f"{count:,} items"
-        raise InputError(f"{name} must have {wanted}, not the shape {array.shape}")
+        advice = INDEX_ADVICE * name.startswith(("scores", "costs"))
+        raise InputError(f"{name} must have {wanted}, not the shape {array.shape}{advice}")
     return array
 
 

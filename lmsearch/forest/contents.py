@@ -82,7 +82,7 @@ class FromGrammar(Protocol):
         """All that it is made from, for `digest_of`."""
 
     def with_span_rules(self, rules: Sequence[SpanRule]) -> Unbuilt:
-        """The same input, parsed with these too."""
+        """The same input, parsed with only these for their spans."""
 
 
 class Contents:

@@ -19,6 +19,7 @@ from lmsearch.forest.conventions import ConventionsName, conventions_of
 from lmsearch.forest.edges import AppliedBundle, Cell, Edge, Span, add_cell, index_in
 from lmsearch.forest.lazy_format import lazy_lines
 from lmsearch.forest.own_format import own_lines, read_own
+from lmsearch.forest.rule_scores import weights_in
 from lmsearch.forest.views import cells_html
 
 PICKLE_VERSION = 2  # Version 1 has no masks or indices.
@@ -70,9 +71,13 @@ class Forest:
         return paragraph(repr(self)[1:-1]) + cells_html(self._graph)
 
     def __getstate__(self) -> dict[str, Any]:
-        scoring = {"conventions": self.conventions, "count_markers": self.count_markers}
+        scoring: dict[str, Any] = {
+            "conventions": self.conventions,
+            "count_markers": self.count_markers,
+        }
         scoring["counts_words"] = self._contents.conventions.counts_words
         shape = {"graph": self._graph, "root": self._contents.chosen_root, "source": self.source}
+        scoring["weights"] = weights_in(self._contents)
         return {"version": PICKLE_VERSION, **scoring, **shape}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -81,7 +86,7 @@ class Forest:
             state["conventions"], state["count_markers"], state.get("counts_words", True)
         )
         self._contents = Contents(state["graph"], conventions, state["root"])
-        self.source = state.get("source")
+        self.source, self._contents.weights = state.get("source"), state.get("weights")
 
     def add(
         self,
@@ -149,9 +154,9 @@ class Forest:
         words: Sequence[Token],
         features: tuple[Sequence[str], ArrayLike, ArrayLike, ArrayLike] | None = None,
         spans: ArrayLike | None = None,
-        *,
         count_markers: bool | None = None,
         conventions: ConventionsName = "cdec",
+        rescored: bool = False,
     ) -> "Forest":
         """Builds a forest from NumPy arrays or tensors, which it copies.
 
@@ -176,6 +181,8 @@ class Forest:
             By cell, the start and stop of its source words, or -1 twice.
         count_markers, conventions
             As for `Forest`.
+        rescored : bool
+            Whether the features hold the word penalty already, as in `Result.to_forest`.
 
         Returns
         -------
@@ -184,7 +191,9 @@ class Forest:
         """
         graph, root = graph_from(heads, offsets, symbols, scores, words, features, spans)
         chosen = None if root == len(graph) - 1 else root
-        return cls._of(Contents(graph, conventions_of(conventions, count_markers), chosen))
+        return cls._of(
+            Contents(graph, conventions_of(conventions, count_markers, not rescored), chosen)
+        )
 
     def to_arrays(self) -> ForestArrays:
         """Lists the edges of the cells up to the root, without labels, payloads or source sides.
@@ -192,10 +201,10 @@ class Forest:
         Returns
         -------
         tuple
-            The first seven arguments of `from_arrays`, also by their names. Edges that came from
+            The arguments of `from_arrays`, also by their names. Edges that came from
             arrays are in that order, and others in the order of their cells.
         """
-        return arrays_of(self._graph, self._contents.root)
+        return arrays_of(self._graph, self._contents.root, self._contents.conventions)
 
     @property
     def indices(self) -> NDArray[np.int64]:
@@ -207,7 +216,7 @@ class Forest:
         return list_rules(graph.table)[1][edges_in_order(graph, root)[:, 2]]
 
     def with_scores(self, scores: ArrayLike) -> "Forest":
-        """Gives the edges other scores of their own. Their features stay.
+        """Gives the edges other scores of their own. Their features and a target's bonuses stay.
 
         Parameters
         ----------

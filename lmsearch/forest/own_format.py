@@ -9,12 +9,13 @@ from typing import Any
 
 from lmsearch._fast.core import Lines, Marker
 from lmsearch._fast.forest import Graph
-from lmsearch._util.checks import finite
+from lmsearch._util.checks import finite, finite_by_name
 from lmsearch._util.tokens import BOS, EOS
 from lmsearch.errors import FormatError, InputError
 from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import conventions_of
 from lmsearch.forest.edges import Bundle, Cell, Edge, add_cell, rules_over
+from lmsearch.forest.rule_scores import weights_in
 
 FORMAT = "lmsearch-forest"
 # Version 2 has no masks or indices, and version 1 no source sides, alignments or rescored forests.
@@ -24,9 +25,13 @@ VERSION = 3
 def own_lines(contents: Contents) -> Iterator[str]:
     graph, conventions = contents.graph, contents.conventions
     header = {"format": FORMAT, "version": VERSION, "cells": len(graph)}
-    scoring = {"conventions": conventions.name, "count_markers": conventions.count_markers}
+    scoring: dict[str, Any] = {
+        "conventions": conventions.name,
+        "count_markers": conventions.count_markers,
+    }
     scoring |= {} if conventions.counts_words else {"rescored": True}
     scoring |= {"indices": graph.table.index_count} if graph.table.index_count else {}
+    scoring |= {} if contents.weights is None else {"weights": weights_in(contents)}
     source = {"source": contents.source} if isinstance(contents.source, str) else {}
     yield _to_json({**header, "root": contents.chosen_root, **scoring, **source})
     numbers: dict[range, int] = {}  # Of the edge lists written so far.
@@ -133,6 +138,7 @@ def _read_records(lines: Lines) -> Contents:
     )
     contents = Contents(graph, conventions, root)
     contents.source = header.get("source")
+    contents.weights = finite_by_name(header["weights"], "weight") if "weights" in header else None
     return contents
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsearch._fast.forest import RuleTable, list_rules, weigh_rules
+from lmsearch.forest.contents import Contents
 from lmsearch.forest.conventions import Conventions
 from lmsearch.forest.weights import Weights
 
@@ -36,3 +37,10 @@ class RuleWeights:
 
     def totals(self) -> NDArray[np.float64]:
         return list_rules(self._table)[0] + self.weighted()
+
+
+def weights_in(contents: Contents) -> dict[str, float] | None:
+    """Those that a rescored forest remembers, as far as it uses them."""
+    if contents.weights is None:
+        return None
+    return dict(RuleWeights(contents.graph.table, contents.conventions, contents.weights).weights)

@@ -56,7 +56,10 @@ class Parse:
         return [layers, self.own_table, repr(self._given), self._grammar.goal]
 
     def with_span_rules(self, rules: Sequence[SpanRule]) -> "Parse":
-        return Parse(self._grammar, self._options, *self._given[:-1], rules)
+        nodes, max_span, tree, constraint, _ = self._given
+        taken = {position for rule in rules for position in range(*rule.span)}
+        others = [[arc for arc in arcs if arc[0] not in taken] for arcs in nodes]
+        return Parse(self._grammar, self._options, others, max_span, tree, constraint, rules)
 
     def outline(self) -> Outline:
         return self._whole or parse(self._input)

@@ -15,7 +15,7 @@ Verdict = Literal["unreachable", "model", "search"]
 
 
 def forced(task: Task, words: Words) -> Derivation | None:
-    """Their best derivation. It raises `Unsatisfiable`, with the words as the last term."""
+    """Their best derivation. None if the features reject them all."""
     target = (task.target or Target()) & exactly(words)
     return run_task(None, replace(task, target=target, kbest=1)).best
 

@@ -14,8 +14,12 @@ from lmsearch.automata.target import Target, conditions_of
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.forest import Forest, contents_of
 from lmsearch.lm.model import LanguageModel
+from lmsearch.search.protocol import run
 from lmsearch.search.result import Result
 from lmsearch.search.scoring.guide import GUIDE, GUIDE_WEIGHT, can_guide, guide_of
+from lmsearch.search.scoring.models import Scoring
+from lmsearch.search.strategies import Exhaustive
+from lmsearch.search.task import Task
 
 MOST_INTERSECTED_PHRASES = 16  # A longer list guides the search instead.
 BAN_COST = 1000.0
@@ -49,7 +53,7 @@ def _long_list(listed: tuple[Listed, ...]) -> LongList:
 
 
 class GuidedResult(Result):
-    """Its derivations end before the first with a banned phrase, which the guide puts last."""
+    """The guide puts banned derivations last, so only a long list needs the exact product."""
 
     def __init__(self, found: Result, phrases: LongList) -> None:
         vars(self).update(vars(found))
@@ -59,12 +63,23 @@ class GuidedResult(Result):
     def _derivations(self, unique: bool) -> Iterator[Derivation]:
         conventions = self._session.scoring.conventions
         scale, hidden = conventions.model_scale, conventions.model_features(GUIDE, 0, 0)
+        listed = Counter[Words]()
         for found in super()._derivations(unique):
             if (bonus := self._phrases.automaton.bonus_of(found.words)) is None:
+                yield from self._others(listed, unique)
                 return
             score = found.score - GUIDE_WEIGHT * found.features[GUIDE] / scale + bonus
             features = {n: value for n, value in found.features.items() if n not in hidden}
+            listed[found.words] += 1
             yield replace(found, score=score, features=features)
+
+    def _others(self, listed: Counter[Words], unique: bool) -> Iterator[Derivation]:
+        forest = self._to_forest()
+        scoring = Scoring(None, self._session.scoring.weights, (), contents_of(forest).conventions)
+        for found in run(Exhaustive(), Task(forest, scoring)).derivations(unique=unique):
+            listed[found.words] -= 1
+            if listed[found.words] < 0:
+                yield found
 
     def _to_forest(self) -> Forest:
         searched = contents_of(super()._to_forest())
@@ -73,4 +88,7 @@ class GuidedResult(Result):
         )
 
     def _holds(self, strings: int) -> bool:
-        return next(islice(self.derivations(unique=True), strings - 1, None), None) is not None
+        """Only those before the first with a banned phrase count, as the rest were not sought."""
+        found = islice(super()._derivations(True), strings)
+        allowed = (self._phrases.automaton.bonus_of(one.words) is not None for one in found)
+        return sum(allowed) == strings

@@ -1,24 +1,28 @@
 """`check_feature`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from lmsearch._fast.search import CompiledFeature
 from lmsearch.automata.conditions import Words
 from lmsearch.forest.derivation import Derivation
+from lmsearch.forest.edges import Bundle, Cell, Edge
 from lmsearch.forest.forest import Forest, contents_of
+from lmsearch.forest.steps import Step
 from lmsearch.search.decoding import run_task, task_for
 from lmsearch.search.left_to_right import LeftToRight
 from lmsearch.search.scoring.features import Feature, Value, checked_features, names_of
 from lmsearch.search.strategies import Exhaustive
 from lmsearch.testing.oracles import brute_force, expand
-from lmsearch.testing.plain_features import PlainEdge, Values, placed, scored, values_of
+from lmsearch.testing.plain_features import PlainEdge, Values, placed, values_of
 from lmsearch.testing.samples import show
 from lmsearch.testing.shrinking import check_cases, describe_forest, smaller_forests
 from lmsearch.testing.strategies import WORDS_AND_UNKNOWN, forests
 
 TOLERANCE = 1e-6
 MOST_DERIVATIONS = 60
+SOURCE_WORD = "f"
 
 Reference = Callable[[Words], Value | None]
 
@@ -29,6 +33,7 @@ def check_feature(
     words: Sequence[str] = WORDS_AND_UNKNOWN,
     reference: Reference | None = None,
     by_words: bool | None = None,
+    given: Iterable[Forest] | None = None,
     examples: int = 200,
     seed: int = 0,
 ) -> None:
@@ -49,7 +54,10 @@ def check_feature(
         The value of a whole sentence, from its tuple of words, or None if it is to be rejected.
     by_words : bool, optional
         Whether a sentence's value must be the same however it is built. By default it must if the
-        feature has several states, reads only an edge's `target`, and ignores edges with no words.
+        feature reads only an edge's `target`, and ignores wordless edges and the order of gaps.
+    given : iterable of Forest, optional
+        Small forests of your own, in place of random ones. In those each cell is an `X` over the
+        one source word `f`.
     examples : int
         How many forests to try.
     seed : int
@@ -60,9 +68,14 @@ def check_feature(
         _seems_to_read_words(feature, words) if by_words is None else by_words
     ):
         reference = _as_one_edge(feature)
+    if given is not None:
+        for number, forest in enumerate(given):
+            for problem in _problems(feature, forest, reference):
+                raise AssertionError(f"in forest {number}, {problem}")
+        return
     check_cases(
         forests(words, max_derivations=MOST_DERIVATIONS),
-        lambda forest: next(_problems(feature, forest, reference), None),
+        lambda forest: next(_problems(feature, _annotated(forest), reference), None),
         describe_forest,
         examples,
         seed,
@@ -79,7 +92,7 @@ def _problems(feature: Any, forest: Forest, reference: Reference | None) -> Iter
     weights = dict.fromkeys(names_of(feature), 1.0)
     cause = "search: equal states must go on alike, and `estimate` must change no value"
     for search in (Exhaustive(), LeftToRight(None)):
-        found = run_task(search, task_for(forest, None, weights, [feature])).kbest(MOST_DERIVATIONS)
+        found = list(run_task(search, task_for(forest, None, weights, [feature])).derivations())
         yield from _differences(plain, _values(found), "the derivation alone", cause)
     for words, edges in expand(contents_of(forest).graph, forest.root.index) if reference else ():
         built, wanted = values_of([feature], edges), reference and reference(words)
@@ -92,19 +105,24 @@ def _problems(feature: Any, forest: Forest, reference: Reference | None) -> Iter
             )
 
 
-Named = dict[tuple[Words, tuple[Any, ...]], Mapping[str, float]]  # By words and payloads.
+Named = dict[tuple[Words, Step, int], Mapping[str, float]]  # The number tells twins apart.
 
 
 def _values(derivations: list[Derivation]) -> Named:
-    return {(one.words, tuple(one.payloads)): one.features for one in derivations}
+    twins = defaultdict[Step, list[Derivation]](list)
+    for one in sorted(
+        derivations, key=lambda d: sorted((n, round(v, 6)) for n, v in d.features.items() if v)
+    ):
+        twins[one.tree].append(one)
+    return {(d.words, t, n): d.features for t in twins for n, d in enumerate(twins[t])}
 
 
 def _differences(ours: Named, theirs: Named, one: str, other: str) -> Iterator[str]:
-    for words, payloads in {**ours, **theirs}:
-        first, second = ours.get((words, payloads)), theirs.get((words, payloads))
+    for key in {**ours, **theirs}:
+        (words, tree, _), first, second = key, ours.get(key), theirs.get(key)
         if not _agree(first, second):
             yield (
-                f"{show(words)} from the edges {list(payloads)} gets {_shown(first)} from {one}, "
+                f"{show(words)} as {tree} gets {_shown(first)} from {one}, "
                 f"but {_shown(second)} from {other}"
             )
 
@@ -122,7 +140,7 @@ def _shown(values: Mapping[str, float] | None) -> str:
 
 
 def _edge(*target: str | int) -> PlainEdge:
-    return placed((target, 0.0, {}, None, None, ()))
+    return placed((target, 0.0, {}, None, (SOURCE_WORD,), ()), "X", (0, 1))
 
 
 def _as_one_edge(feature: Feature) -> Callable[[Words], Values | None]:
@@ -141,13 +159,24 @@ def _seems_to_read_words(feature: Any, words: Sequence[str]) -> bool:
         return False
     edge: Any = _OnlyTarget
     empty, word = edge(), edge(words[0])
-    # Within each list they differ only in edges with no words, or in how their gaps are numbered.
     wordless = [[empty], [edge(0), empty], [edge(0, 1), empty, empty], [edge(1, 0), empty, empty]]
-    pairs = [[edge(0, 1), word, word], [edge(1, 0), word, word], [edge(0), edge(0, 1), word, word]]
-    sentences = [[edge(*[word] * times)] for word in words for times in (1, 2)]
+    renumbered = [[edge(0, 1), word, word], [edge(1, 0), word, word]]
     try:
-        states = {answer[1] for answer in (scored(feature, s) for s in sentences) if answer}
-        totals = [[values_of([feature], edges) for edges in alike] for alike in (wordless, pairs)]
+        totals = [[values_of([feature], e) for e in alike] for alike in (wordless, renumbered)]
     except AttributeError:
         return False
-    return len(states) > 1 and all(_agree(some[0], other) for some in totals for other in some)
+    return all(_agree(some[0], other) for some in totals for other in some)
+
+
+def _annotated(forest: Forest) -> Forest:
+    """As a grammar's is, for a feature that reads labels, spans or source sides."""
+    graph, made, cells = contents_of(forest).graph, Forest(), list[Cell]()
+    for cell in range(len(graph)):
+        edges = []
+        for rules, children in graph.bundles_of(cell):
+            source = [*range(len(children)), SOURCE_WORD]
+            bundle = Bundle(Edge(*graph.rule(rule)[:4], source) for rule in rules)
+            edges.append(bundle(*(cells[child] for child in children)))
+        cells.append(made.add(edges, label="X", span=(0, 1)))
+    made.source = SOURCE_WORD
+    return made

@@ -126,5 +126,5 @@ class Batch:
 def _weights_for(contents: Contents, given: GivenWeights) -> Mapping[str, float]:
     weights = contents.weights if given is None else given
     if weights is None and not contents.conventions.counts_words:
-        raise InputError("a stored rescored forest needs `weights`, or its models would not count")
+        raise InputError("this rescored forest lacks its search's weights, so give `weights`")
     return weights or {}

@@ -11,7 +11,7 @@ from lmsearch._fast.forest import best_counts
 from lmsearch.forest.derivation import Derivation
 from lmsearch.forest.posteriors import Posteriors
 from lmsearch.torch.batches import Batch, Forests, GivenWeights, Tensors
-from lmsearch.torch.layers import linearised, marginals_in
+from lmsearch.torch.layers import covariances_in, linearised, marginals_in
 
 
 def log_partition(forest: Forests, scores: Tensors, *, weights: GivenWeights = None) -> Tensor:
@@ -137,7 +137,7 @@ def entropy(forest: Forests, scores: Tensors, *, weights: GivenWeights = None) -
         sums.log_total + float(sums.rules() @ own) if sums.log_total > -np.inf else 0.0
         for sums, own in zip(batch.sums, costs, strict=True)
     ]
-    return linearised(batch, values, lambda *_: batch.covariances(costs))
+    return linearised(batch, values, partial(covariances_in, batch, costs))
 
 
 def sample(
@@ -160,10 +160,12 @@ def sample(
     -------
     list
         Of derivations, or a list of them for each row. `scores[list(d.indices)]` are one's edges'.
+        With no derivation the list is empty.
     """
     batch = Batch(forest, scores, weights)
+    triples = zip(batch.forests, batch.given, batch.weights, strict=True)
     drawn = [
-        Posteriors(one.with_scores(row), own).sample(count, int(torch.randint(1 << 62, ())))
-        for one, row, own in zip(batch.forests, batch.given, batch.weights, strict=True)
+        one.sample(count, int(torch.randint(1 << 62, ()))) if one.log_total > -np.inf else []
+        for one in (Posteriors(own.with_scores(row), by_name) for own, row, by_name in triples)
     ]
     return drawn[0] if batch.is_single else drawn

@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
+from lmsearch.errors import InputError
+from lmsearch.forest.arrays import Floats
 from lmsearch.torch.batches import Batch
 
 Gradients = Callable[..., Sequence[Tensor]]  # From the rows of scores, one for each.
@@ -40,18 +41,34 @@ def linearised(batch: Batch, values: list[float], gradients: Gradients) -> Tenso
 
 class _Marginals(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, batch: Batch, *_rows: Tensor) -> Any:
+    def forward(context: Any, batch: Batch, *rows: Tensor) -> Any:
         context.batch, sums = batch, batch.sums
+        context.save_for_backward(*rows)
         return tuple(batch.by_index(lambda number: sums[number].rules()))
 
     @staticmethod
-    @once_differentiable
     def backward(context: Any, *costs: Tensor) -> Any:
         batch: Batch = context.batch
-        return None, *batch.covariances(batch.by_rule(costs))
+        return None, *covariances_in(batch, batch.by_rule(costs), *context.saved_tensors, *costs)
 
 
 def marginals_in(batch: Batch, *rows: Tensor) -> Sequence[Tensor]:
     """The expected counts of the edges, whose own gradients are covariances."""
     apply: Callable[..., Sequence[Tensor]] = _Marginals.apply
     return apply(batch, *rows)
+
+
+class _Covariances(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, batch: Batch, costs: Sequence[Floats], *_inputs: Tensor) -> Any:
+        return tuple(batch.covariances(costs))
+
+    @staticmethod
+    def backward(context: Any, *_factors: Tensor) -> Any:
+        raise InputError("of the sums over a forest, only log_partition has a second derivative")
+
+
+def covariances_in(batch: Batch, costs: Sequence[Floats], *inputs: Tensor) -> Sequence[Tensor]:
+    """Of the edges' counts with some costs by rule. `inputs` are the tensors that they rest on."""
+    apply: Callable[..., Sequence[Tensor]] = _Covariances.apply
+    return apply(batch, costs, *inputs)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from lmsearch._util.notebooks import paragraph, table
-from lmsearch.automata.conditions import Required, Words, chain
+from lmsearch.automata.conditions import Glossary, Required, Words, chain
 from lmsearch.automata.glossaries import with_terms
 from lmsearch.automata.products import Intersector, whole_outline
-from lmsearch.automata.target import Target, Unsatisfiable, conditions_of
+from lmsearch.automata.target import Target, Unsatisfiable, conditions_of, exactly, target_of
 from lmsearch.forest.derivation import Derivation, Derivations, Show
 from lmsearch.forest.forest import contents_of
 from lmsearch.search.auto import Auto
@@ -48,6 +48,8 @@ class Explanation:
         For a model error, how much each weighted feature favours `best`, the most first.
     search : search or None
         For a search error, the narrowest tried that finds it or better. None if none did.
+    is_rejected : bool
+        Whether a stateful feature rejects it, if that is why it is unreachable.
     """
 
     kind: Verdict | Literal["chosen"]
@@ -60,6 +62,7 @@ class Explanation:
     terms: tuple[Target, ...] = ()
     losses: Mapping[str, float] = field(default_factory=dict)
     search: Any = None
+    is_rejected: bool = False
 
     def __str__(self) -> str:
         details = (
@@ -74,6 +77,8 @@ class Explanation:
         return paragraph(self._headline()) + details + (both._repr_html_() if both else "")
 
     def _headline(self) -> str:
+        if self.is_rejected:
+            return "unreachable: a feature rejects it"
         if self.derivation is None:
             return "unreachable: " + (
                 "the target bars it" if self.terms else "no derivation has it"
@@ -86,7 +91,7 @@ class Explanation:
     def _details(self) -> Iterator[tuple[str, object]]:
         if self.terms:
             yield "conditions", " & ".join(map(repr, self.terms))
-        elif self.kind == "unreachable":
+        elif self.kind == "unreachable" and not self.is_rejected:
             yield "longest prefix", " ".join(self.prefix)
             yield "longest suffix", " ".join(self.suffix)
             yield "words that no rule gives", " ".join(self.missing)
@@ -103,9 +108,10 @@ def explain(
     try:
         derivation = forced(task, spelt)
     except Unsatisfiable as error:
-        return _unreachable(blank, task, spelt, error)
-    if derivation is None:  # The features reject it.
-        return _unreachable(blank, task, spelt, Unsatisfiable(()))
+        terms = _barring_terms(task, spelt, error)
+        return replace(blank, terms=terms) if terms else _unreachable(blank, task, spelt)
+    if derivation is None:
+        return replace(blank, is_rejected=True)
     known = replace(blank, derivation=show(derivation))
     if best and best.words == known.words and derivation.score <= best.score + SEARCH_ERROR:
         return replace(known, kind="chosen")
@@ -114,7 +120,17 @@ def explain(
     return replace(known, kind="model", losses=_losses(best, show(derivation), task))
 
 
-def _unreachable(blank: Explanation, task: Task, spelt: Words, error: Unsatisfiable) -> Explanation:
+def _barring_terms(task: Task, spelt: Words, error: Unsatisfiable) -> tuple[Target, ...]:
+    """A glossary bars the words if the forest has them without its rules."""
+    wanted, conditions = exactly(spelt), conditions_of(task.target)
+    if terms := tuple(term for term in error.terms if term != wanted):
+        return terms
+    glossaries = tuple(target_of([c]) for c in conditions if isinstance(c, Glossary))
+    can_meet = Intersector(whole_outline(task.contents)).can_meet
+    return glossaries if glossaries and can_meet(conditions_of(wanted)) else ()
+
+
+def _unreachable(blank: Explanation, task: Task, spelt: Words) -> Explanation:
     forest, _ = with_terms(task.forest, conditions_of(task.target))
     can_meet, words = Intersector(whole_outline(contents_of(forest))).can_meet, blank.words
 
@@ -126,9 +142,8 @@ def _unreachable(blank: Explanation, task: Task, spelt: Words, error: Unsatisfia
     end = longest((True, False), lambda size: spelt[-size:])
     doubtful = dict(list(zip(words, spelt, strict=True))[start : len(words) - end])
     missing = tuple(word for word in doubtful if not can_meet([Required(((doubtful[word],),))]))
-    terms = error.terms[:-1] if len(error.terms) > 1 else ()  # The last is the translation itself.
     suffix = words[len(words) - end :]
-    return replace(blank, prefix=words[:start], suffix=suffix, missing=missing, terms=terms)
+    return replace(blank, prefix=words[:start], suffix=suffix, missing=missing)
 
 
 def _mending(task: Task, search: Any, score: float) -> Any:

@@ -5,7 +5,8 @@ import math
 import pytest
 from pytest import approx
 
-CDEC = "0 ||| cat the ||| F=1 G=2 ||| -1\n0 ||| the cat ||| F=2 ||| -1.5 ||| 0-0\n1 |||  |||  ||| -inf\n"
+CDEC = "0 ||| cat the ||| F=1 G=2 ||| -1\n0 ||| the cat ||| F=2 ||| -1.5 ||| 0-0\n"
+CDEC += "1 |||  |||  ||| -inf\n"
 MOSES = "0 ||| cat the  ||| F= 1 G= 2 3 ||| -1\n0 ||| the cat  ||| F= 2 G= 0 0 ||| -1.5\n"
 
 
@@ -46,3 +47,18 @@ def test_a_file_of_weights_scores_every_feature_afresh(command, samples, write):
 def test_a_bad_list_is_named(command, samples, write, text, message):
     options = "--lm", f"New={samples}/tiny.arpa", "--source", write("a\nb\n")
     assert message in command("rescore", *options, stdin=text, status=1).stderr
+
+
+def test_names_and_marks_as_moses_prints_them(command, samples, tiny_lm, write):
+    settings = (
+        "[feature]\nPhraseDictionaryMemory name=PT num-features=2\n[weight]\nPT= 2 3\nNew= 1\n"
+    )
+    options = "--lm", f"New={samples}/tiny.arpa", "--weights", write(settings)
+    line = "0 ||| <s> the |0-0| cat |1-1| </s> ||| PT: -1 -2 d: 1 ||| 0\n"
+    done = command("rescore", *options, stdin=line)
+    assert float(fields(done)[0][3]) == approx(math.log(10) * tiny_lm.score("the cat") - 8)
+    assert (" New: -" in done.stdout, "the feature d has no weight" in done.stderr) == (True, True)
+    assert (
+        "needs names"
+        in command("rescore", *options, stdin="0 ||| a ||| 1 2 ||| 0", status=1).stderr
+    )

@@ -44,7 +44,7 @@ def some_scores(data, forest):
 
 def shuffled(arrays, random):
     """Its edges, and all its cells but the root, in another order."""
-    heads, offsets, symbols, scores, words, (names, starts, columns, values), spans = arrays
+    heads, offsets, symbols, scores, words, (names, starts, columns, values), spans, *rest = arrays
     edges = random.sample(range(len(heads)), len(heads))
     cells = np.array([*random.sample(range(len(spans) - 1), len(spans) - 1), len(spans) - 1])
 
@@ -54,13 +54,13 @@ def shuffled(arrays, random):
 
     offsets, symbols = rows(offsets, np.where(symbols < 0, symbols, cells[symbols.clip(0)]))
     features = names, *rows(starts, columns), rows(starts, values)[1]
-    return cells[heads[edges]], offsets, symbols, scores[edges], words, features, spans
+    return cells[heads[edges]], offsets, symbols, scores[edges], words, features, spans, *rest
 
 
 @given(forests(), models(), weights(), st.randoms())
 def test_arrays_in_any_order_give_the_same_derivations(forest, model, weights, random):
     arrays = shuffled(forest.to_arrays(), random)
-    made = ls.Forest.from_arrays(*arrays, count_markers=forest.count_markers)
+    made = ls.Forest.from_arrays(*arrays)
     assert listed(brute_force(made, model, weights)) == listed(brute_force(forest, model, weights))
     assert made.to_arrays().scores.tolist() == arrays[3].tolist() or made.root != made.cells[-1]
     for found in ls.decode(made, None, {}, ls.Exhaustive()).kbest(EVERY):

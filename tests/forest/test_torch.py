@@ -3,6 +3,7 @@
 import math
 import pickle
 from collections import Counter
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -148,6 +149,22 @@ def test_bad_input_is_named():
         layer.entropy([choice(), choice()], [torch.zeros(3)])
     with pytest.raises(TypeError, match="scores must be a tensor"):
         layer.entropy(choice(), [0.0, 0.0, 0.0])
-    stored = pickle.loads(pickle.dumps(ls.decode(choice(), None, {}).to_forest()))
-    with pytest.raises(ls.InputError, match="needs `weights`"):
-        layer.log_partition(stored, torch.zeros(3))
+    with pytest.raises(ls.InputError, match="give `weights`"):
+        layer.log_partition(ls.Forest.from_arrays(*choice().to_arrays()[:-1], True), torch.zeros(3))
+    for function in (layer.entropy, partial(layer.expected_cost, costs=torch.arange(3))):
+        with pytest.raises(ls.InputError, match="second derivative"):
+            torch.autograd.functional.hessian(partial(function, choice()), torch.zeros(3))
+
+
+def test_a_stored_space_keeps_its_weights(tiny_lm, tmp_path):
+    result = ls.decode(choice(), tiny_lm, {"LanguageModel": 1, "WordPenalty": 2})
+    result.to_forest().save(tmp_path / "space")
+    for space in (
+        pickle.loads(pickle.dumps(result.to_forest())),
+        ls.Forest.load(tmp_path / "space"),
+    ):
+        assert layer.best_score(space, torch.zeros(3)).item() == approx(result.best.score)
+    again = ls.Forest.from_arrays(*space.to_arrays())
+    assert ls.decode(again, None, {"LanguageModel": 1, "WordPenalty": 2}).best.score == approx(
+        result.best.score
+    )

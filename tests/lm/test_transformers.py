@@ -168,6 +168,7 @@ def test_a_guess_is_never_too_low(tiny_network):
             "it &apos;s a &quot; red &quot; book ( new ) , no ?",
             'it\'s a "red" book (new), no?',
         ),
+        ("en", "the dogs ' bowl said ' hi ' .", "the dogs' bowl said 'hi'."),
         ("fr", "l' homme a dit : oui", "l'homme a dit : oui"),
         ("de", "ein t-shirt &amp; 5 % .", "ein t-shirt & 5%."),
     ],
@@ -248,7 +249,8 @@ def test_a_released_pickle_opens(tiny_network):
 
 
 def test_every_command_takes_an_encoder_decoder(tiny_network, command, toy, toy_arpa, write):
-    model = f"Neural=lmsearch.backends:Transformers:{tiny_network('marian', **BART, max_position_embeddings=30)}"
+    folder = tiny_network("marian", **BART, max_position_embeddings=30)
+    model = f"Neural=lmsearch.backends:Transformers:{folder}"
     neural = "--lm", model, "--languages", "fr", "en"
     weights = write((toy / "toy.weights").read_text() + "Neural 0.1\n", "weights")
     system = "--grammar", toy / "toy.scfg", "--lm", toy_arpa, "--weights", weights
@@ -284,7 +286,11 @@ def test_too_little_memory_halves_a_pass_and_then_names_the_cause(tiny_network, 
 
 
 def test_what_it_cannot_do_is_refused(tiny_network, tmp_path):
-    for missing in (tmp_path, tmp_path / "absent"):
+    cut, bare = (shutil.copytree(tiny_network(), tmp_path / name) for name in ("cut", "bare"))
+    (cut / "model.safetensors").write_bytes(b"short")
+    for path in bare.glob("token*"):
+        path.unlink()
+    for missing in (tmp_path, tmp_path / "absent", cut, bare):
         with pytest.raises(ls.InputError, match="cannot load the model"):
             Transformers(missing)
     with pytest.raises(ls.InputError, match="the device must be"):

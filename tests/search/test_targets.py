@@ -264,3 +264,10 @@ def test_terms_on_real_text(data, captions_model):
     assert {"sitzender", "arbeitet"} <= set(best.words)
     assert best.score == approx(ls.decode(*given, ls.Incremental(3000), target=target).best.score)
     assert ls.decode(*given, target=targets.exactly(best.words)).best.score == approx(best.score)
+
+
+def test_a_bonus_that_outweighs_a_guides_ban_cuts_no_list_short():
+    forest = ls.Forest()
+    forest.add([ls.Edge("good"), ls.Edge("hot bad"), ls.Edge("fine", -1)])
+    target = targets.ban("bad", *map(str, range(20))) & targets.reward({"hot": 999.5})
+    assert [d.text for d in ls.decode(forest, None, {}, target=target).kbest(5)] == ["good", "fine"]

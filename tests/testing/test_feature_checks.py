@@ -69,7 +69,14 @@ class RuleNumbers:
         return {f"after {child % 2}": 1 for child in children}, edge.payload
 
 
-@pytest.mark.parametrize("kind", [Repeats, Guessing, Depth, Swaps, RuleNumbers])
+class Widths:
+    name = "Widths"
+
+    def score(self, edge, children):
+        return edge.span[1] - edge.span[0] + len(edge.source) + len(edge.label), None
+
+
+@pytest.mark.parametrize("kind", [Repeats, Guessing, Depth, Swaps, RuleNumbers, Widths])
 def test_a_sound_feature_passes(kind):
     check_feature(kind(), examples=60)
 
@@ -158,7 +165,20 @@ class StateKeptInTheFeature:
         return value, None
 
 
+class NoState(Repeats):
+    def state(self, first, last):
+        return ()
+
+
+class GuessesAtEveryEdge(Repeats):
+    def score(self, edge, children):
+        value, state = super().score(edge, children)
+        return value + 0.5 * bool(state), state
+
+
 FAULTS = {
+    NoState: "too small",
+    GuessesAtEveryEdge: "leaks",
     LastWordOnly: "too small",
     EqualTooSoon: "equal states",
     FieldLeftOutOfComparison: "equal states",
@@ -179,6 +199,13 @@ def test_a_planted_fault_is_found_on_a_tiny_forest(kind):
     with pytest.raises(AssertionError, match=FAULTS[kind]) as caught:
         check_feature(kind(), reference=REFERENCES.get(kind))
     assert str(caught.value).count("    edge ") <= 5
+
+
+def test_forests_of_the_users_own(toy):
+    forest = ls.Grammar.load(toy / "toy.scfg").parse("le chat chat")
+    check_feature(Repeats(), given=[forest])
+    with pytest.raises(AssertionError, match="in forest 0, "):
+        check_feature(NoState(), given=[forest])
 
 
 def test_check_search_passes_features_and_targets():

@@ -77,6 +77,17 @@ def test_a_target_can_be_what_bars_a_translation(translator):
     result = translator.translate(SENTENCE, target=targets.ban("avocado", "pear"))
     answer = result.why_not("the girl eats an avocado")
     assert (answer.kind, answer.terms) == ("unreachable", (targets.ban("avocado"),))
+    result = translator.translate(SENTENCE, target=targets.glossary({"avocat": "lawyer"}))
+    assert "conditions: glossary(" in str(result.why_not("the girl eats an avocado"))
+
+
+def test_a_feature_can_be_what_bars_a_translation(translator):
+    class NoLawyers(Late):
+        def finish(self, state):
+            return None if "lawyer" in str(state) else 0
+
+    result = translator.replace(features=[NoLawyers()]).translate("un avocat")
+    assert str(result.why_not("a lawyer")) == "unreachable: a feature rejects it"
 
 
 @pytest.mark.parametrize(
@@ -85,6 +96,12 @@ def test_a_target_can_be_what_bars_a_translation(translator):
         (SENTENCE, {"avocat": "alligator pear"}, "the girl eats .* alligator pear"),
         (SENTENCE, {"un avocat": "guacamole", "un": "one"}, "the girl eats guacamole"),
         (SENTENCE, {"mange un": ["has", "[X] ||| y"], "chat": "tom"}, "the girl has .*"),
+        (
+            "Le chat noir a vu le chat",
+            {"chat noir": "black puma", "chat": "puma"},
+            ".* black puma .* puma",
+        ),
+        (SENTENCE, {"avocat": "girl"}, "the girl eats .* girl"),
         ("un avocat mange un avocat", {"avocat": "lawyer"}, ".*lawyer eat.*lawyer"),
     ],
 )
@@ -125,7 +142,11 @@ def test_the_command_reads_sockeyes_lines_and_a_glossary(command, flags, write):
         {"text": SENTENCE, "terms": {"avocat": "pear"}, "target_prefix": "the"},
         {"text": "chat noir"},
     ]
-    options = "--json-input", "--glossary", write("\ufeffchat\ttom cat\t\r\n\r\nchien\tdog\n")
+    options = (
+        "--json-input",
+        "--glossary",
+        write('\ufeff"chat"\u00a0\ttom cat\t\r\n\r\nchien\tdog\n'),
+    )
     done = command(
         "decode", *flags, *options, stdin="\n".join(map(json.dumps, records)) + "\n\n", status=1
     )
@@ -166,6 +187,10 @@ def test_explain_and_compare_agree(command, flags, write):
     assert [answer["kind"] for answer in answers] == ["chosen", "model", "unreachable"]
     assert (answers[2]["prefix"], answers[2]["missing"]) == (["the", "girl"], ["ate"])
     assert "longest suffix: an avocado" in command("explain", *given).stdout
+    line = json.dumps({"text": SENTENCE, "constraints": ["zebra"]}) + "\n"
+    assert (
+        "chosen" in command("explain", *given[1:], "--json-input", stdin=3 * line, status=1).stdout
+    )
     assert "1 / 1 / 0" in command("compare", *given, "--search", "auto", "--beam", 100).stdout
 
 

@@ -6,8 +6,6 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from lmsearch._util.streams import map_in_order
-from lmsearch.automata.glossaries import with_terms
-from lmsearch.automata.target import Unsatisfiable, conditions_of, target_of
 from lmsearch.cli.options import add_rest_kind, positive
 from lmsearch.cli.running.console import progress
 from lmsearch.cli.running.streaming import add_scheduler, run_tasks, write
@@ -25,12 +23,11 @@ from lmsearch.cli.translating.sources import (
     forest_of,
     jobs_of,
 )
-from lmsearch.cli.translating.targets import add_targets, load_glossary
+from lmsearch.cli.translating.targets import add_targets, load_glossary, search_within
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.forest import Forest
 from lmsearch.lattices.lattice import Lattice
-from lmsearch.search.result import Result, check_list_size
-from lmsearch.translating.translator import frontend_in, search_forest
+from lmsearch.search.result import check_list_size
 
 SUMMARY = "Translate sentences or lattices with a grammar, or search lattices or saved forests."
 EXAMPLE = "lmsearch decode --lm de.arpa.gz --weights weights --grammar rules.gz < test.en"
@@ -86,9 +83,16 @@ class _Decoder:
 
     def __call__(self, numbered: tuple[int, Job]) -> Output:
         (position, job), options = numbered, self._options
-        unmet: list[str] = []
         try:
-            result, complaints = self._search_within(job, unmet)
+            result, complaints, unmet = search_within(
+                self.translator,
+                forest_of(job, self.translator),
+                self._search,
+                self._glossary & job.target,
+                minimize=not options.no_minimize,
+                recombine=not options.no_recombine,
+                kbest=max(options.kbest or 1, SAVED_STRINGS if options.save_forests else 1),
+            )
             derivations = result.kbest(options.kbest or 1, options.unique)
             self._save(position, result.to_forest)
         except LimitError as error:
@@ -97,28 +101,8 @@ class _Decoder:
         complaints = (
             [*complaints, *self._unweighted(job)] if derivations else [f"{job.place}: no parse"]
         )
-        return Output(self._records.of(job.number, derivations), [*unmet, *complaints], unmet)
-
-    def _search_within(self, job: Job, unmet: list[str]) -> tuple[Result, list[str]]:
-        """Conditions that cannot be met are left out, and noted in `unmet`."""
-        options, forest = self._options, forest_of(job, self.translator)
-        target = frontend_in(self.translator).spelt_target(self._glossary & job.target)
-        forest, conditions = with_terms(forest, conditions_of(target))
-        while True:
-            try:
-                return search_forest(
-                    self.translator,
-                    forest,
-                    self._search,
-                    target_of(conditions),
-                    minimize=not options.no_minimize,
-                    recombine=not options.no_recombine,
-                    kbest=max(options.kbest or 1, SAVED_STRINGS if options.save_forests else 1),
-                )
-            except Unsatisfiable as error:
-                culprits = {one for term in error.terms for one in conditions_of(term)}
-                conditions = [one for one in conditions if culprits and one not in culprits]
-                unmet.append(f"{job.place}: {error}, so it is translated without that")
+        placed = (f"{job.place}: {message}" for message in unmet)
+        return Output(self._records.of(job.number, derivations), [*placed, *complaints], unmet)
 
     def _save(self, position: int, make_forest: Callable[[], Forest]) -> None:
         if self._options.save_forests:

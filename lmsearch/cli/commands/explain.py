@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from textwrap import indent
 
-from lmsearch.automata.target import Target, Unsatisfiable
+from lmsearch.automata.target import Target
 from lmsearch.cli.options import add_rest_kind
 from lmsearch.cli.running.console import emit, progress, report, warn_once
 from lmsearch.cli.translating.flags import add_translator, check_flags
@@ -20,11 +20,11 @@ from lmsearch.cli.translating.sources import (
     jobs_of,
     references_of,
 )
-from lmsearch.cli.translating.targets import add_targets, load_glossary
-from lmsearch.errors import LimitError
+from lmsearch.cli.translating.targets import add_targets, load_glossary, search_within
+from lmsearch.errors import InputError, LimitError
 from lmsearch.search.seams.adapters import Strategy
 from lmsearch.translating.explanations import Explanation
-from lmsearch.translating.translator import Translator, search_forest
+from lmsearch.translating.translator import Translator
 
 SUMMARY = "Say whether the grammar, the model or the search keeps each reference from being chosen."
 EXAMPLE = "lmsearch explain test.fr --system fr-en --references test.en"
@@ -48,28 +48,33 @@ def complete(options: argparse.Namespace) -> None:
 def run(options: argparse.Namespace) -> None:
     jobs, search, terms = list(jobs_of(options)), search_of(options), load_glossary(options)
     references = references_of(options, jobs)
-    translator, kinds = load_translator(options, 1), Counter[str]()
+    translator, kinds, failures = load_translator(options, 1), Counter[str](), 0
     pairs = zip(with_parses(jobs, translator), as_printed(references, translator), strict=True)
     with progress("sentences", lambda: len(jobs)) as advance:
         for job, wanted in pairs:
-            for answer in _explanations(job, wanted, translator, search, terms & job.target):
-                kinds[answer.kind] += 1
+            answers, faults = _explain(job, wanted, translator, search, terms & job.target)
+            for fault in faults:
+                warn_once(f"{job.place}: {fault}")
+            for answer in answers:
                 emit((_as_json if options.json else _as_text)(job.number, answer) + "\n")
+            kinds.update(answer.kind for answer in answers)
+            failures += bool(faults)
             advance(1)
     report("total", ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common()) or 0)
+    if failures:
+        raise InputError(f"{failures:,} line(s) could not be explained as they were given")
 
 
-def _explanations(
+def _explain(
     job: Job, wanted: list[str], translator: Translator, search: Strategy, target: Target
-) -> list[Explanation]:
+) -> tuple[list[Explanation], list[str]]:
     try:
-        result, complaints = search_forest(translator, forest_of(job, translator), search, target)
-        answers = [result.why_not(text) for text in wanted if text.strip()]
-    except (LimitError, Unsatisfiable) as error:
-        answers, complaints = [], [f"{job.place}: {error}"]
-    for complaint in complaints:
-        warn_once(complaint)
-    return answers
+        found = search_within(translator, forest_of(job, translator), search, target)
+        for complaint in found.complaints:
+            warn_once(complaint)
+        return [found.result.why_not(text) for text in wanted if text.strip()], found.unmet
+    except LimitError as error:
+        return [], [str(error)]
 
 
 def _as_text(number: str, answer: Explanation) -> str:
@@ -85,6 +90,7 @@ def _as_json(number: str, answer: Explanation) -> str:
         "suffix": answer.suffix,
         "missing": answer.missing,
         "terms": list(map(repr, answer.terms)),
+        "rejected": answer.is_rejected,
         "losses": answer.losses,
         "search": answer.search and repr(answer.search),
     }

@@ -7,17 +7,16 @@ from typing import Any, get_args
 from lmsearch._util.checks import finite
 from lmsearch._util.files import read_lines
 from lmsearch._util.streams import map_in_order
-from lmsearch._util.tokens import words_of
 from lmsearch.cli.nbest import Entry, read_lists
 from lmsearch.cli.options import DEVICES, positive
 from lmsearch.cli.paths import Use
-from lmsearch.cli.running.console import progress
+from lmsearch.cli.running.console import progress, warn_once
 from lmsearch.cli.running.streaming import write
 from lmsearch.cli.running.work import Output
 from lmsearch.cli.translating.models import add_models, load_models
 from lmsearch.errors import InputError, LimitError
 from lmsearch.forest.conventions import ConventionsName, conventions_of
-from lmsearch.forest.weights import Weights
+from lmsearch.forest.weights import Weights, read_weights
 from lmsearch.lm.model import LanguageModel
 from lmsearch.search.scoring.per_sentence import given_source, is_per_sentence
 
@@ -76,7 +75,7 @@ class _Rescorer:
             with read_lines(options.source) as lines:
                 self._sources = {str(number): line for number, line in enumerate(lines)}
         if options.weights:
-            self._weights = Weights.load(options.weights, format=options.format or "cdec")
+            self._weights = Weights(read_weights(options.weights, options.format or "cdec")[0])
         self._models = load_models(options, USUAL_NAME, {})
         if not options.weights:
             values = (
@@ -88,7 +87,8 @@ class _Rescorer:
 
     def __call__(self, entries: list[Entry]) -> Output:
         """A list that is past a limit stays as it was."""
-        format = self._options.format or ("moses" if entries[0].is_moses else "cdec")
+        sign = entries[0].sign
+        format = self._options.format or ("cdec" if sign == "=" else "moses")
         try:
             added, warnings = self._added(entries, conventions_of(format).model_scale), []
             scores = list(map(self._score, entries, added))
@@ -96,7 +96,7 @@ class _Rescorer:
             added, warnings = [{} for _ in entries], [f"{entries[0].place}: {error}"]
             scores = [entry.score for entry in entries]
         order = sorted(range(len(entries)), key=lambda number: -scores[number])
-        lines = [entries[n].line(added[n], scores[n], format == "moses") for n in order]
+        lines = [entries[n].line(added[n], scores[n], sign) for n in order]
         shown = [entries[order[0]].text] if self._options.best else lines
         return Output("".join(f"{line}\n" for line in shown), warnings)
 
@@ -104,7 +104,7 @@ class _Rescorer:
         for entry in entries:
             for name in self._models.keys() & entry.values.keys():
                 raise InputError(f"{entry.place}: it has {name} already; name the --lm otherwise")
-        sentences, columns = [words_of(entry.text) for entry in entries], {}
+        sentences, columns = [entry.words for entry in entries], {}
         for name, given in self._models.items():
             model = self._model_for(entries[0], given)
             is_plain = isinstance(model, LanguageModel)
@@ -126,5 +126,9 @@ class _Rescorer:
 
     def _score(self, entry: Entry, added: dict[str, float]) -> float:
         if self._options.weights and entry.score > -math.inf:
+            for name in entry.values.keys() - self._weights.keys():
+                if name.startswith("_") or not name:
+                    raise InputError(f"{entry.place}: --weights needs names for the features")
+                warn_once(f"the feature {name} has no weight, so it counts as 0")
             return self._weights.dot({**entry.values, **added})
         return entry.score + self._weights.dot(added)

@@ -5,13 +5,25 @@ import json
 from collections.abc import Callable
 from functools import reduce
 from operator import and_
-from typing import Any
+from typing import Any, NamedTuple
 
-from lmsearch.automata.glossaries import glossary
-from lmsearch.automata.target import Target, ban, prefix, require
+from lmsearch.automata.glossaries import glossary, with_terms
+from lmsearch.automata.target import (
+    Target,
+    Unsatisfiable,
+    ban,
+    conditions_of,
+    prefix,
+    require,
+    target_of,
+)
 from lmsearch.cli.paths import Use
 from lmsearch.cli.running.console import warn_once
 from lmsearch.errors import InputError
+from lmsearch.forest.forest import Forest
+from lmsearch.search.seams.adapters import Strategy
+from lmsearch.translating.translation import Translation
+from lmsearch.translating.translator import Translator, frontend_in, search_forest
 
 # Each field of a line, with its type and what it makes.
 FIELDS: dict[str, tuple[type, Callable[[Any], Target]]] = {
@@ -69,3 +81,25 @@ def _target(name: str, value: object) -> Target:
 
 def _required(term: Any) -> Target:
     return require(*term) if isinstance(term, list) else require(term)
+
+
+class Attempt(NamedTuple):
+    result: Translation
+    complaints: list[str]  # About the weights.
+    unmet: list[str]  # About the conditions that were left out.
+
+
+def search_within(
+    translator: Translator, forest: Forest, search: Strategy, target: Target, **switches: Any
+) -> Attempt:
+    """Conditions that cannot be met together are left out."""
+    unmet: list[str] = []
+    while True:
+        try:
+            return Attempt(*search_forest(translator, forest, search, target, **switches), unmet)
+        except Unsatisfiable as error:
+            spelt = frontend_in(translator).spelt_target(target)
+            forest, conditions = with_terms(forest, conditions_of(spelt))
+            culprits = {one for term in error.terms for one in conditions_of(term)}
+            target = target_of(one for one in conditions if culprits and one not in culprits)
+            unmet.append(f"{error}, so it is translated without that")

@@ -190,7 +190,7 @@ class Transformers:
         tokens = self._tokens_of(prompt)
         with self._batcher.lock:
             if self._is_encoder:
-                new = chain(self._starts, None, self._network.encode(tokens))
+                new = chain(self._starts, None, self._network.encode(tokens or self._ends[0]))
             else:
                 tokens = self._starts + tokens
                 shared = self._shared[: common_length(tokens[:-1], [p.token for p in self._shared])]

@@ -28,12 +28,16 @@ def load_pretrained(name: str, trust_code: bool) -> Loaded:
         )
     except ImportError as error:
         raise MissingExtraError(f"cannot load the model {name}: {str(error).strip()}") from None
-    except (OSError, TypeError, ValueError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Each library that reads a part has exception classes of its own.
         needs_code = "trust_remote_code" in str(error)
         cause = "it has code of its own, which only --trust-code or trust_code=True lets run"
         raise InputError(
             f"cannot load the model {name}: {cause if needs_code else error}"
         ) from None
+    if not tokenizer("a", add_special_tokens=False).input_ids:
+        raise InputError(f"cannot load the model {name}: it has no tokenizer")
     if tokenizer.eos_token_id is None:
         raise InputError(f"{name} has no token that ends a text")
     return Loaded(model.eval(), tokenizer)

@@ -14,8 +14,10 @@ from typing import Any
 from lmsearch._util.extras import import_extra
 
 KEPT_WORDS = 1 << 17  # Whose pieces are remembered.
-PLAIN_WORD = "a"
-QUOTES = frozenset(["'", '"', "`", "„", "“", "”", "&quot;", "&apos;"])
+PLAIN_WORD, PLURAL = "a", "as"  # They stand for all words that are joined alike.
+FIRST_OTHER_SCRIPT = "\u0530"  # Latin, Greek and Cyrillic come before it, and all take spaces.
+APOSTROPHES = frozenset(["'", "&apos;"])
+QUOTES = APOSTROPHES | {'"', "`", "„", "“", "”", "&quot;"}
 ANCHORS = ("the", "1", "(", "|")  # Text that is unlikely to share a piece with what follows it.
 
 # What the spelling of the next word depends on: any open quotes, and then the last word.
@@ -36,7 +38,11 @@ class Speller:
         if self._joiner is None:
             return (PLAIN_WORD,)
         quotes = set(context[:-1]) ^ (QUOTES & set(context[-1:]))
-        return *sorted(quotes), PLAIN_WORD if word.isalnum() and word < "\u0530" else word
+        if word in APOSTROPHES and context[-1:] == (PLURAL,) and not quotes & APOSTROPHES:
+            word = PLAIN_WORD  # It marks a possessive, and opens nothing.
+        if word.isalnum() and word < FIRST_OTHER_SCRIPT:
+            word = PLURAL if word.endswith("s") else PLAIN_WORD
+        return *sorted(quotes), word
 
     def _spellings(self, context: Context, word: str, recases: bool) -> tuple[Tokens, ...]:
         text = self._text(context, word)
@@ -45,9 +51,8 @@ class Speller:
 
     def _text(self, context: Context, word: str) -> str:
         """With the space before it, if it has one."""
-        if self._joiner is None or (
-            word.isalpha() and word < "\u0530" and context in ((), (PLAIN_WORD,))
-        ):
+        is_plain = word.isalpha() and word < FIRST_OTHER_SCRIPT
+        if self._joiner is None or (is_plain and context in ((), (PLAIN_WORD,), (PLURAL,))):
             return " " * bool(context) + word
         words = [part for before in context for part in (PLAIN_WORD, before)]
         before, both = (self._joiner.detokenize(some) for some in (words, [*words, word]))
