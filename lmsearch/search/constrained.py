@@ -28,31 +28,33 @@ LIST_SIZES = (1, 30, 1000)  # The strings to search for, while none of them meet
 
 
 def run_within(search: Search, task: Task, target: Target) -> Result:
-    started, (long_list, others) = time.perf_counter(), split_off_list(target)
+    started, (long_list, others) = time.perf_counter(), split_off_list(target, task.scoring.unit)
     forest, conditions = with_terms(task.forest, others)
-    task, result = replace(task, forest=forest, target=None), None
+    task = replace(task, forest=forest, target=None)
     if long_list and not _has_one_string(conditions):
         result = _guided(search, task, conditions, long_list)
-    if result is None:
-        conditions = [*(long_list.listed if long_list else ()), *conditions]
-        result = _intersected(search, task, conditions)
-    if result is None:
-        raise blame(Intersector(whole_outline(task.contents)), conditions)
+    else:
+        result = _meeting(search, task, [*(long_list.listed if long_list else ()), *conditions])
     result.stats = replace(result.stats, seconds=time.perf_counter() - started)
     return result
 
 
-def _guided(
-    search: Search, task: Task, conditions: list[Condition], phrases: LongList
-) -> Result | None:
-    """None if it finds too little."""
+def _guided(search: Search, task: Task, conditions: list[Condition], phrases: LongList) -> Result:
+    """A ban that the guide fails to keep out of the best strings joins the product."""
     guided = replace(task, scoring=task.scoring.guided_by(GUIDE, phrases.guide))
-    for size in _list_sizes(task)[:2]:
-        found = _intersected(search, replace(guided, kbest=size), conditions)
-        result = found and GuidedResult(found, phrases)
-        if result and holds_strings(result, task.kbest):
-            return result
-    return None
+    guided.scoring.unit = phrases.unit or guided.scoring.unit
+    while True:
+        found = _meeting(search, guided, conditions)
+        best = found.kbest(task.kbest, unique=task.kbest > 1)
+        if not (broken := phrases.broken_by([derivation.words for derivation in best])):
+            return GuidedResult(found, phrases)
+        conditions = [*broken, *conditions]
+
+
+def _meeting(search: Search, task: Task, conditions: list[Condition]) -> Result:
+    if (result := _intersected(search, task, conditions)) is None:
+        raise blame(Intersector(whole_outline(task.contents)), conditions)
+    return result
 
 
 def _intersected(search: Search, task: Task, conditions: list[Condition]) -> Result | None:
@@ -63,17 +65,13 @@ def _intersected(search: Search, task: Task, conditions: list[Condition]) -> Res
     try:
         return _search_products(search, task, conditions)
     except LimitError:
-        for size in _list_sizes(task) if conditions else ():
+        for size in sorted({max(size, task.kbest) for size in LIST_SIZES if conditions}):
             best = run(search, replace(task, kbest=size)).kbest(size, unique=True)
             strings = any_of(derivation.words for derivation in best)
             if result := _search_products(search, task, [strings, *conditions]):
                 result.exact = False
                 return result
         raise
-
-
-def _list_sizes(task: Task) -> list[int]:
-    return sorted({max(size, task.kbest) for size in LIST_SIZES})
 
 
 def _search_products(search: Search, task: Task, conditions: list[Condition]) -> Result | None:

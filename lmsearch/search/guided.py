@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from lmsearch.automata.conditions import Condition, Listed, Words
@@ -22,38 +21,46 @@ from lmsearch.search.strategies import Exhaustive
 from lmsearch.search.task import Task
 
 MOST_INTERSECTED_PHRASES = 16  # A longer list guides the search instead.
-BAN_COST = 1000.0
+# In log10 of the model's score. Much more makes the estimates shun all that could break a ban.
+BAN_COST = 6.0
+BONUS_DOUBT = 0.2  # Of the largest bonus: what it adds to the beams' unit, at most doubling it.
 
 
 class LongList(NamedTuple):
     listed: tuple[Listed, ...]
     guide: LanguageModel
+    unit: float  # Of the guided search.
     automaton: PhraseAutomaton
+
+    def broken_by(self, sentences: list[Words]) -> list[Listed]:
+        texts = [f" {' '.join(s)} " for s in sentences if self.automaton.bonus_of(s) is None]
+        bans = (condition for condition in self.listed if texts and condition.bonus is None)
+        return [ban for ban in bans if any(f" {' '.join(ban.phrase)} " in text for text in texts)]
 
 
 @lru_cache(maxsize=8)
-def split_off_list(target: Target) -> tuple[LongList | None, list[Condition]]:
+def split_off_list(target: Target, unit: float) -> tuple[LongList | None, list[Condition]]:
     """With the other conditions. A long list usually serves many sentences."""
     conditions = conditions_of(target)
     listed = tuple(c for c in conditions if isinstance(c, Listed) and can_guide(c.phrase))
     if len(listed) <= MOST_INTERSECTED_PHRASES:
         return None, list(conditions)
     others = [c for c in conditions if not (isinstance(c, Listed) and can_guide(c.phrase))]
-    return _long_list(listed), others
+    return _long_list(listed, unit), others
 
 
 @lru_cache(maxsize=4)
-def _long_list(listed: tuple[Listed, ...]) -> LongList:
-    bonuses = Counter[Words]()
+def _long_list(listed: tuple[Listed, ...], unit: float) -> LongList:
+    bonuses, ban = Counter[Words](), -BAN_COST * (unit or 1)
     for condition in listed:
-        bonuses.update(
-            {condition.phrase: -BAN_COST if condition.bonus is None else condition.bonus}
-        )
-    return LongList(listed, guide_of(bonuses), PhraseAutomaton([], listed))
+        bonuses.update({condition.phrase: ban if condition.bonus is None else condition.bonus})
+    doubt = BONUS_DOUBT * max(abs(condition.bonus or 0) for condition in listed)
+    wider = unit + min(doubt, unit) if unit else doubt
+    return LongList(listed, guide_of(bonuses), wider, PhraseAutomaton([], listed))
 
 
 class GuidedResult(Result):
-    """The guide puts banned derivations last, so only a long list needs the exact product."""
+    """Its first derivations break no ban. After one that does, they come from the product."""
 
     def __init__(self, found: Result, phrases: LongList) -> None:
         vars(self).update(vars(found))
@@ -86,9 +93,3 @@ class GuidedResult(Result):
         return built_like(
             searched, Intersector(whole_outline(searched)).product(self._phrases.listed)
         )
-
-    def _holds(self, strings: int) -> bool:
-        """Only those before the first with a banned phrase count, as the rest were not sought."""
-        found = islice(super()._derivations(True), strings)
-        allowed = (self._phrases.automaton.bonus_of(one.words) is not None for one in found)
-        return sum(allowed) == strings

@@ -152,9 +152,6 @@ class Result:
         posteriors = Posteriors(forest, self._session.scoring.weights, scale)
         return most_agreed(candidates, forest, posteriors) if candidates else None
 
-    def _holds(self, strings: int) -> bool:
-        return self._goal is not None and self._session.has_strings(self._goal, strings)
-
 
 def check_list_size(k: int) -> int:
     if at_least(0, k, "k") > MAX_KBEST:
@@ -179,7 +176,7 @@ def result_at(session: Session, root: int) -> Result:
 
 
 def holds_strings(result: Result, count: int) -> bool:
-    return result._holds(count)
+    return result._goal is not None and result._session.has_strings(result._goal, count)
 
 
 def following(first: Result, second: Result) -> Result:
