@@ -18,7 +18,7 @@ from lmsearch.search.first_pass import FirstPass
 from lmsearch.search.guided import GuidedResult, LongList, split_off_list
 from lmsearch.search.left_to_right import DEFAULT_STEP_BEAM
 from lmsearch.search.protocol import Search, as_given, run
-from lmsearch.search.result import Result, following, holds_strings
+from lmsearch.search.result import Result, following, holds_strings, is_empty
 from lmsearch.search.scoring.guide import GUIDE
 from lmsearch.search.task import Task
 
@@ -52,7 +52,8 @@ def _guided(search: Search, task: Task, conditions: list[Condition], phrases: Lo
 
 
 def _meeting(search: Search, task: Task, conditions: list[Condition]) -> Result:
-    if (result := _intersected(search, task, conditions)) is None:
+    result = _intersected(search, task, conditions)
+    if result is None or (is_empty(result) and not _intersector(task).can_meet([])):
         raise blame(Intersector(whole_outline(task.contents)), conditions)
     return result
 
