@@ -1,6 +1,7 @@
 """Runs compiled work on threads, in order and in bounded memory."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,9 +16,10 @@ MOST_DEFAULT_THREADS = 8  # One thread feeds the others, and cannot keep more th
 
 
 def thread_count(threads: int | None) -> int:
-    """The number asked for, or by default one for each core."""
+    """The number asked for, or by default one for each core that the process may use."""
     if threads is None:
-        return min(os.cpu_count() or 1, MOST_DEFAULT_THREADS)
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        return min(cores or 1, MOST_DEFAULT_THREADS)
     return at_least(1, threads, "threads")
 
 

@@ -88,6 +88,7 @@ def convert(
     is_old = isinstance(store, TableStore) and store.version < VERSION
     if store is None or (is_old and store.rest != "pessimistic" and names_binary(output)):
         store = build_store(source.ngrams(lower), source.completed(options))
+    del source  # The file's cache can then have the n-grams' memory.
     write_model(output, store, scratch)
 
 

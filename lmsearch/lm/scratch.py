@@ -7,6 +7,7 @@ import re
 import tempfile
 import weakref
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -106,5 +107,7 @@ class Scratch:
                 mapped = mmap.mmap(file.fileno(), size)
         except OSError as error:
             raise in_temp_folder(error, folder) from None
+        with suppress(AttributeError, OSError):  # Hash tables gain much, where the system has them.
+            mapped.madvise(mmap.MADV_HUGEPAGE)
         self._maps.add(mapped)
         return mapped

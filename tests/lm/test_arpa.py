@@ -4,11 +4,19 @@ import bz2
 import gzip
 import lzma
 import pickle
+import random
+import threading
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 
 import lmsearch as ls
+from lmsearch._fast.core import Lines
+from lmsearch.lm.files import arpa
+from lmsearch.lm.scratch import Scratch
 
 CLEAN = """\\data\\
 ngram 1=5
@@ -132,3 +140,70 @@ def test_lower_order_models_must_fit(write):
             ls.load(path, **options)
     with pytest.raises(ls.InputError, match="rest must be one of"):
         ls.load(path, rest="best")
+
+
+def big_model(chance, order):
+    """Entries by length, with many whose prefixes and suffixes are not listed."""
+    words = [f"w{n}" + "\\é"[n % 2] * (n % 13) for n in range(300)]
+    levels = [{(word,) for word in ["<unk>", "<s>", "</s>", *words]}]
+    for length in range(2, order + 1):
+        longer = {(chance.choice(words), *n) for n in chance.choices(sorted(levels[-1]), k=30_000)}
+        levels.append(longer | {tuple(chance.choices(words, k=length)) for _ in range(500)})
+    return [
+        {n: (-5 * chance.random(), -chance.random() * (len(n) < order)) for n in sorted(level)}
+        for level in levels
+    ]
+
+
+def arpa_lines(levels, chance):
+    lines = ["\\data\\", *(f"ngram {n}={len(level)}" for n, level in enumerate(levels, 1))]
+    for length, level in enumerate(levels, 1):
+        lines += ["", f"\\{length}-grams:"]
+        for ngram, (prob, backoff) in chance.sample(list(level.items()), len(level)):
+            form = chance.choice([".6f", ".7f", ".8f", ".9f", ".12f", ".17f", ".7e"])
+            lines.append(f"{prob:{form}}\t{' '.join(ngram)}\t{backoff:{form}}")
+    return [*lines, "\\end\\"]
+
+
+def backed_off(levels, ngram):
+    if ngram in levels[len(ngram) - 1]:
+        return levels[len(ngram) - 1][ngram][0]
+    return levels[len(ngram) - 2].get(ngram[:-1], (0, 0))[1] + backed_off(levels, ngram[1:])
+
+
+@pytest.fixture(params=[1, 3], ids="{} threads".format)
+def threads(request, monkeypatch):
+    monkeypatch.setattr(arpa, "thread_count", lambda _: request.param)
+    monkeypatch.setattr(arpa, "LEAST_SHARED_ENTRIES", 0)
+    monkeypatch.setattr(arpa, "BLOCKS_PER_ROUND", 2)
+
+
+def test_a_pruned_model_of_many_blocks_scores_as_its_entries_say(write, threads):
+    chance = random.Random(0)
+    levels = big_model(chance, 4)
+    lm = ls.load(write("\n".join(arpa_lines(levels, chance))))
+    plain = [n for level in levels[1:] for n in level if not {"<unk>", "<s>", "</s>"} & set(n)]
+    ngrams = chance.sample(plain, 3000)
+    expected = [sum(backed_off(levels, n[: end + 1]) for end in range(len(n))) for n in ngrams]
+    assert lm.score_batch(ngrams, bos=False, eos=False) == approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("-1\tw0 w0 stray", "not among"), ("-1\tw0 w0", "3 word"), ("", "before")]
+)
+def test_a_fault_in_a_late_block_has_its_own_line(write, threads, line, cause):
+    chance, before = random.Random(0), threading.active_count()
+    lines = arpa_lines(big_model(chance, 3), chance)
+    lines[-100] = line or "-9\t" + lines[-20_000].split("\t")[1]
+    with pytest.raises(ls.FormatError, match=f"line {len(lines) - 99}: .*{cause}"):
+        ls.load(write("\n".join(lines)))
+    assert threading.active_count() == before
+
+
+@given(st.from_regex(r"-[0-9]{0,3}\.?[0-9]{1,20}(e-?[01]?[0-9])?", fullmatch=True))
+def test_a_number_is_read_as_python_reads_it(text):
+    content = CLEAN.replace("-0.7", text).encode()
+    unigrams = arpa.read_arpa(Lines([content], "a model"), Scratch()).levels[0]
+    with np.errstate(over="ignore"):
+        expected = np.float32(float(text))
+    assert unigrams.prob[3] == (expected if np.isfinite(expected) else -99)

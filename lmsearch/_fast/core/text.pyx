@@ -2,6 +2,23 @@
 
 from enum import Enum
 
+cdef extern from *:
+    """
+    #include <charconv>
+    static inline bool lms_read_double(const char* start, const char* end, double* number) {
+    #ifdef __cpp_lib_to_chars  // Apple's library cannot read floats so.
+        const auto read = std::from_chars(start, end, *number);
+        return read.ec == std::errc() && read.ptr == end && *number == *number;
+    #else
+        return false;
+    #endif
+    }
+    """
+    # Needs no GIL. It leaves NaN, a leading plus and numbers out of range to Python.
+    bint read_double "lms_read_double"(
+        const char* start, const char* end, double* number
+    ) noexcept nogil
+
 cdef enum:
     COUNT_DIGITS = 18
     QUOTED_CHARACTERS = 60
@@ -39,6 +56,8 @@ cdef bint parse_number(Text token, double* number) except -1 nogil:
     """Reads whatever `float` reads, infinities and NaN included. False if it is no number."""
     cdef Text rest = token
     if take_short_decimal(&rest, number) and not size_of(rest):
+        return True
+    if read_double(token.start, token.end, number):
         return True
     with gil:
         return parse_float(token, number)

@@ -1,6 +1,6 @@
 """Numbers byte strings in order of first appearance, in three flat arrays."""
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
@@ -13,26 +13,28 @@ cdef struct WordView:
     size_t slot_count
 
 
-cdef inline uint64_t hash_text(Text text) noexcept nogil:
-    """Stored models hold tables built on this hash, so it cannot change."""
+cdef inline uint64_t short_text_bits(Text text) noexcept nogil:
+    """Tells apart all texts of one size, from 1 to 8 bytes. It has no branch to mispredict."""
     cdef size_t size = size_of(text)
     cdef const unsigned char* data = <const unsigned char*>text.start
-    cdef uint64_t hash = size * GOLDEN
-    cdef uint64_t last = 0
-    cdef uint32_t low, high
-    while size > 8:
-        memcpy(&last, data, 8)
-        hash = (hash ^ last) * GOLDEN
+    cdef uint32_t low, high, spare = 0
+    cdef uintptr_t has_four = -<uintptr_t>(size >= 4)
+    cdef uintptr_t wide = <uintptr_t>data & has_four | <uintptr_t>&spare & ~has_four
+    memcpy(&low, <const char*>wide, 4)
+    memcpy(&high, <const char*>wide + ((size - 4) & has_four), 4)
+    low |= (data[0] | data[size // 2] << 8 | data[size - 1] << 16) & ~has_four
+    return <uint64_t>high << 32 | low
+
+
+cdef inline uint64_t hash_text(Text text) noexcept nogil:
+    """Stored models hold tables built on this hash, so it cannot change."""
+    cdef uint64_t eight, hash = size_of(text) * GOLDEN
+    while size_of(text) > 8:
+        memcpy(&eight, text.start, 8)
+        hash = (hash ^ eight) * GOLDEN
         hash ^= hash >> 32
-        data += 8
-        size -= 8
-    if size >= 4:
-        memcpy(&low, data, 4)
-        memcpy(&high, data + size - 4, 4)
-        last = (<uint64_t>high << 32) | low
-    elif size:
-        last = data[0] | (data[size // 2] << 8) | (data[size - 1] << 16)
-    hash = (hash ^ last) * GOLDEN
+        text.start += 8
+    hash = (hash ^ (short_text_bits(text) if size_of(text) else 0)) * GOLDEN
     return (hash ^ (hash >> 32)) * GOLDEN
 
 

@@ -30,6 +30,8 @@ cdef class Store:
             size = min(count - done, <size_t>WORDS_PER_LOOKUP)
             find_words(&self.vocabulary.view, texts + done, size, words + done)
             done += size
+        for done in range(count):
+            words[done] = plain_or_unknown(words[done])
         return 0
 
     cdef str spelling(self, Word word):

@@ -9,6 +9,8 @@ from ..core cimport (
     prefetch,
     same_text,
     scale,
+    short_text_bits,
+    size_of,
     slot_of,
     spelling_of,
 )
@@ -52,7 +54,14 @@ cdef inline bint ends_search(const WordView* view, Word word, Text text) noexcep
     if word == NONE:
         return True
     cdef Text spelling = spelling_of(view, word)
-    return same_text(spelling, text) or spelling.start == spelling.end
+    if spelling.start == spelling.end:
+        return True
+    if not 0 < size_of(text) <= 8:
+        return same_text(spelling, text)
+    spelling.end = spelling.start + min(size_of(spelling), 8u)
+    return (size_of(spelling_of(view, word)) == size_of(text)) & (
+        short_text_bits(spelling) == short_text_bits(text)
+    )
 
 
 cdef inline Word plain_or_unknown(Word word) noexcept nogil:
@@ -60,12 +69,13 @@ cdef inline Word plain_or_unknown(Word word) noexcept nogil:
 
 
 cdef inline void find_words(
-    const WordView* view, const Text* texts, size_t count, Word* words
+    const WordView* vocabulary, const Text* texts, size_t count, Word* words
 ) noexcept nogil:
-    """`find_word` for each of at most WORDS_PER_LOOKUP texts.
+    """The number of each of at most WORDS_PER_LOOKUP texts, or NONE.
 
     They try a slot each, in stages, so that their cache misses overlap, and then the next slot.
     """
+    cdef WordView view = vocabulary[0]
     cdef WordSearch[WORDS_PER_LOOKUP] searches
     cdef WordSearch search
     cdef size_t i, searching
@@ -81,9 +91,7 @@ cdef inline void find_words(
         searching, count = count, 0
         for i in range(searching):
             search = searches[i]
-            if ends_search(view, search.word, texts[search.text]):
-                words[search.text] = plain_or_unknown(search.word)
-            else:
-                search.slot = search.slot + 1 if search.slot + 1 < view.slot_count else 0
-                searches[count] = search
-                count += 1
+            words[search.text] = search.word
+            search.slot = search.slot + 1 if search.slot + 1 < view.slot_count else 0
+            searches[count] = search
+            count += not ends_search(&view, search.word, texts[search.text])

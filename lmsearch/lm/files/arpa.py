@@ -3,15 +3,20 @@
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import closing
+from itertools import chain, islice
 
 from lmsearch._fast.core import Lines
 from lmsearch._fast.lm import MAX_ORDER, SPECIAL_WORDS, EntryReader
+from lmsearch._util.threads import map_ahead, thread_count, workers_for
 from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.lm.ngrams import Level, Ngrams
 from lmsearch.lm.scratch import Scratch
 
 UNLISTED_PROB = -100.0
 MAX_PREAMBLE_LINES = 1000
+LEAST_SHARED_ENTRIES = 50_000  # A smaller section is not worth starting threads for.
+BLOCKS_PER_ROUND = 64
 
 _COUNT = re.compile(r"\s*ngram\s+(\d{1,9})\s*=\s*(\d{1,18})\s*", re.ASCII)
 _HEADER = re.compile(r"^[ \t]*\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
@@ -36,7 +41,7 @@ def read_arpa(lines: Lines, scratch: Scratch) -> Ngrams:
     reader = EntryReader(lines, len(counts), scratch.zeros)
     for length, count in enumerate(counts, 1):
         _expect(lines, f"\\{length}-grams:")
-        found = reader.read_section(length, count)
+        found = _read_section(reader, length, count)
         if found != count:
             cause = f"the header promises {count:,} {length}-grams, but there are {found:,}"
             raise lines.error(cause)
@@ -45,17 +50,27 @@ def read_arpa(lines: Lines, scratch: Scratch) -> Ngrams:
     _expect(lines, "\\end\\")
     if lines.peek() is not None:
         _warn(lines.path, lines.number + 1, "the text after \\end\\ was ignored")
-    for repair, (first_line, times) in reader.repairs.items():
+    for repair, first_line, times in reader.repairs():
         _warn(lines.path, first_line, repair + (f" ({times:,} times)" if times > 1 else ""))
     vocabulary, tables = reader.finish()
     scratch.rest()
-    levels = []
-    while tables:  # Frees each table as soon as its columns are copied.
-        table = tables.pop(0)
-        columns = ("first", "suffix", "prefix", "prob", "backoff")
-        levels.append(Level(*(scratch.copy(table[name]) for name in columns)))
-        scratch.rest()
-    return Ngrams(vocabulary, levels, scratch=scratch)
+    return Ngrams(vocabulary, [Level(*columns) for columns in tables], scratch=scratch)
+
+
+def _read_section(reader: EntryReader, length: int, expected: int) -> int:
+    """How many entries it has. The threads pause after each round, for those that lack a link."""
+    is_shared = length > 1 and expected >= LEAST_SHARED_ENTRIES
+    workers = workers_for(thread_count(None)) if is_shared else 0
+    blocks, found = reader.blocks(length, expected), 0
+    for first in blocks:
+        some, stored = chain([first], islice(blocks, BLOCKS_PER_ROUND - 1)), []
+        with closing(map_ahead(reader.link, some, workers)) as linked:
+            for block in linked:
+                found += reader.store(block)
+                stored.append(block)
+        for block in stored:
+            reader.store_unlinked(block)
+    return found
 
 
 def refuse_model(first_lines: Sequence[str], name: str) -> None:

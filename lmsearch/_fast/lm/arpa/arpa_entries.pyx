@@ -1,25 +1,12 @@
 """Reads the entries in the sections of an ARPA file."""
 
 cimport cython
-from libc.math cimport INFINITY, NAN, isfinite, isnan
+from libc.math cimport NAN, isnan
 
-from ..core cimport (
-    NONE,
-    Index,
-    Lines,
-    Text,
-    Word,
-    Words,
-    as_index,
-    equals,
-    parse_number,
-    quoted,
-    take_token,
-)
+from ..core cimport NONE, PREFETCH_DISTANCE, Lines, Text, Word, Words, size_of
 
-from lmsearch.errors import FormatError
-
-LOG_ZERO = -99.0  # ARPA's usual stand-in. True infinities would turn differences into NaN.
+cdef enum:
+    LEAST_BLOCK_BYTES = 1 << 19  # Worth handing to a thread. Decompressors give much less.
 
 
 @cython.final
@@ -32,8 +19,10 @@ cdef class ByteLines(Lines):
 
 @cython.final
 cdef class EntryReader:
-    """Call `read_section` for each length in turn, and then `finish`.
+    """Each of a section's `blocks` goes through `link`, `store` and `store_unlinked`.
 
+    Above the unigrams, `link` can run on many threads, and beside `store`. It must not run beside
+    `store_unlinked`, which adds the shorter n-grams that a pruned model lacks.
     `zeros(count, dtype)` makes the arrays that hold the n-grams.
     """
 
@@ -41,142 +30,140 @@ cdef class EntryReader:
     cdef int order
     cdef Words words
     cdef NgramBuilder builder
-    cdef Listed[LISTED_BATCH] batch
-    cdef readonly dict repairs  # What was changed -> the lines where it was.
+    cdef Repair positive_probs, top_backoffs, second_ends
 
     def __cinit__(self, Lines lines not None, int order, zeros):
         if not 1 <= order <= MAX_ORDER:
             raise ValueError("the order is out of range")
         self.lines = lines
         self.order = order
-        self.repairs = {}
         self.builder = NgramBuilder(order, zeros)
-        self.builder.expect(1, FIRST_PLAIN_WORD)
         add_special_words(&self.words)
-        self.add_unigram_rows()
 
-    def read_section(self, int length, size_t expected):
-        """Reads up to the next line that starts with a backslash, and returns how many entries."""
-        cdef size_t count = 0
-        cdef size_t waiting = 0
-        if length > 1:
-            self.builder.expect(length, expected)
-        while self.next_entry():
-            self.parse(length, &self.batch[waiting])
-            count += 1
-            waiting += 1
-            if waiting == LISTED_BATCH:
-                self.store(length, waiting)
-                waiting = 0
-        self.store(length, waiting)
+    def blocks(self, int length, size_t expected):
+        """Yields the lines up to the next that starts with a backslash."""
+        cdef EntryBlock block
+        self.builder.expect(length, expected + FIRST_PLAIN_WORD * (length == 1))
+        self.add_unigram_rows()
+        while True:
+            block = EntryBlock()
+            block.path, block.first_line = self.lines.path, self.lines.number + 1
+            block.length, block.is_top_order = length, length == self.order
+            block.vocabulary, block.text = &self.words, self.take_lines()
+            if not block.text:
+                return
+            yield block
+
+    def link(self, EntryBlock block not None):
+        cdef Text text = text_in(block.text)
+        with nogil:
+            block.parse(text)
+            if block.length > 1:
+                self.builder.link(
+                    block.length, block.words.data(), block.rows.data(), block.rows.size()
+                )
+        block.text = None
+        return block
+
+    def store(self, EntryBlock block not None):
+        """Returns how many entries the block has. It keeps those that lack a link."""
+        cdef size_t row, count = block.rows.size(), kept = 0
+        cdef const NgramRow* ahead
+        self.add_unigram_rows()
+        note_repair(&self.positive_probs, block.positive_probs)
+        note_repair(&self.top_backoffs, block.top_backoffs)
+        with nogil:
+            for row in range(count):
+                ahead = &block.rows[min(row + PREFETCH_DISTANCE, count - 1)]
+                expect_row(&self.builder.shelves[block.length], ahead.suffix, ahead.first)
+                if block.rows[row].prefix != NONE:
+                    self.store_row(block, row)
+                else:
+                    block.move_row(row, kept)
+                    kept += 1
+        block.keep_rows(kept)
         return count
 
+    def store_unlinked(self, EntryBlock block not None):
+        cdef const Word* words
+        cdef size_t row
+        with nogil:
+            for row in range(block.rows.size()):
+                words = &block.words[row * block.length]
+                block.rows[row].suffix = self.builder.ensure(words + 1, block.length - 1)
+                block.rows[row].prefix = self.builder.ensure(words, block.length - 1)
+                self.store_row(block, row)
+
+    def repairs(self):
+        """For each kind: what was changed, on which line first, and how often."""
+        kinds = {
+            "a positive log probability was read as 0": self.positive_probs,
+            "a backoff on the highest order was ignored": self.top_backoffs,
+            "</s> is listed twice, and one is ignored": self.second_ends,
+        }
+        return [(what, r["first_line"], r["times"]) for what, r in kinds.items() if r["times"]]
+
     def unlisted_special_words(self):
-        cdef const NgramRow* unigrams = self.builder.shelves[1].rows
-        return [word for word in range(FIRST_PLAIN_WORD) if isnan(unigrams[word].prob)]
+        cdef const float* probs = self.builder.shelves[1].probs
+        return [word for word in range(FIRST_PLAIN_WORD) if isnan(probs[word])]
 
     def set_special_word(self, Word word, float prob):
         if word >= FIRST_PLAIN_WORD:
             raise IndexError("no special word has this number")
-        self.builder.shelves[1].rows[word].prob = prob
+        self.builder.shelves[1].probs[word] = prob
 
     def finish(self):
-        """The vocabulary, and the rows of each length."""
+        """The vocabulary, and the columns of each length."""
         return freeze(&self.words), self.builder.finish()
 
-    cdef bint next_entry(self) except -1:
-        cdef Text rest, token
-        if not self.lines.advance_past_blanks():
-            return False
-        rest = self.lines.line
-        take_token(&rest, &token)
-        if token.start[0] == c"\\":
+    cdef bytes take_lines(self):
+        cdef Text taken
+        cdef size_t size = 0
+        pieces = []
+        while size < LEAST_BLOCK_BYTES and self.lines.advance():
             self.lines.put_back()
-            return False
-        return True
-
-    cdef int parse(self, int length, Listed* entry) except -1:
-        cdef Text rest = self.lines.line
-        cdef Text token
-        cdef int position
-        take_token(&rest, &token)
-        entry.line = self.lines.number
-        entry.prob = self.parse_log(token, "a log probability")
-        if entry.prob > 0:
-            entry.prob = 0
-            self.repaired("a positive log probability was read as 0")
-        for position in range(length):
-            if not take_token(&rest, &token):
-                raise self.lines.unexpected(f"a log probability and {length} word(s)")
-            entry.words[position] = self.parse_word(token, length)
-        entry.backoff = self.parse_log(token, "a backoff") if take_token(&rest, &token) else 0
-        if take_token(&rest, &token):
-            raise self.lines.error(f"{quoted(token)} follows the backoff of a {length}-gram")
-        if length == self.order and entry.backoff != 0:
-            entry.backoff = 0
-            self.repaired("a backoff on the highest order was ignored")
-        return 0
-
-    cdef float parse_log(self, Text token, str what) except? 1:
-        cdef double value
-        if parse_number(token, &value):
-            if isfinite(<float>value):
-                return value
-            if <float>value == -INFINITY:
-                return LOG_ZERO
-        raise self.lines.error(f"expected {what}, found {quoted(token)}")
-
-    cdef Py_ssize_t parse_word(self, Text token, int length) except -1:
-        if equals(token, "<UNK>"):
-            return UNKNOWN
-        if length == 1:
-            return as_index(self.words.add(token), MAX_WORDS)
-        cdef Word word = self.words.find(token)
-        if word == NONE:
-            raise self.lines.error(f"the word {quoted(token)} is not among the unigrams")
-        return word
-
-    cdef repaired(self, str what):
-        note_repair(self.repairs, what, self.lines.number)
+            taken = Text(self.lines.unread.start, section_end(self.lines.unread))
+            if not size_of(taken):
+                break
+            is_whole = size_of(taken) == <size_t>len(self.lines.block)
+            pieces.append(self.lines.block if is_whole else taken.start[:size_of(taken)])
+            size += size_of(taken)
+            self.lines.unread.start = taken.end
+            self.lines.number += count_lines(taken)
+        return b"".join(pieces)
 
     cdef int add_unigram_rows(self) except -1:
         """Gives each new word a row, whose probability is NaN until it is listed."""
+        cdef NgramRow row = NgramRow(0, 0, 0, NAN, 0)
         cdef size_t word
         for word in range(self.builder.shelves[1].count, self.words.size()):
-            self.builder.add_row(1, NgramRow(0, 0, word, NAN, 0))
+            row.first = word
+            self.builder.add_row(1, &row)
         return 0
 
-    cdef int store(self, int length, size_t count) except -1:
-        cdef Index[LISTED_BATCH] found
-        cdef size_t i
-        if length == 1:
-            self.add_unigram_rows()
-            for i in range(count):
-                found[i] = self.batch[i].words[0]
-        else:
-            self.builder.add_batch(length, self.batch, count, found)
-        for i in range(count):
-            self.set_values(&self.builder.shelves[length].rows[found[i]], &self.batch[i], length)
-        return 0
-
-    cdef int set_values(self, NgramRow* row, const Listed* entry, int length) except -1:
-        if row.prob == entry.prob and row.backoff == entry.backoff:
+    cdef inline int store_row(self, EntryBlock block, size_t row) except -1 nogil:
+        cdef const NgramRow* listed = &block.rows[row]
+        cdef Shelf* shelf = &self.builder.shelves[block.length]
+        cdef size_t held = block.words[row]
+        if block.length > 1:
+            held = self.builder.add_row(block.length, listed)
+        if shelf.probs[held] == listed.prob and shelf.backoffs[held] == listed.backoff:
             return 0
-        if length == 1 and entry.words[0] == SENTENCE_END and not isnan(row.prob):
-            # Scripts that add </s> copy the line of <s>. Otherwise the first wins, as in KenLM.
-            note_repair(self.repairs, "</s> is listed twice, and one is ignored", entry.line)
-            if row.prob != self.builder.shelves[1].rows[SENTENCE_START].prob:
-                return 0
-            row.prob = NAN
-        # <unk> and <UNK> are one word, so a file with both is not at fault: the later wins.
-        if not isnan(row.prob) and UNKNOWN not in [entry.words[i] for i in range(length)]:
-            cause = "this n-gram was listed before with other values"
-            raise FormatError(self.lines.path, entry.line, cause)
-        row.prob = entry.prob
-        row.backoff = entry.backoff
+        if isnan(shelf.probs[held]) or self.overrides(block, row):
+            shelf.probs[held], shelf.backoffs[held] = listed.prob, listed.backoff
         return 0
 
-
-cdef note_repair(dict repairs, str what, line):
-    first, count = repairs.get(what, (line, 0))
-    repairs[what] = (first, count + 1)
+    cdef bint overrides(self, EntryBlock block, size_t row) except -1 nogil:
+        """Whether an n-gram that is listed again, with other values, takes them."""
+        cdef const Word* words = &block.words[row * block.length]
+        cdef const float* probs = self.builder.shelves[1].probs
+        cdef Word word
+        if block.length == 1 and words[0] == SENTENCE_END:
+            # Scripts that add </s> copy the line of <s>. Otherwise the first wins, as in KenLM.
+            note_repair(&self.second_ends, Repair(block.first_line + block.lines[row], 1))
+            return probs[SENTENCE_END] == probs[SENTENCE_START]
+        for word in words[:block.length]:
+            if word == UNKNOWN:  # It and <UNK> are one word, so a file with both is not at fault.
+                return True
+        with gil:
+            raise block.error_at(row, "this n-gram was listed before with other values")

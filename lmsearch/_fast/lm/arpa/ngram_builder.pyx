@@ -1,143 +1,183 @@
 """Links n-grams, given shortest first, to their prefixes and suffixes, adding any that lack."""
 
-from libc.stdint cimport uint8_t
+cimport cython
+from libc.stdint cimport uint8_t, uint64_t
 
-from ..core cimport NONE, address, as_index, hash_pair, prefetch, scale
+from ..core cimport GOLDEN, NONE, address, as_index, hash_pair, prefetch, scale, trailing_zeros
 
 import numpy as np
 
 cdef enum:
-    MOST_EXPECTED_ROWS = 1 << 23  # A count in a header is only a claim; beyond this, tables grow.
+    # A count in a header is only a claim, so a shelf grows towards it as the rows come.
+    FIRST_CAPACITY = 1 << 23
+    GROWTH_TOWARDS_CLAIM = 8
+    LINKED_BATCH = 128
 
-cdef object NGRAM_ROW = np.dtype(
-    [("suffix", "u4"), ("prefix", "u4"), ("first", "u4"), ("prob", "f4"), ("backoff", "f4")]
-)
+cdef tuple COLUMN_TYPES = ("uint32", "uint32", "uint32", "float32", "float32")
 
 
+@cython.final
 cdef class NgramBuilder:
     """The row of a unigram is its word's number. `zeros(count, dtype)` makes the arrays."""
 
     def __cinit__(self, int order, zeros):
         self.zeros = zeros
-        self.row_arrays = [np.zeros(0, NGRAM_ROW)] * (order + 1)
-        self.slot_arrays = [None] * (order + 1)
+        self.columns = [[np.zeros(0, dtype) for dtype in COLUMN_TYPES]] * (order + 1)
+        self.bucket_arrays = [None] * (order + 1)
 
     def finish(self):
-        """An array of `NGRAM_ROW` for each length from 1. The builder cannot be used again."""
-        levels = [rows[:self.shelves[n].count] for n, rows in enumerate(self.row_arrays)]
-        self.row_arrays = self.slot_arrays = None
+        """The columns of a `Level` for each length from 1. The builder cannot be used again."""
+        levels = [
+            [column[:self.shelves[length].count] for column in columns]
+            for length, columns in enumerate(self.columns)
+        ]
+        self.columns = self.bucket_arrays = None
         return levels[1:]
 
     cdef int expect(self, int length, size_t count) except -1:
         """Call before adding n-grams of this length."""
-        return self.reserve(length, min(count, <size_t>MOST_EXPECTED_ROWS) + 1)
+        self.shelves[length].claimed = count
+        return self.grow(length)
 
-    cdef int reserve(self, int length, size_t capacity) except -1:
+    cdef int grow(self, int length) except -1:
         cdef Shelf* shelf = &self.shelves[length]
-        cdef size_t row, slot_count = capacity + capacity // 2 + 1
-        rows = self.zeros(capacity, NGRAM_ROW)
-        rows[:shelf.count] = self.row_arrays[length][:shelf.count]
-        slots = self.zeros(slot_count * sizeof(RowSlot), np.uint8)
-        self.row_arrays[length], self.slot_arrays[length] = rows, slots
-        shelf.rows, shelf.capacity = <NgramRow*>address(rows.view(np.uint8), "uint8", 0), capacity
-        shelf.slots, shelf.slot_count = <RowSlot*>address(slots, "uint8", 0), slot_count
+        cdef size_t row, capacity = shelf.count + shelf.count // 2
+        if shelf.count < shelf.claimed:
+            capacity = min(shelf.claimed, max(GROWTH_TOWARDS_CLAIM * shelf.count, FIRST_CAPACITY))
+        capacity += 1
+        columns = [self.zeros(capacity, dtype) for dtype in COLUMN_TYPES]
+        for new, old in zip(columns, self.columns[length]):
+            new[:shelf.count] = old[:shelf.count]
+        buckets = self.zeros((3 * capacity // (2 * BUCKET_ROWS) + 1) * sizeof(RowBucket), np.uint8)
+        self.columns[length], self.bucket_arrays[length] = columns, buckets
+        shelf.firsts = <Word*>address(columns[0], "uint32", capacity)
+        shelf.suffixes = <Index*>address(columns[1], "uint32", capacity)
+        shelf.prefixes = <Index*>address(columns[2], "uint32", capacity)
+        shelf.probs = <float*>address(columns[3], "float32", capacity)
+        shelf.backoffs = <float*>address(columns[4], "float32", capacity)
+        shelf.buckets = <RowBucket*>address(buckets, "uint8", 0)
+        shelf.capacity, shelf.bucket_count = capacity, buckets.size // sizeof(RowBucket)
         for row in range(shelf.count):
-            index_row(shelf, row)
+            index_row(shelf, shelf.suffixes[row], shelf.firsts[row], row)
         return 0
 
-    cdef int add_batch(
-        self, int length, const Listed* batch, size_t count, Index* found
-    ) except -1:
-        """Sets `found` to each n-gram's row. One that was there before keeps its values."""
-        cdef NgramRow[LISTED_BATCH] new
-        cdef NgramRow* row
-        cdef size_t i
-        self.find_suffixes(length, batch, count, found)
-        for i in range(count):
-            if found[i] == NONE:
-                found[i] = self.ensure(&batch[i].words[1], length - 1)
-            new[i] = NgramRow(found[i], NONE, batch[i].words[0], batch[i].prob, batch[i].backoff)
-            prefetch(&self.shelves[length - 1].rows[found[i]])
-            expect_row(&self.shelves[length], new[i].suffix, new[i].first)
-        if length > 2:
-            for i in range(count):
-                found[i] = self.shelves[length - 1].rows[new[i].suffix].prefix  # The middle words.
-                expect_row(&self.shelves[length - 1], found[i], new[i].first)
-        for i in range(count):
-            row = &new[i]
-            if length > 2:
-                row.prefix = row_of(&self.shelves[length - 1], found[i], row.first)
-            if row.prefix == NONE:
-                row.prefix = self.ensure(batch[i].words, length - 1)
-            found[i] = self.add_row(length, row[0])
-        return 0
+    cdef void link(
+        self, int length, const Word* words, NgramRow* rows, size_t count
+    ) noexcept nogil:
+        """Finds what it can of each suffix and prefix. It reads only the shorter shelves."""
+        cdef size_t size
+        while count:
+            size = min(count, <size_t>LINKED_BATCH)
+            find_suffixes(self.shelves, length, words, rows, size)
+            find_prefixes(&self.shelves[length - 1], length, rows, size)
+            words, rows, count = words + size * length, rows + size, count - size
 
-    cdef void find_suffixes(
-        self, int length, const Listed* batch, size_t count, Index* suffixes
-    ) noexcept:
-        """Grows all the suffixes a word at a time, so that their cache misses overlap."""
-        cdef const Shelf* shelf
-        cdef int known
-        cdef size_t i
-        for i in range(count):
-            suffixes[i] = batch[i].words[length - 1]
-        for known in range(2, length):
-            shelf = &self.shelves[known]
-            for i in range(count):
-                expect_row(shelf, suffixes[i], batch[i].words[length - known])
-            for i in range(count):
-                suffixes[i] = row_of(shelf, suffixes[i], batch[i].words[length - known])
-
-    cdef Py_ssize_t add_row(self, int length, NgramRow row) except -1:
+    cdef Py_ssize_t add_row(self, int length, const NgramRow* row) except -1 nogil:
         """The n-gram's row. If it was there before, it keeps its values."""
         cdef Shelf* shelf = &self.shelves[length]
-        cdef Index found = row_of(shelf, row.suffix, row.first)
-        if found != NONE:
-            return found
         if shelf.count == shelf.capacity:
-            self.reserve(length, shelf.count + shelf.count // 2 + 1)
-        found = as_index(shelf.count, NONE - 1)
-        shelf.rows[found] = row
+            with gil:
+                self.grow(length)
+        cdef size_t new = as_index(shelf.count, NONE - 1)
+        cdef size_t held = index_row(shelf, row.suffix, row.first, new)
+        if held != new:
+            return held
         shelf.count += 1
-        index_row(shelf, found)
-        return found
+        shelf.firsts[new] = row.first
+        shelf.suffixes[new], shelf.prefixes[new] = row.suffix, row.prefix
+        shelf.probs[new], shelf.backoffs[new] = row.prob, row.backoff
+        return new
 
-    cdef Py_ssize_t ensure(self, const Word* words, int length) except -1:
+    cdef Py_ssize_t ensure(self, const Word* words, int length) except -1 nogil:
         """The n-gram's row. If it was pruned, it is added with the score that backing off gives."""
         if length == 1:
             return words[0]
-        cdef Index suffix = self.ensure(words + 1, length - 1)
-        cdef Index index = row_of(&self.shelves[length], suffix, words[0])
+        cdef NgramRow row = NgramRow(self.ensure(words + 1, length - 1), NONE, words[0], 0, 0)
+        cdef Index index = row_of(&self.shelves[length], row.suffix, row.first)
         if index != NONE:
             return index
-        cdef Index prefix = self.ensure(words, length - 1)
-        cdef const NgramRow* shorter = self.shelves[length - 1].rows
-        cdef float prob = shorter[prefix].backoff + shorter[suffix].prob
-        return self.add_row(length, NgramRow(suffix, prefix, words[0], prob, 0))
+        row.prefix = self.ensure(words, length - 1)
+        cdef const Shelf* shorter = &self.shelves[length - 1]
+        row.prob = shorter.backoffs[row.prefix] + shorter.probs[row.suffix]
+        return self.add_row(length, &row)
 
 
-cdef inline RowSlot* slot_for(const Shelf* shelf, Index suffix, Word first) noexcept nogil:
-    """The slot that holds the n-gram, or the empty one where it belongs."""
-    cdef RowSlot* slot = shelf.slots + scale(hash_pair(suffix, first), shelf.slot_count)
-    while slot.row_after and (slot.suffix != suffix or slot.first != first):
-        slot = slot + 1 if slot + 1 < shelf.slots + shelf.slot_count else shelf.slots
-    return slot
+cdef void find_suffixes(
+    const Shelf* shelves, int length, const Word* words, NgramRow* rows, size_t count
+) noexcept nogil:
+    """Grows all the suffixes a word at a time, so that their cache misses overlap."""
+    cdef int known
+    cdef size_t i
+    for i in range(count):
+        rows[i].first, rows[i].suffix = words[i * length], words[(i + 1) * length - 1]
+    for known in range(2, length):
+        for i in range(count):
+            expect_row(&shelves[known], rows[i].suffix, words[(i + 1) * length - known])
+        for i in range(count):
+            rows[i].suffix = row_of(
+                &shelves[known], rows[i].suffix, words[(i + 1) * length - known]
+            )
+
+
+cdef void find_prefixes(
+    const Shelf* shorter, int length, NgramRow* rows, size_t count
+) noexcept nogil:
+    """A prefix is the first word and then the middle ones, which are the suffix's prefix."""
+    cdef Index[LINKED_BATCH] middles
+    cdef size_t i
+    if length == 2:
+        for i in range(count):
+            rows[i].prefix = rows[i].first
+        return
+    for i in range(count):
+        middles[i] = NONE if rows[i].suffix == NONE else shorter.prefixes[rows[i].suffix]
+    for i in range(count):
+        expect_row(shorter, middles[i], rows[i].first)
+    for i in range(count):
+        rows[i].prefix = row_of(shorter, middles[i], rows[i].first)
+
+
+cdef inline RowBucket* first_bucket(const Shelf* shelf, Index suffix, Word first) noexcept nogil:
+    cdef uint64_t hash = hash_pair(suffix, first)
+    return shelf.buckets + scale((hash ^ hash >> 32) * GOLDEN, shelf.bucket_count)
+
+
+cdef inline unsigned find_row(
+    const Shelf* shelf, Index suffix, Word first, RowBucket** bucket
+) noexcept nogil:
+    """Goes to the bucket that has the n-gram or room for it. Returns a bit for its place, or 0."""
+    cdef RowBucket* here = first_bucket(shelf, suffix, first)
+    cdef unsigned found
+    while True:
+        found = match_eight(here.suffixes, NONE, suffix) & match_eight(here.firsts, NONE, first)
+        found &= (1u << here.count) - 1
+        if found | (here.count < BUCKET_ROWS):
+            bucket[0] = here
+            return found
+        here = here + 1 if here + 1 < shelf.buckets + shelf.bucket_count else shelf.buckets
 
 
 cdef inline Index row_of(const Shelf* shelf, Index suffix, Word first) noexcept nogil:
     """NONE if it is absent."""
-    return slot_for(shelf, suffix, first).row_after - 1
+    cdef RowBucket* bucket
+    cdef unsigned found = find_row(shelf, suffix, first, &bucket)
+    return bucket.rows[trailing_zeros(found)] if found else NONE
+
+
+cdef inline Index index_row(Shelf* shelf, Index suffix, Word first, Index row) noexcept nogil:
+    """The n-gram's row, which becomes `row` if it had none."""
+    cdef RowBucket* bucket
+    cdef unsigned found = find_row(shelf, suffix, first, &bucket)
+    if found:
+        return bucket.rows[trailing_zeros(found)]
+    cdef size_t place = bucket.count
+    bucket.suffixes[place], bucket.firsts[place], bucket.rows[place] = suffix, first, row
+    bucket.count += 1
+    return row
 
 
 cdef inline void expect_row(const Shelf* shelf, Index suffix, Word first) noexcept nogil:
-    cdef const RowSlot* home = shelf.slots + scale(hash_pair(suffix, first), shelf.slot_count)
-    prefetch(home)
-    prefetch(home + 3)
-
-
-cdef inline void index_row(Shelf* shelf, Index row) noexcept nogil:
-    cdef NgramRow ngram = shelf.rows[row]
-    slot_for(shelf, ngram.suffix, ngram.first)[0] = RowSlot(ngram.suffix, ngram.first, row + 1)
+    prefetch(first_bucket(shelf, suffix, first))
 
 
 def mark_extended(flags, suffixes, prefixes, longer_flags):

@@ -89,7 +89,7 @@ cdef void find_hashed(
         keys[i] = Text(<const char*>&hashes[i], <const char*>&hashes[i] + sizeof(uint64_t))
     find_words(view, keys, count, words)
     for i in range(count):
-        if words[i] == UNKNOWN:
+        if plain_or_unknown(words[i]) == UNKNOWN:
             words[i] = number_in_stand_in(texts[i], view.count)
 
 

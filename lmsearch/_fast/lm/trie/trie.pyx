@@ -1,6 +1,6 @@
 """The small store: a reverse trie whose branches are in compact hash tables."""
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
 
 from ..core cimport NONE, Index, Range, Word, address, prefetch
 
@@ -67,30 +67,30 @@ cdef void find_in_groups(
     """In stages, so that the cache misses of each overlap."""
     cdef Place[STAGED_BATCH] places
     cdef Range[STAGED_BATCH] rows
-    cdef size_t i
+    cdef uint16_t[STAGED_BATCH] searching, found
+    cdef size_t i, which, waiting, is_here, remaining = 0, found_count = 0
     for i in range(count):
         places[i] = place_of(level, queries[i].suffix, ranks[queries[i].first])
+    # A prefetch waits for its page to be found. In a loop of their own, many wait at once.
+    for i in range(count):
         expect_block(&level.starts, places[i].group)
     for i in range(count):
         rows[i] = rows_of(level, places[i].part, places[i].group)
+        entries[i].handle, searching[remaining] = NONE, i
+        remaining += rows[i].begin < rows[i].end
+    for i in searching[:remaining]:
         prefetch(level.rows + row_start(places[i].part, rows[i].begin) // 8)
         prefetch(level.rows + row_start(places[i].part, rows[i].end) // 8 + SPARE_BYTES - 1)
-    for i in range(count):
-        rows[i].begin = row_in_group(level, &places[i], rows[i])
-    for i in range(count):
-        if rows[i].begin < rows[i].end:
-            read_row(level, places[i].part, rows[i].begin, &entries[i])
-        else:
-            entries[i].handle = NONE
-
-
-cdef inline Index row_in_group(
-    const PartedLevel* level, const Place* place, Range rows
-) noexcept nogil:
-    """The end of the rows, if none has the key."""
-    while rows.begin < rows.end and low_key_in(level, place.part, rows.begin) != place.low_key:
-        rows.begin += 1
-    return rows.begin
+    while remaining:  # A row of each group at a time, which leaves no branch to mispredict.
+        waiting, remaining = remaining, 0
+        for which in range(waiting):
+            i = found[found_count] = searching[remaining] = searching[which]
+            is_here = low_key_in(level, places[i].part, rows[i].begin) == places[i].low_key
+            rows[i].begin += 1 - is_here
+            found_count += is_here
+            remaining += (1 - is_here) & (rows[i].begin < rows[i].end)
+    for i in found[:found_count]:
+        read_row(level, places[i].part, rows[i].begin, &entries[i])
 
 
 cdef inline void read_row(
