@@ -179,7 +179,9 @@ class Forest:
             Their names, and a sparse matrix by rows: its offsets, columns and values.
         spans : array of int, optional
             By cell, the start and stop of its source words, or -1 twice.
-        count_markers, conventions
+        count_markers : bool
+            As for `Forest`.
+        conventions : str
             As for `Forest`.
         rescored : bool
             Whether the features hold the word penalty already, as in `Result.to_forest`.

@@ -69,7 +69,7 @@ def best(run, flags):
 def row(run, flags):
     """The mean score, and BLEU if there are references."""
     cells = run(f"compare {flags} --search incremental --beam 50").splitlines()[-1].split("|")
-    return float(cells[5]), float(cells[-2])
+    return float(cells[5]), float(cells[7]) if "--references" in flags else None
 
 
 @ways

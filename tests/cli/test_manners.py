@@ -16,7 +16,7 @@ NAMES += [f"parser {name}" for name in parser.COMMANDS]
 
 
 @pytest.fixture
-def arguments(name, samples, stored, toy, tmp_path):
+def arguments(name, samples, stored, toy, tmp_path, write):
     """Each command, on a small input."""
     if name in ("parser parse", "parser train") and not find_spec("torch"):
         pytest.skip("needs the parser extra")
@@ -50,6 +50,8 @@ def arguments(name, samples, stored, toy, tmp_path):
         "demo": [],
         "decode": search,
         "compare": search,
+        "explain": [toy / "toy.dev.fr", "--references", toy / "toy.dev.en", *search],
+        "rescore": [write("0 ||| the cat ||| F=1 ||| -1\n"), "--lm", f"New={lm}"],
         "estimate": ["--order", 2, "--smoothing", "witten-bell"],
         "convert": [lm, "-"],
         "interpolate": [lm, lm, "--tune", text],

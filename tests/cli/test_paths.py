@@ -13,6 +13,7 @@ from lmsearch.cli.paths import INPUTS, Use
 
 # The arguments that take free text, and name no file.
 NOT_PATHS = {"device", "scheduler", "feature", "goal", "default_label", "memory", "size", "set"}
+NOT_PATHS |= {"prompt", "languages"}
 LINKS = {"itself": None, "a symbolic link": os.symlink, "a hard link": os.link}
 
 

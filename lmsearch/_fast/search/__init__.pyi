@@ -10,6 +10,7 @@ from lmsearch._fast.lm import FragmentScorer, Store, Vocabulary, _State
 from lmsearch.forest.derivation import RuleRecord, StepRecord
 
 C_VERSION: int
+PIECE_LABEL: str
 SPECIAL_WORDS: tuple[str, str, str]
 
 @final
