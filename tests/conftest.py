@@ -34,6 +34,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("needs a GPU")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """The notes of verified models stay out of the user's."""

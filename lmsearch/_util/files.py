@@ -6,6 +6,7 @@ import lzma
 import os
 import re
 import shutil
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
@@ -95,6 +96,11 @@ def is_stream(path: StrPath) -> bool:
     """Whether the path names a device, a pipe or an open descriptor, and no file to replace."""
     is_special = os.path.exists(path) and not os.path.isfile(path)
     return path == "-" or is_special or _descriptor_at(path) is not None
+
+
+def is_at_hand(path: StrPath) -> bool:
+    """Whether reading never waits for a writer, as it can with a pipe or a terminal."""
+    return stat.S_ISREG(os.stat(0 if path == "-" else path).st_mode)
 
 
 def _descriptor_at(path: StrPath) -> re.Match[str] | None:

@@ -1,15 +1,17 @@
 """Sentences and their trees as tensors."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, repeat
+from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from lmsearch._fast.trees import Passage
+from lmsearch._util.tokens import MOST_COUNTED_WORDS, words_of
 from lmsearch.parser.lexicon import END, PADDING, RESERVED, START, UNKNOWN, Lexicon, spelling
 from lmsearch.trees.binary import EMPTY, chains_of
 from lmsearch.trees.distances import to_distances
@@ -27,12 +29,53 @@ IGNORED = -100  # The target that cross-entropy leaves out.
 class Batch:
     """Each sentence is padded with a start and an end. A form is a distinct spelling."""
 
-    sentences: Sequence[Words]
+    texts: Sequence[str]  # Of the whole passage.
+    chosen: Numbers  # The batch's sentences among those.
     lengths: Tensor  # [sentence], in words.
     forms: Tensor  # [sentence, position]
     form_words: Tensor  # [form]
     form_characters: Tensor  # [form, character]
     tags: Tensor | None  # [sentence, position]
+
+    def sentences(self) -> list[Words]:
+        return [words_of(self.texts[number]) for number in self.chosen.tolist()]
+
+    def to(self, device: torch.device) -> "Batch":
+        fields: Iterable[Any] = vars(self).values()
+        return Batch(*(moved(f, device) if isinstance(f, Tensor) else f for f in fields))
+
+
+class Batcher:
+    """Makes batches of a passage's sentences. Each of its forms is looked up only once."""
+
+    def __init__(self, texts: Iterable[str], tags: Iterable[str] | None, lexicon: Lexicon) -> None:
+        self._texts = tuple(texts)
+        self.words = Passage(self._texts, MOST_COUNTED_WORDS + 1)
+        spellings = list(map(spelling, self.words.spellings()))
+        self._form_words = _numbered(map(str.lower, spellings), lexicon.word_numbers)
+        self._form_characters = _characters(spellings, lexicon)
+        self.tags = None if tags is None else Passage(tuple(tags), MOST_COUNTED_WORDS + 1)
+        if self.tags:
+            self._tag_numbers = _numbered(self.tags.spellings(), lexicon.tag_numbers)
+
+    def batch(self, chosen: Numbers) -> Batch:
+        """On the host."""
+        lengths = self.words.lengths[chosen]
+        forms, places = self.words.matrix(chosen)
+        rows = np.concatenate([np.arange(RESERVED), forms + RESERVED])
+        tags = None
+        if self.tags:
+            given, tag_places = self.tags.matrix(chosen)
+            tags = _framed(self._tag_numbers[given + RESERVED][tag_places], lengths)
+        return Batch(
+            self._texts,
+            chosen,
+            torch.from_numpy(lengths),
+            _framed(places + RESERVED, lengths),
+            torch.from_numpy(self._form_words[rows]),
+            torch.from_numpy(self._form_characters[rows]),
+            tags,
+        )
 
 
 @dataclass(frozen=True)
@@ -63,30 +106,17 @@ class Target:
         )
 
 
-def make_batch(
-    sentences: Sequence[Words], tags: Sequence[Words] | None, lexicon: Lexicon, device: torch.device
-) -> Batch:
-    forms: dict[str, int] = defaultdict(count(RESERVED).__next__)
-    lengths = _lengths(sentences)
-    form_rows = _framed(map(forms.__getitem__, chain.from_iterable(sentences)), lengths)
-    spellings = list(map(spelling, forms))
-    words = chain(range(RESERVED), _numbered(map(str.lower, spellings), lexicon.word_numbers))
-    tag_rows = None
-    if tags:
-        tag_rows = _framed(_numbered(chain.from_iterable(tags), lexicon.tag_numbers), lengths)
-    return Batch(
-        sentences,
-        _moved(lengths, device),
-        _moved(form_rows, device),
-        _moved(np.fromiter(words, np.int64), device),
-        _moved(_characters(spellings, lexicon), device),
-        None if tag_rows is None else _moved(tag_rows, device),
-    )
+def moved(numbers: Tensor, device: torch.device) -> Tensor:
+    """From pinned memory, a copy to a GPU does not hold up the host."""
+    return numbers.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else numbers
 
 
 def padded(rows: Sequence[Sequence[float]], device: torch.device, filler: int = PADDING) -> Tensor:
     """Whole numbers, as a matrix."""
-    return _moved(_matrix(chain.from_iterable(rows), _lengths(rows), filler), device)
+    lengths = np.fromiter(map(len, rows), np.int64)
+    matrix = np.full((len(lengths), lengths.max()), filler, np.int64)
+    matrix[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(chain(*rows), np.int64)
+    return moved(torch.from_numpy(matrix), device)
 
 
 def cut_up(
@@ -105,36 +135,26 @@ def cut_up(
         yield group
 
 
-def _lengths(rows: Iterable[Sized]) -> Numbers:
-    return np.fromiter(map(len, rows), np.int64)
-
-
-def _matrix(items: Iterable[float], lengths: Numbers, filler: int = PADDING) -> Numbers:
-    """The rows come end to end, which spares making a list for each."""
-    matrix = np.full((len(lengths), lengths.max()), filler, np.int64)
-    matrix[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(items, np.int64)
-    return matrix
-
-
-def _framed(items: Iterable[int], lengths: Numbers) -> Numbers:
-    matrix = np.full((len(lengths), lengths.max() + 2), PADDING, np.int64)
-    matrix[:, 0], matrix[:, 1:-1] = START, _matrix(items, lengths)
-    matrix[np.arange(len(lengths)), lengths + 1] = END
-    return matrix
+def _framed(numbers: Numbers, lengths: Numbers) -> Tensor:
+    matrix = np.full((len(lengths), numbers.shape[1] + 2), PADDING, np.int64)
+    np.copyto(matrix[:, 1:-1], numbers, where=np.arange(numbers.shape[1]) < lengths[:, None])
+    matrix[:, 0], matrix[np.arange(len(lengths)), lengths + 1] = START, END
+    return torch.from_numpy(matrix)
 
 
 def _characters(spellings: list[str], lexicon: Lexicon) -> Numbers:
     """A row for each reserved form, and then for each spelling."""
     ends = END_CHARACTERS
     short = [form if len(form) <= 2 * ends else form[:ends] + form[-ends:] for form in spellings]
-    numbers = _numbered("".join(short), lexicon.character_numbers)
-    lengths = np.concatenate([np.ones(RESERVED, np.int64), _lengths(short)])
-    return _matrix(chain([UNKNOWN, UNKNOWN, START, END], numbers), lengths)
+    lengths = np.fromiter(map(len, short), np.int64)
+    codes = np.frombuffer("".join(short).encode("utf-32-le"), "<u4")
+    matrix = np.full((RESERVED + len(short), 2 * ends), PADDING, np.int64)
+    matrix[:RESERVED, 0] = UNKNOWN, UNKNOWN, START, END
+    numbers = lexicon.numbers_by_code.take(codes, mode="clip")
+    matrix[RESERVED:][np.arange(2 * ends) < lengths[:, None]] = numbers
+    return matrix
 
 
-def _numbered(items: Iterable[str], numbers: dict[str, int]) -> Iterator[int]:
-    return map(numbers.get, items, repeat(UNKNOWN))
-
-
-def _moved(numbers: Numbers, device: torch.device) -> Tensor:
-    return torch.from_numpy(numbers).to(device)
+def _numbered(items: Iterable[str], numbers: dict[str, int]) -> Numbers:
+    """After the reserved numbers, which stand for themselves."""
+    return np.fromiter(chain(range(RESERVED), map(numbers.get, items, repeat(UNKNOWN))), np.int64)

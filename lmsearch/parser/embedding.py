@@ -44,7 +44,7 @@ class Embedder(nn.Module):
         if self.settings.tag_size:
             parts.append(self.tags(batch.tags))
         if self.encoder:
-            parts.append(self.encoder(batch.sentences))
+            parts.append(self.encoder(batch.sentences()))
         return lock_dropout(torch.cat(parts, dim=-1), self.settings.dropout, self.training)
 
     def _spell(self, characters: Tensor) -> Tensor:

@@ -4,10 +4,12 @@ import html
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lmsearch._util.caching import cached_property
-from lmsearch.trees.binary import EMPTY, chains_of
+from lmsearch.trees.binary import EMPTY, chains_of, split_chain
 from lmsearch.trees.simplifying import constituents, wrapper_of
 from lmsearch.trees.syntax import plain
 from lmsearch.trees.tree import Tree
@@ -19,9 +21,10 @@ MIN_CHARACTER_COUNT = 3
 _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
-@lru_cache(1 << 16)
 def spelling(word: str) -> str:
     """The word as the network sees it, free of the escapes and quotes that corpora differ in."""
+    if word.isalnum():
+        return word
     text = html.unescape(plain(word)) if word.endswith(";") or "&" in word else plain(word)
     return text.translate(_QUOTES).replace("``", '"').replace("''", '"').strip() or word
 
@@ -47,12 +50,21 @@ class Lexicon:
         )
 
     @cached_property
+    def chains(self) -> list[Sequence[str]]:
+        """Each label's brackets, outermost first."""
+        return list(map(split_chain, self.labels))
+
+    @cached_property
     def word_numbers(self) -> dict[str, int]:
         return _numbers(self.words, RESERVED)
 
     @cached_property
-    def character_numbers(self) -> dict[str, int]:
-        return _numbers(self.characters, RESERVED)
+    def numbers_by_code(self) -> NDArray[np.int64]:
+        """Of the characters. The last stands for every higher code point."""
+        codes = list(map(ord, self.characters))
+        numbers = np.full(max(codes, default=0) + 2, UNKNOWN, np.int64)
+        numbers[codes] = RESERVED + np.arange(len(codes))
+        return numbers
 
     @cached_property
     def tag_numbers(self) -> dict[str, int]:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lmsearch._fast.trees import split_spans
-from lmsearch.parser.batches import IGNORED, Batch, Target, padded
+from lmsearch.parser.batches import IGNORED, Batch, Target, moved, padded
 from lmsearch.parser.embedding import Embedder
 from lmsearch.parser.lexicon import Lexicon
 from lmsearch.parser.pretrained import Encoder
@@ -52,7 +52,7 @@ class Network(nn.Module):
     def predict(self, batch: Batch) -> tuple[Nodes, Tensor, Tensor | None]:
         """The nodes, their labels, and the words' tags. Label 0 is no bracket."""
         distances, label_scores, tag_scores = self.read(batch)
-        nodes = _nodes_of(distances, batch.lengths)
+        nodes = nodes_of(distances, batch.lengths)
         scores, widths = label_scores(nodes), nodes.stops - nodes.starts
         is_root = widths == batch.lengths[:, None]
         if self.lexicon.wrapper is not None:
@@ -75,11 +75,11 @@ def mean_cross_entropy(scores: Tensor, rows: Sequence[Sequence[int]]) -> Tensor:
     return total / max(1, sum(map(len, rows)))
 
 
-def _nodes_of(distances: Tensor, lengths: Tensor) -> Nodes:
+def nodes_of(distances: Tensor, lengths: Tensor) -> Nodes:
     spans = split_spans(
         distances.double().contiguous().numpy(force=True), lengths.numpy(force=True)
     )
-    starts, stops = (torch.from_numpy(column).to(lengths.device) for column in spans)
+    starts, stops = (moved(torch.from_numpy(column), lengths.device) for column in spans)
     words = torch.arange(distances.shape[1] + 1, device=lengths.device).expand(len(lengths), -1)
     word_stops = words + (words < lengths[:, None])
     return Nodes(torch.cat([starts, words], dim=1), torch.cat([stops, word_stops], dim=1))

@@ -1,26 +1,22 @@
 """Sentences to trees."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import torch
 
-from lmsearch._util.devices import choose_device, memory_errors
+from lmsearch._util.devices import choose_device
 from lmsearch._util.files import StrPath
-from lmsearch._util.tokens import Sentence, words_of, words_within
+from lmsearch._util.tokens import Sentence, check_length, first_words, words_within
 from lmsearch.errors import InputError
-from lmsearch.parser.batches import Words, cut_up, make_batch
+from lmsearch.parser.batches import Batcher, Words
 from lmsearch.parser.network import Network
-from lmsearch.parser.precision import precision
+from lmsearch.parser.pipeline import PACES, Pipeline
 from lmsearch.parser.settings import Settings
 from lmsearch.parser.storage import load_network, save_network
-from lmsearch.trees.binary import split_chain
-from lmsearch.trees.tree import Tree, assemble, check_labels
+from lmsearch.trees.tree import Tree, check_labels
 
 MAX_WORDS = 5000
-BATCH_WORDS = {"cpu": 1500, "cuda": 30_000}
 
 
 class Parser:
@@ -29,7 +25,6 @@ class Parser:
     _network: Network
     _training: dict[str, Any]
     _mixed: bool | None = None  # A pickle from version 0.1 has none.
-    _chains: list[Sequence[str]]
 
     def __init__(self) -> None:
         raise TypeError("use Parser.load(folder) or lmsearch.parser.train")
@@ -62,7 +57,6 @@ class Parser:
     def _of(cls, network: Network, training: dict[str, Any], mixed: bool | None) -> "Parser":
         parser = cls.__new__(cls)
         parser._network, parser._training, parser._mixed = network.eval(), training, mixed
-        parser._chains = list(map(split_chain, network.lexicon.labels))
         return parser
 
     @property
@@ -74,6 +68,11 @@ class Parser:
     def dev_f1(self) -> float:
         """What the model scored on the development trees that chose it."""
         return float(self._training["dev_f1"])
+
+    @property
+    def sentences_at_once(self) -> int:
+        """How many to give it in one call, for full speed on its device."""
+        return PACES[self._network.device.type].sentences_at_once
 
     def save(self, folder: StrPath) -> None:
         """Writes the model.
@@ -122,45 +121,42 @@ class Parser:
         list of Tree or None
             In order, with None for an empty sentence.
         """
+        return self._pipeline(sentences, tags).trees()
+
+    def parse_to_text(
+        self, sentences: Iterable[Sentence], tags: Iterable[Sentence] | None = None
+    ) -> list[str]:
+        """Parses many sentences and prints their trees, fast enough to keep up with a GPU.
+
+        Parameters
+        ----------
+        sentences : iterable of sentences
+            Each is a string, or its words.
+        tags : iterable, optional
+            Each sentence's.
+
+        Returns
+        -------
+        list of str
+            What `str` gives for each tree of `parse_batch`, and "" for an empty sentence.
+        """
+        return self._pipeline(sentences, tags).lines()
+
+    def _pipeline(self, sentences: Iterable[Sentence], tags: Iterable[Sentence] | None) -> Pipeline:
         if isinstance(sentences, str):
             raise TypeError("expected several sentences, not one string")
-        words = list(map(words_to_parse, sentences))
-        given = None if tags is None else list(map(words_of, tags))
-        lengths = list(map(len, words))
-        self._check(lengths, given)
-        trees: list[Tree | None] = [None] * len(words)
-        order = sorted(filter(lengths.__getitem__, range(len(words))), key=lengths.__getitem__)
-        for group in cut_up(order, lengths, BATCH_WORDS[self._network.device.type]):
-            found = self._parse_group(
-                [words[n] for n in group], given and [given[n] for n in group]
-            )
-            for index, tree in zip(group, found, strict=True):
-                trees[index] = tree
-        return trees
-
-    def _check(self, lengths: list[int], tags: Sequence[Words] | None) -> None:
         if tags is None and self.settings.tag_size:
             raise InputError(
                 "this model needs tags: pass tags=, or use --tagged and write word/TAG"
             )
-        if tags is not None:
-            if list(map(len, tags)) != lengths:
+        given = None if tags is None else _texts(tags)
+        batcher = Batcher(_texts(sentences), given, self._network.lexicon)
+        check_length(batcher.words.lengths.max(initial=0), MAX_WORDS)
+        if batcher.tags:
+            if not np.array_equal(batcher.tags.lengths, batcher.words.lengths):
                 raise InputError("expected one tag for each word of each sentence")
-            check_labels({tag for row in tags for tag in row})
-
-    def _parse_group(self, words: list[Words], tags: Sequence[Words] | None) -> Iterator[Tree]:
-        network, lexicon = self._network, self._network.lexicon
-        with torch.inference_mode(), precision(network.device, self._mixed), memory_errors():
-            nodes, labels, predicted = network.predict(
-                make_batch(words, tags, lexicon, network.device)
-            )
-        if tags is None:
-            assert predicted is not None
-            tags = np.array(lexicon.tags, object)[predicted.numpy(force=True)].tolist()
-        counts, brackets = _in_preorder(self._chains, labels, *nodes)
-        for sentence, row, count in zip(words, tags, counts, strict=True):
-            outer = [] if lexicon.wrapper is None else [(lexicon.wrapper, 0, len(sentence))]
-            yield assemble(sentence, row[: len(sentence)], chain(outer, islice(brackets, count)))
+            check_labels(batcher.tags.spellings())
+        return Pipeline(self._network, self._mixed, batcher)
 
 
 def parser_of(network: Network, mixed: bool | None) -> Parser:
@@ -181,15 +177,5 @@ def words_to_parse(sentence: Sentence) -> Words:
     return words_within(sentence, MAX_WORDS)
 
 
-def _in_preorder(
-    chains: Sequence[Sequence[str]], *columns: torch.Tensor
-) -> tuple[list[int], Iterator[tuple[str, int, int]]]:
-    """How many brackets each sentence has, and all the brackets end to end."""
-    labels, starts, stops = (column.numpy(force=True) for column in columns)
-    sizes = np.array(list(map(len, chains)))[labels]
-    rows, nodes = np.nonzero(sizes)
-    order = np.lexsort((-stops[rows, nodes], starts[rows, nodes], rows))
-    kept = rows[order], nodes[order]
-    parts = chain.from_iterable(map(chains.__getitem__, labels[kept].tolist()))
-    ends = (np.repeat(column[kept], sizes[kept]).tolist() for column in (starts, stops))
-    return sizes.sum(axis=1).tolist(), zip(parts, *ends, strict=True)
+def _texts(sentences: Iterable[Sentence]) -> list[str]:
+    return [text if type(text) is str else " ".join(first_words(text)) for text in sentences]

@@ -104,7 +104,7 @@ class Settings:
 
         Parameters
         ----------
-        name : {"default", "student", "paper", "tiny"}
+        name : {"default", "student", "fast", "paper", "tiny"}
             The preset.
         **changes
             Any of the constructor's arguments.
@@ -133,6 +133,16 @@ WITH_ENCODER: dict[str, Any] = {
 PRESETS = {
     "default": Settings(),
     "student": Settings(word_dropout=0.1, dropout=0.2, weight_decay=0.02),
+    "fast": Settings(
+        character_size=64,
+        hidden_size=112,
+        head_size=128,
+        layers=2,
+        word_dropout=0.1,
+        dropout=0.1,
+        weight_decay=0.02,
+        epochs=24,
+    ),
     "paper": Settings(
         distances="gaps",
         word_size=400,

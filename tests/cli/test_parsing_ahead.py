@@ -32,6 +32,13 @@ def test_lines_that_have_arrived_are_parsed_together():
     assert list(map(len, parser.batches)) == [PARSED_AHEAD, 2]
 
 
+def test_a_parser_can_choose_how_many():
+    parser = Parser()
+    parser.sentences_at_once = 3
+    list(parsed_by([job("w")] * 7, parser))
+    assert list(map(len, parser.batches)) == [3, 3, 1]
+
+
 def test_no_line_is_awaited_while_one_is_unanswered():
     jobs = iter([job("a", False), job("b", False)])
     assert next(parsed_by(jobs, Parser())).source == "a"

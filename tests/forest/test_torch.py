@@ -127,7 +127,7 @@ def test_samples_follow_the_scores():
     assert counts == approx({("a", (0,)): 1500, ("b", (1,)): 500}, abs=60)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.gpu
 def test_gradients_return_to_the_gpu():
     scores = torch.zeros(3, device="cuda", requires_grad=True)
     (value := layer.log_partition(choice(), scores)).backward()

@@ -96,7 +96,7 @@ def test_it_keeps_the_contract_and_scores_as_the_model_does(tiny_network, kind):
     check_backend(backend.given(SOURCE), text=TEXT[:3], reference=plain)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.gpu
 @pytest.mark.parametrize("kind", ["gpt2", "mistral", "t5", "marian"])
 def test_a_gpu_scores_as_the_cpu_does(tiny_network, kind):
     folder = tiny_network(kind, **FAMILIES[kind][0])

@@ -27,16 +27,30 @@ def is_device(value):
     return isinstance(value, str | torch.device)
 
 
+def allows_tf32():
+    own = getattr(getattr(torch.backends.cudnn, "rnn", None), "fp32_precision", None)
+    return torch.backends.cudnn.allow_tf32 if own is None else own == "tf32"
+
+
 class FakeCuda(TorchFunctionMode):
     def __init__(self):
         super().__init__()
         self.lstm_types, self.linear_types = set(), set()  # Of what ran on the GPU.
+        self.tf32_uses = set()  # Whether cuDNN was free to use it, for each LSTM and backward pass.
+        self.copies = []  # To the GPU: whether each was from pinned memory, and did not block.
+        self._pinned = WeakSet()
         self._memory = WeakSet()  # Storages, so that views and parameters follow their data.
 
     def __torch_function__(self, function, types, arguments=(), options=None):
         options, name = options or {}, function.__name__
         given = tensors_in([arguments, *options.values()])
         here = [tensor for tensor in given if self._holds(tensor)]
+        if name == "pin_memory":
+            assert not here, "only tensors on the CPU can be pinned"
+            self._pinned.add((pinned := arguments[0].clone()).untyped_storage())
+            return pinned
+        if name in ("lstm", "backward") and here:
+            self.tf32_uses.add(allows_tf32())
         if name in ("to", "cpu"):
             return self._move(function, *arguments, **options)
         if function == Tensor.device.__get__ and here:
@@ -80,6 +94,9 @@ class FakeCuda(TorchFunctionMode):
         arguments = ["cpu" if is_device(value) else value for value in arguments]
         options = {key: "cpu" if is_device(value) else value for key, value in options.items()}
         result = function(tensor, *arguments, **options)
+        if is_here and not was_here:
+            is_pinned = tensor.untyped_storage() in self._pinned
+            self.copies.append(is_pinned and options.get("non_blocking", False))
         if is_here != was_here:
             result = result.clone()
         if is_here:

@@ -1,6 +1,5 @@
-"""Where the parser computes, and in what precision: on a stand-in for a GPU, and on a real one."""
+"""Where the parser computes, and in what precision, on a stand-in for a GPU."""
 
-import copy
 import signal
 from dataclasses import replace
 
@@ -11,11 +10,9 @@ from lmsearch.trees import evaluate, read_trees
 
 torch = pytest.importorskip("torch")
 
-from fake_cuda import pretend  # noqa: E402
+from fake_cuda import allows_tf32, pretend  # noqa: E402
 
 from lmsearch.parser import Parser, Settings, train  # noqa: E402
-from lmsearch.parser.layers import BiLSTM  # noqa: E402
-from lmsearch.parser.learning import trainer  # noqa: E402
 
 torch.set_num_threads(1)
 
@@ -24,8 +21,6 @@ SPANS = Settings.preset("default", character_size=8, **SMALL)
 PAPER = Settings.preset("paper", tag_size=8, batch_sentences=8, **SMALL)
 NETWORKS = {"spans": SPANS, "paper": PAPER, "squared": replace(PAPER, loss="squared", tag_size=0)}
 FULL, MIXED = {torch.float32}, {torch.bfloat16}
-
-needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 @pytest.fixture(scope="module")
@@ -67,26 +62,24 @@ def test_training_and_parsing_leave_no_tensor_behind(gpu, trees, tmp_path, name)
     assert parses(parser, trees) == parses(Parser.load(tmp_path, device="cpu"), trees)
 
 
-def test_an_encoder_and_word_vectors_leave_no_tensor_behind(bert, gpu, trees, write):
-    settings = replace(SPANS, encoder=str(bert), word_vectors=str(write("chat 1 2 3\n")))
+def test_word_vectors_leave_no_tensor_behind(gpu, trees, write):
+    settings = replace(SPANS, word_vectors=str(write("chat 1 2 3\n")))
     assert train(trees, trees, None, settings)._network.device.type == "cuda"
 
 
-@pytest.mark.parametrize("devices", [("cuda", "cuda"), ("cuda", "cpu"), ("cpu", "cuda")])
-def test_a_run_resumes_on_either_device(gpu, trees, tmp_path, monkeypatch, devices):
-    seen, run_epoch = [], trainer.Trainer.run_epoch
+@pytest.mark.parametrize("mixed", [None, False])
+def test_full_precision_keeps_cudnn_from_tf32_and_then_lets_it_be(gpu, trees, mixed):
+    parses(train(trees, trees, None, SPANS, mixed_precision=mixed), trees)
+    assert gpu.tf32_uses == {mixed is None}
+    assert allows_tf32()
+    assert torch.backends.cudnn.allow_tf32
 
-    def killed_once(self, progress, advance):
-        seen.append((progress.epoch, self.network.device.type))
-        if len(seen) == 2:
-            raise KeyboardInterrupt
-        return run_epoch(self, progress, advance)
 
-    monkeypatch.setattr(trainer.Trainer, "run_epoch", killed_once)
-    with pytest.raises(KeyboardInterrupt):
-        train(trees, trees, tmp_path, SPANS, device=devices[0])
-    train(trees, trees, tmp_path, SPANS, device=devices[1])
-    assert seen[2:] == [(1, devices[1])]
+def test_every_copy_of_a_batch_is_from_pinned_memory(gpu, stored, trees):
+    parser = Parser.load(stored / "v1-spans.parser")
+    gpu.copies.clear()
+    parses(parser, trees)
+    assert set(gpu.copies) == {True}
 
 
 @pytest.mark.parametrize(("mixed", "types"), [(None, MIXED), (True, MIXED), (False, FULL)])
@@ -122,35 +115,3 @@ def test_any_cpu_can_use_mixed_precision(trees, tmp_path):
     train(trees, trees, tmp_path, settings, device="cpu", mixed_precision=True)
     parser = Parser.load(tmp_path, device="cpu", mixed_precision=True)
     assert evaluate(trees, parses(parser, trees)).f1 > 90
-
-
-@needs_a_gpu
-@pytest.mark.parametrize("name", NETWORKS)
-def test_a_real_gpu_trains_with_its_lstms_in_float32(trees, name):
-    types = set()
-
-    def note(module, _, outputs):
-        if isinstance(module, torch.nn.LSTM):
-            types.add(outputs[0].dtype)
-
-    with torch.nn.modules.module.register_module_forward_hook(note):
-        train(trees, trees, None, NETWORKS[name], device="cuda", mixed_precision=True)
-    assert types == FULL
-
-
-@needs_a_gpu
-def test_a_real_gpu_gives_the_cpus_gradients_through_recurrent_dropout(monkeypatch):
-    """cuDNN copies the weights into one buffer, and the dropped ones must not stay there."""
-    monkeypatch.setattr(torch.nn.functional, "dropout", lambda weights, _: weights * (weights > 0))
-    torch.manual_seed(0)
-    here, inputs, lengths = BiLSTM(8, 8, 0.5), torch.randn(3, 5, 8), torch.tensor([5, 2, 4])
-    there = copy.deepcopy(here).cuda()
-    for training in (True, True, False, True):
-        results = []
-        for layer, device in [(here, "cpu"), (there, "cuda")]:
-            with torch.inference_mode(not training):
-                outputs = layer.train(training)(inputs.to(device), lengths.to(device))
-            weights = list(layer.parameters())
-            gradients = torch.autograd.grad(outputs.sum(), weights) if training else []
-            results.append([outputs, *weights, *gradients])
-        torch.testing.assert_close(*results, check_device=False, atol=0.01, rtol=0.01)

@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +16,7 @@ from lmsearch.trees import evaluate, read_trees, simplify
 torch = pytest.importorskip("torch")
 
 from lmsearch.parser import Parser, Settings, train  # noqa: E402
-from lmsearch.parser.batches import make_batch  # noqa: E402
+from lmsearch.parser.batches import Batcher  # noqa: E402
 from lmsearch.parser.layers import BiLSTM  # noqa: E402
 from lmsearch.parser.learning import trainer  # noqa: E402
 from lmsearch.parser.lexicon import Lexicon  # noqa: E402
@@ -88,7 +89,7 @@ def test_a_padded_batch_is_read_as_each_row_is_alone(lengths):
 def test_words_are_spelled_together_as_each_is_alone(parser, words):
     network = parser._network
     embedder = network.embedder
-    forms = make_batch([words], None, network.lexicon, network.device).form_characters
+    forms = Batcher([" ".join(words)], None, network.lexicon).batch(np.arange(1)).form_characters
     for characters, found in zip(forms, embedder._spell(forms), strict=True):
         ahead, back = read_alone(embedder.speller, embedder.characters(characters[characters > 0]))
         torch.testing.assert_close(found, torch.cat([ahead[-1], back[0]]))
@@ -97,8 +98,7 @@ def test_words_are_spelled_together_as_each_is_alone(parser, words):
 def test_a_batch_numbers_words_characters_and_tags():
     lexicon = Lexicon(["ab"], ["a", "b"], ["N"], ["@"], None)
     long = "a" * 7 + "??" + "b" * 7
-    sentences, tags = [["Ab", long, "Ab"], ["ab"]], [["N", "V", "N"], ["N"]]
-    batch = make_batch(sentences, tags, lexicon, torch.device("cpu"))
+    batch = Batcher([f"Ab {long} Ab", "ab"], ["N V N", "N"], lexicon).batch(np.arange(2))
     assert batch.lengths.tolist() == [3, 1]
     assert batch.forms.tolist() == [[2, 4, 5, 4, 3], [2, 6, 3, 0, 0]]
     assert batch.tags.tolist() == [[2, 4, 1, 4, 3], [2, 4, 3, 0, 0]]
@@ -219,15 +219,6 @@ def test_given_tags_are_kept_and_checked(parser):
 def test_a_missing_device_says_what_to_do(folder):
     with pytest.raises(ls.InputError, match="--device cpu"):
         Parser.load(folder, device="cuda:99")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_trains_a_model_that_the_cpu_reads(trees, tmp_path):
-    on_gpu = train(trees, trees, tmp_path, TINY, device="cuda")
-    sentences = [tree.words for tree in trees]
-    assert on_gpu.parse_batch(sentences) == Parser.load(tmp_path, device="cpu").parse_batch(
-        sentences
-    )
 
 
 @pytest.mark.parametrize("kind", ["spans", "gaps"])

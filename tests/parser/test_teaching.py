@@ -43,13 +43,13 @@ def text(trees):
 @pytest.fixture
 def parsed(monkeypatch):
     """Every sentence that any parser is given."""
-    sentences, parse_batch = [], Parser.parse_batch
+    sentences, pipeline = [], Parser._pipeline
 
     def spied(self, given, tags=None):
         sentences.extend(given := list(given))
-        return parse_batch(self, given, tags)
+        return pipeline(self, given, tags)
 
-    monkeypatch.setattr(Parser, "parse_batch", spied)
+    monkeypatch.setattr(Parser, "_pipeline", spied)
     return sentences
 
 

@@ -9,6 +9,7 @@ class Output(NamedTuple):
     text: str
     warnings: Sequence[str] = ()
     totals: Any = None
+    failure: Exception | None = None  # It ends the command, once the text has been written.
 
 
 Load = Callable[[argparse.Namespace], Callable[[Any], Output]]

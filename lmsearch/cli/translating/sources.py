@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
-from lmsearch._util.files import name_of, read_lines
+from lmsearch._util.files import is_at_hand, name_of, read_lines
 from lmsearch._util.folders import claimed
 from lmsearch._util.tokens import first_words
 from lmsearch.automata.target import Target
@@ -35,7 +35,7 @@ class Job:
     source: str | Lattice | Path
     tree: Tree | None = None
     grammars: tuple[Path, ...] = ()
-    is_next_ready: bool = False  # The next job's line has arrived too.
+    is_next_ready: bool = False  # The next job's line needs no waiting for.
     target: Target = field(default_factory=Target)
 
     @property
@@ -114,10 +114,12 @@ def count_jobs(options: argparse.Namespace) -> int | None:
 
 def _sentence_jobs(path: str) -> Iterator[Job]:
     with read_lines(path) as lines:
+        is_file = is_at_hand(path)
         for ready in lines.batches():
             for number, line in enumerate(ready, lines.number - len(ready)):
                 place = f"{lines.path}, line {number + 1}"
-                yield Job(str(number), place, line, is_next_ready=number + 1 < lines.number)
+                is_next_ready = is_file or number + 1 < lines.number
+                yield Job(str(number), place, line, is_next_ready=is_next_ready)
 
 
 def _from_json(job: Job) -> Job:

@@ -16,7 +16,6 @@ from lmsearch.errors import InputError, LimitError
 from lmsearch.parser.batches import Words
 from lmsearch.parser.lexicon import Lexicon
 from lmsearch.parser.parsing import Parser, network_of, training_of, words_to_parse
-from lmsearch.trees.binary import split_chain
 from lmsearch.trees.files import read_trees
 from lmsearch.trees.tree import Tree
 
@@ -24,7 +23,6 @@ Unlabelled = StrPath | Iterable[Sentence]
 Vectors = dict[str, NDArray[np.float32]]
 
 KEPT_TREES = "teacher-{}.mrg"
-SENTENCES_AT_ONCE = 500
 LABELS_SHOWN = 5
 VECTOR_SCALE = 0.5  # Large, so that rare words stay near their like among the unseen ones.
 
@@ -58,12 +56,13 @@ class Teacher:
         return [trees[words] for words in self._sentences]
 
     def _write_trees(self, sentences: Sequence[Words], path: Path, shown: bool) -> None:
+        at_once = self._parser.sentences_at_once
         with (
             write_atomically(path) as stream,
             progress_bar("trees from the teacher", len(sentences), enabled=shown) as advance,
         ):
-            for first in range(0, len(sentences), SENTENCES_AT_ONCE):
-                trees = self._parser.parse_batch(sentences[first : first + SENTENCES_AT_ONCE])
+            for first in range(0, len(sentences), at_once):
+                trees = self._parser.parse_to_text(sentences[first : first + at_once])
                 stream.write("".join(f"{tree}\n" for tree in trees).encode())
                 advance(len(trees))
 
@@ -93,7 +92,7 @@ def read_sentences(path: StrPath) -> list[Words]:
 
 def _check_labels(teacher: Lexicon, treebank: Lexicon) -> None:
     taught, gold = (
-        {*lexicon.tags, *(label for chain in lexicon.labels for label in split_chain(chain))}
+        {*lexicon.tags, *(label for chain in lexicon.chains for label in chain)}
         for lexicon in (teacher, treebank)
     )
     differences = [

@@ -4,14 +4,15 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
 from lmsearch._util.progress import Advance
 from lmsearch.errors import InputError
-from lmsearch.parser.batches import Target, Words, cut_up, make_batch
+from lmsearch.parser.batches import Batcher, Target, cut_up
 from lmsearch.parser.learning.checkpoints import Progress
 from lmsearch.parser.network import Network
-from lmsearch.parser.precision import precision
+from lmsearch.parser.precision import cudnn_precision, precision
 from lmsearch.trees.tree import Tree
 
 WARM_UP = 0.04  # As a share of training.
@@ -71,21 +72,21 @@ class Trainer:
 
     def _step(self, group: list[int], chance: random.Random) -> torch.Tensor:
         network, trees = self.network, [self._trees[index] for index in group]
-        sentences = [self._varied(tree.words, chance) for tree in trees]
-        batch = make_batch(
-            sentences, [tree.tags for tree in trees], network.lexicon, network.device
-        )
-        with precision(network.device, self.mixed):
-            loss = network.loss(batch, [self._targets[index] for index in group])
-        self.optimizer.zero_grad()
-        torch.autograd.backward(loss)
+        texts = [self._varied(" ".join(tree.words), chance) for tree in trees]
+        tags = (" ".join(tree.tags) for tree in trees) if self._settings.tag_size else None
+        batch = Batcher(texts, tags, network.lexicon).batch(np.arange(len(trees)))
+        with cudnn_precision(network.device, self.mixed):  # The backward pass reads it too.
+            with precision(network.device, self.mixed):
+                loss = network.loss(batch.to(network.device), [self._targets[n] for n in group])
+            self.optimizer.zero_grad()
+            torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), CLIPPING)
         self.optimizer.step()
         return loss.detach()
 
-    def _varied(self, words: Words, chance: random.Random) -> Words:
+    def _varied(self, text: str, chance: random.Random) -> str:
         """Text to be translated is often lower-cased, and treebanks are not."""
-        return [w.lower() for w in words] if chance.random() < self._settings.lowercasing else words
+        return text.lower() if chance.random() < self._settings.lowercasing else text
 
 
 def _optimizer(network: Network) -> torch.optim.Optimizer:

@@ -13,7 +13,7 @@ from lmsearch.trees import read_trees
 SUMMARY = "Train a parser on bracketed trees. The same command goes on after a kill."
 EXAMPLE = "lmsearch parser train --train train.mrg.gz --dev dev.mrg.gz -o gum.parser"
 
-PRESETS = ("default", "paper", "tiny", "student")
+PRESETS = ("default", "paper", "tiny", "student", "fast")
 SETTINGS = ("epochs", "seed", "encoder", "word_vectors", "loss", "upper_layers")
 PASSED_ON = ("teacher", "device", "mixed_precision", "overwrite")
 
