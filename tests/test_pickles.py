@@ -33,6 +33,15 @@ def forest():
     return made
 
 
+def masked():
+    scores = [-1, -2, float("-inf"), -3]
+    return ls.Forest.from_arrays([1, 0, 0, 0], [0, 1, 2, 3, 4], [0, ~0, ~1, ~2], scores, [*"abc"])
+
+
+def indices(made):
+    return [derivation.indices for derivation in listed(made)[-1]]
+
+
 def bundle():
     return ls.Bundle([ls.Edge([0, "sat", 1], -1, {"F": 1}, {"id": 1}), ls.Edge([1, 0])])
 
@@ -127,6 +136,7 @@ OBJECTS = {
     "EOS": (lambda: ls.EOS, id),
     "Bundle": (bundle, applied),
     "Forest": (forest, listed),
+    "Forest-masked": (masked, lambda made: (listed(made), indices(made))),
     "Grammar": (lambda: grammar("cdec.rules"), translations),
     "Grammar-joshua": (lambda: grammar("joshua.rules", format="joshua"), translations),
     "Grammar-moses": (lambda: grammar("moses-syntax.rules", format="moses"), translations),
