@@ -1,7 +1,7 @@
 """Sentences and their trees as tensors."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from typing import Any
 
@@ -41,8 +41,9 @@ class Batch:
         return [words_of(self.texts[number]) for number in self.chosen.tolist()]
 
     def to(self, device: torch.device) -> "Batch":
-        fields: Iterable[Any] = vars(self).values()
-        return Batch(*(moved(f, device) if isinstance(f, Tensor) else f for f in fields))
+        tensors = {name: field for name, field in vars(self).items() if isinstance(field, Tensor)}
+        changes: dict[str, Any] = {name: moved(field, device) for name, field in tensors.items()}
+        return replace(self, **changes)
 
 
 class Batcher:
