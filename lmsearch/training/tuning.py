@@ -33,7 +33,7 @@ from lmsearch.search.scoring.per_sentence import (
 )
 from lmsearch.search.seams.adapters import Strategy
 from lmsearch.training.checkpoints import Checkpoint, Round
-from lmsearch.training.lists import DevSentence, Lister
+from lmsearch.training.lists import EDGE_SCORES, DevSentence, Lister, without_edge_scores
 
 Metric = Literal["bleu", "wer"]
 
@@ -135,7 +135,10 @@ def tune(
     first = _first_weights(dev[0]) if weights is None else Weights(weights)
     tuner = _Tuner(dev, texts, metric, lister, thread_count(threads), progress)
     if checkpoint is not None:
-        probes = [lister(first, sentence)[:1] for sentence in dev[:: len(dev) // PROBES + 1]]
+        probes = [
+            [(text, without_edge_scores(values)) for text, values in lister(first, sentence)[:1]]
+            for sentence in dev[:: len(dev) // PROBES + 1]
+        ]
         run = digest_of(
             [texts, dict(first), probes, size, int(seed)] + [metric] * (metric != "bleu")
         )
@@ -219,11 +222,13 @@ class _Tuner:
 def _fit(pool: Pool, weights: Weights, seed: int, iteration: int) -> Weights:
     """The weights of the epoch that does best on the pool. Unseen features keep theirs."""
     names, random = pool.feature_names(), np.random.default_rng([seed, iteration])
-    mira = Mira(pool, np.array([weights.get(name, 0.0) for name in names]), MOST_STEP)
+    first = np.array([1.0 if name == EDGE_SCORES else weights.get(name, 0.0) for name in names])
+    mira = Mira(pool, first, MOST_STEP, [n for n, name in enumerate(names) if name == EDGE_SCORES])
     visits = np.tile(np.arange(pool.sentences), math.ceil(LEAST_VISITS / pool.sentences))
     means = [mira.run_epoch(random.permutation(visits).tolist()) for _ in range(EPOCHS)]
     best = max(reversed(means), key=partial(pool_quality, pool))
-    return Weights({**weights, **dict(zip(names, best.tolist(), strict=True))})
+    fitted = without_edge_scores(dict(zip(names, best.tolist(), strict=True)))
+    return Weights({**weights, **fitted})
 
 
 def _show(rounds: Sequence[Round], iterations: int) -> None:

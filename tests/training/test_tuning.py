@@ -53,7 +53,7 @@ def test_bleu_is_sacrebleus(metric, rows):
     assert References(all_references).quality(hypotheses) == approx(expected)
 
 
-def plain_mira(metric, lists, all_references, order, most_step):
+def plain_mira(metric, lists, all_references, order, most_step, fixed):
     """The mean weights. Statistics are the two lengths, then the matches, then the n-grams."""
 
     def statistics(text, some):
@@ -64,13 +64,14 @@ def plain_mira(metric, lists, all_references, order, most_step):
         brevity = min(1 - totals[1] / totals[0], 0)
         return totals[1] * np.exp(brevity + np.log(totals[2:6] / totals[6:]).mean())
 
-    weights, background, history = np.zeros(len(NAMES)), np.ones(10), []
+    weights, background, history = np.full(len(NAMES), 0.1), np.ones(10), []
     for sentence in order:
         counts = [statistics(text, all_references[sentence]) for text, _ in lists[sentence]]
         values = np.array([[features[name] for name in NAMES] for _, features in lists[sentence]])
         scores, gains = values @ weights, np.array([gain(background + some) for some in counts])
         hope, fear = np.argmax(scores + gains), np.argmax(scores - gains)
         loss, step = (gains - scores)[hope] - (gains - scores)[fear], values[hope] - values[fear]
+        step[fixed] = 0
         if loss > 0 and step.any():
             weights = weights + min(most_step, loss / (step @ step)) * step
         background = 0.999 * background + counts[np.argmax(scores)]
@@ -98,10 +99,11 @@ def test_mira_takes_the_plain_steps(metric, seed):
             pool.add(sentence, *candidate)
     assert (len(pool), pool.feature_names()) == (24, NAMES)
 
-    mira = Mira(pool, np.zeros(len(NAMES)), most_step)
+    fixed = [1] * (seed % 3 == 0)
+    mira = Mira(pool, np.full(len(NAMES), 0.1), most_step, fixed)
     found = [mira.run_epoch(order) for order in ([0, 1, 2, 3], [2, 0, 3, 1])][-1]
     assert found == approx(
-        plain_mira(metric, lists, all_references, [0, 1, 2, 3, 2, 0, 3, 1], most_step)
+        plain_mira(metric, lists, all_references, [0, 1, 2, 3, 2, 0, 3, 1], most_step, fixed)
     )
     weights = ls.Weights(dict(zip(NAMES, found, strict=True)))
     best = [max(candidates, key=lambda c: weights.dot(c[1]))[0] for candidates in lists]
@@ -115,6 +117,22 @@ def test_sparse_features_are_tuned_against_several_references(tiny_lm, metric, c
     assert tuned.history[0] < 10 < 99 < tuned.bleu == approx(sacre(metric, found, wanted).score)
     shown = capsys.readouterr().err.splitlines()
     assert shown[-1] == f"iteration 4/4: dev BLEU {tuned.history[4]:.2f}, best {tuned.bleu:.2f}"
+
+
+def test_weights_are_fitted_beside_the_edges_own_scores(tmp_path):
+    """F mostly marks the wrong string, but there the edges' scores make up for it."""
+
+    def choice(right, wrong):
+        forest = ls.Forest()
+        forest.add([ls.Edge("a b c d", *right), ls.Edge("w x y z", *wrong)])
+        return forest
+
+    forests = [choice([20], [0, {"F": 1}])] * 3 + [choice([0, {"F": 1}], [0.5])]
+    for _ in "from the start", "from its checkpoint":
+        tuned = tune(forests, ["a b c d"] * 4, None, {"F": 0}, checkpoint=tmp_path / "kept")
+        assert tuned.bleu == approx(100)
+        assert 0.5 < tuned.weights["F"] < 20
+        assert set(tuned.weights) <= {"F", "WordPenalty"}
 
 
 def test_the_seed_decides_and_the_threads_do_not(tiny_lm):

@@ -32,16 +32,18 @@ cdef class Mira:
     cdef vector[double] weights
     cdef vector[double] timed_changes  # Each change, times the number of visits before it.
     cdef vector[double] difference  # It is all zeros between updates.
+    cdef vector[Index] fixed  # The features whose weights stay as they are.
     cdef size_t visits
     cdef Totals background
 
-    def __cinit__(self, Pool pool not None, weights, double most_step):
+    def __cinit__(self, Pool pool not None, weights, double most_step, fixed):
         cdef size_t size = pool.features.size()
         cdef const double* start = <const double*>address(weights, "float64", size)
         self.pool, self.most_step, self.background = pool, most_step, totals_of(1)
         self.weights.assign(start, start + size)
         self.timed_changes.resize(size)
         self.difference.resize(size)
+        self.fixed = [range(size)[feature] for feature in fixed]
 
     def run_epoch(self, sentences):
         """Visits sentences in this order. Returns the mean of the weights after every visit yet."""
@@ -78,9 +80,12 @@ cdef class Mira:
         return self.pool.references.quality_of(&totals) * totals.reference_length
 
     cdef void update(self, const Choice* hope, const Choice* fear) noexcept nogil:
+        cdef Index feature
         cdef double loss = hope.gain - fear.gain - (hope.score - fear.score)
         add_values(self.difference.data(), hope.candidate, 1)
         add_values(self.difference.data(), fear.candidate, -1)
+        for feature in self.fixed:
+            self.difference[feature] = 0
         cdef double norm = (
             score_of(hope.candidate, self.difference.data())
             - score_of(fear.candidate, self.difference.data())
