@@ -27,7 +27,7 @@ EXAMPLES = {
     "hot_words.py": "seen the man",
     "neural_model.py": "subword pieces went through the network",
     "phrase_based.py": "distortion 4: the black cat saw the man",
-    "rule_scorer.py": "at the strength 1",
+    "rule_scorer.py": "100.00 after",
     "span_parser.py": "the best tree has 11 labelled spans",
 }
 
@@ -71,7 +71,7 @@ def test_an_example_runs(path, tmp_path, request):
     is_neural = path.name == "neural_model.py"
     arguments = [request.getfixturevalue("tiny_network")()] if is_neural else []
     if path.name == "rule_scorer.py":
-        arguments = [toy_corpus(tmp_path), "10"]
+        arguments = [toy_corpus(tmp_path)]
     printed = subprocess.check_output(
         [sys.executable, path, *arguments], cwd=tmp_path, encoding="utf-8"
     )

@@ -135,13 +135,12 @@ PRESETS = {
     "student": Settings(word_dropout=0.1, dropout=0.2, weight_decay=0.02),
     "fast": Settings(
         character_size=64,
-        hidden_size=112,
+        hidden_size=96,
         head_size=128,
-        layers=2,
         word_dropout=0.1,
         dropout=0.1,
         weight_decay=0.02,
-        epochs=24,
+        epochs=36,
     ),
     "paper": Settings(
         distances="gaps",
