@@ -26,7 +26,7 @@ from lmsearch.training import tune
 
 PROMPT = "translate English to German: {source}"
 FIRST_WEIGHT, ITERATIONS = 0.6, 3
-LIST_SIZES = (25,)
+LIST_SIZES = 25, 50
 LONG_LIST, MODEL_BEAM = 1000, 5
 NARROW_BEAMS = 150, 400
 SHORTEST_TERM = 5  # Letters.

@@ -93,14 +93,14 @@ class Work:
         return self.system(f"seed{seed}", "--seed", seed)
 
     def bleu(self, system: System, *, mbr: bool = False) -> list[float]:
-        """On val, and on test2016. With `mbr`, on test2016 for that choice too, in two spaces."""
+        """On val, and on test2016. With `mbr`, on test2016 for that choice too."""
         sentences, references = (lines_of(self.data / f"test2016.{name}") for name in ("en", "de"))
 
         def choices(forest: ls.Forest) -> Iterator[str]:
-            decode = partial(ls.decode, forest, system.models, system.weights)
-            yield decode().best.text
+            result = ls.decode(forest, system.models, system.weights)
+            yield result.best.text
             if mbr:
-                yield from (decode(kbest=kbest).mbr().text for kbest in (1, 100))
+                yield result.mbr().text
 
         forests = system.extractor.parse_batch(sentences, threads=self.options.threads)
         columns = zip(*map(choices, forests), strict=True)
@@ -184,7 +184,7 @@ def starting(work: Work) -> Rows:
 
 
 def seeds(work: Work) -> Rows:
-    yield ["Seed", "val", "test2016", *["With MBR", "With kbest=100 too"] * work.options.mbr]
+    yield ["Seed", "val", "test2016", *["With MBR"] * work.options.mbr]
     scores = []
     for seed in SEEDS:
         scores.append(work.bleu(work.seeded(seed), mbr=work.options.mbr and not scores))

@@ -121,19 +121,18 @@ def padded(rows: Sequence[Sequence[float]], device: torch.device, filler: int = 
 
 
 def cut_up(
-    order: Iterable[int], lengths: Sequence[int], most_words: int, most_sentences: int = 0
-) -> Iterator[list[int]]:
+    order: Numbers, lengths: Numbers, most_words: int, most_sentences: int = 0
+) -> Iterator[Numbers]:
     """Groups sentences in the order given. Padding counts as words, and 0 is no limit."""
-    group: list[int] = []
-    longest = 0
-    for index in order:
-        longest = max(longest, lengths[index])
-        if group and (0 < most_words < longest * (len(group) + 1) or len(group) == most_sentences):
-            yield group
-            group, longest = [], lengths[index]
-        group.append(index)
-    if group:
-        yield group
+    first, ordered = 0, lengths[order]
+    while first < len(order):
+        size = most_sentences or len(order)
+        if most_words:
+            some = ordered[first : first + min(size, most_words // ordered[first])]
+            words = np.maximum.accumulate(some) * np.arange(1, len(some) + 1)
+            size = max(1, int(words.searchsorted(most_words, "right")))
+        yield order[first : first + size]
+        first += size
 
 
 def _framed(numbers: Numbers, lengths: Numbers) -> Tensor:

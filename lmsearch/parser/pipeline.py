@@ -57,13 +57,13 @@ class Pipeline:
         """The network runs on the caller's thread, between the helpers before and after it."""
         pace, lengths = PACES[self._network.device.type], self._batcher.words.lengths
         order = np.argsort(lengths, kind="stable")[np.count_nonzero(lengths == 0) :]
-        groups = list(cut_up(order.tolist(), lengths.tolist(), pace.batch_words))
+        groups = list(cut_up(order, lengths, pace.batch_words))
         helpers, outputs = pace.helpers * (len(groups) > 1), [blank] * len(lengths)
         with (
-            closing(map_ahead(self._batcher.batch, map(np.array, groups), helpers)) as batches,
+            closing(map_ahead(self._batcher.batch, groups, helpers)) as batches,
             closing(map_ahead(finish, map(self._parse, batches), helpers)) as finished,
         ):
-            for number, output in zip(chain(*groups), chain.from_iterable(finished), strict=True):
+            for number, output in zip(order.tolist(), chain.from_iterable(finished), strict=True):
                 outputs[number] = output
         return outputs
 

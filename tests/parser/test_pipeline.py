@@ -3,6 +3,7 @@
 import html
 import signal
 import threading
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from lmsearch.trees.syntax import plain
 torch = pytest.importorskip("torch")
 
 from lmsearch.parser import Parser, pipeline  # noqa: E402
-from lmsearch.parser.batches import Batcher  # noqa: E402
+from lmsearch.parser.batches import Batcher, cut_up  # noqa: E402
 from lmsearch.parser.lexicon import END, PADDING, RESERVED, START, UNKNOWN, Lexicon  # noqa: E402
 from lmsearch.parser.network import Network, Reading  # noqa: E402
 from lmsearch.parser.parsing import parser_of  # noqa: E402
@@ -157,3 +158,18 @@ def test_a_file_is_handed_over_in_the_amounts_that_the_parser_likes(
     assert capfd.readouterr().out == path.read_text()
     assert len(sizes) == 2
     assert sizes[0] >= 20_000
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_each_group_is_as_full_as_its_limits_allow(seed):
+    def fits(group):
+        is_few = not most_sentences or len(group) <= most_sentences
+        return is_few and (not most_words or len(group) * lengths[group].max() <= most_words)
+
+    chance = np.random.default_rng(seed)
+    order, lengths = chance.permutation(50), chance.integers(1, 12, 50)
+    most_words, most_sentences = [0, 8, 40][seed % 3], [0, 4][seed % 2]
+    groups = [group.tolist() for group in cut_up(order, lengths, most_words, most_sentences)]
+    assert [number for group in groups for number in group] == order.tolist()
+    assert all(fits(group) or len(group) == 1 for group in groups)
+    assert not any(fits([*group, later[0]]) for group, later in pairwise(groups))

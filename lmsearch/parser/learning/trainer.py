@@ -60,7 +60,10 @@ class Trainer:
         lengths = {n: self._lengths[n] for n in (*range(self._gold_count), *taught)}
         order = sorted(lengths, key=lambda n: lengths[n] * chance.uniform(1, 1 + LENGTH_JITTER))
         words = min(self._settings.batch_words, sum(lengths.values()) // FEWEST_BATCHES + 1)
-        groups = list(cut_up(order, self._lengths, words, self._settings.batch_sentences))
+        cut = cut_up(
+            np.array(order), np.array(self._lengths), words, self._settings.batch_sentences
+        )
+        groups = [group.tolist() for group in cut]
         chance.shuffle(groups)
         return groups
 
