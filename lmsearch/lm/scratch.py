@@ -15,6 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from lmsearch._util.checks import at_least
 from lmsearch._util.files import StrPath
+from lmsearch._util.threads import thread_count
 from lmsearch.errors import InputError
 
 DEFAULT_MEMORY = "1G"
@@ -23,6 +24,7 @@ UNITS = "BKMGT"
 ARRAY_SHARE = 0.3  # The rest is for temporaries, the vocabulary and the allocator's slack.
 MOST_SLICE_ROWS = 1 << 17
 MEMORY_PER_SLICE_ROW = 512
+MEMORY_PER_THREAD = 32 << 20  # Its stack and its blocks of text, within the share for temporaries.
 SMALL_BYTES = 1 << 14  # Not worth a file.
 CACHE_LINE = 64
 
@@ -63,10 +65,12 @@ class Scratch:
     def __init__(self, memory: int | str | None = None, temp_dir: StrPath | None = None) -> None:
         self._room = math.inf
         self._slice_rows = MOST_SLICE_ROWS
+        self.threads = thread_count(None)
         if memory is not None:
             self._room = parse_memory(memory) * ARRAY_SHARE
             rows = math.ceil(parse_memory(memory) / MEMORY_PER_SLICE_ROW)
             self._slice_rows = min(rows, MOST_SLICE_ROWS)
+            self.threads = min(self.threads, max(1, parse_memory(memory) // MEMORY_PER_THREAD))
         self._folder = temp_dir
         self._maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 

@@ -173,7 +173,7 @@ def backed_off(levels, ngram):
 
 @pytest.fixture(params=[1, 3], ids="{} threads".format)
 def threads(request, monkeypatch):
-    monkeypatch.setattr(arpa, "thread_count", lambda _: request.param)
+    monkeypatch.setattr("lmsearch.lm.scratch.thread_count", lambda _: request.param)
     monkeypatch.setattr(arpa, "LEAST_SHARED_ENTRIES", 0)
     monkeypatch.setattr(arpa, "BLOCKS_PER_ROUND", 2)
 

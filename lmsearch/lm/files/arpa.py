@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from lmsearch._fast.core import Lines
 from lmsearch._fast.lm import MAX_ORDER, SPECIAL_WORDS, EntryReader
-from lmsearch._util.threads import map_ahead, thread_count, workers_for
+from lmsearch._util.threads import map_ahead, workers_for
 from lmsearch.errors import DataWarning, FormatError, InputError
 from lmsearch.lm.ngrams import Level, Ngrams
 from lmsearch.lm.scratch import Scratch
@@ -41,7 +41,7 @@ def read_arpa(lines: Lines, scratch: Scratch) -> Ngrams:
     reader = EntryReader(lines, len(counts), scratch.zeros)
     for length, count in enumerate(counts, 1):
         _expect(lines, f"\\{length}-grams:")
-        found = _read_section(reader, length, count)
+        found = _read_section(reader, length, count, scratch.threads)
         if found != count:
             cause = f"the header promises {count:,} {length}-grams, but there are {found:,}"
             raise lines.error(cause)
@@ -57,10 +57,10 @@ def read_arpa(lines: Lines, scratch: Scratch) -> Ngrams:
     return Ngrams(vocabulary, [Level(*columns) for columns in tables], scratch=scratch)
 
 
-def _read_section(reader: EntryReader, length: int, expected: int) -> int:
+def _read_section(reader: EntryReader, length: int, expected: int, threads: int) -> int:
     """How many entries it has. The threads pause after each round, for those that lack a link."""
     is_shared = length > 1 and expected >= LEAST_SHARED_ENTRIES
-    workers = workers_for(thread_count(None)) if is_shared else 0
+    workers = workers_for(threads) if is_shared else 0
     blocks, found = reader.blocks(length, expected), 0
     for first in blocks:
         some, stored = chain([first], islice(blocks, BLOCKS_PER_ROUND - 1)), []
