@@ -34,7 +34,10 @@ def map_ahead(
     pool = ThreadPoolExecutor(workers)
     try:
         for item in items:
-            pending.append(pool.submit(function, item))
+            try:
+                pending.append(pool.submit(function, item))
+            except RuntimeError as error:  # The system has no room for another thread's stack.
+                raise MemoryError(str(error)) from error
             if len(pending) > workers:
                 yield pending.popleft().result()
         while pending:
